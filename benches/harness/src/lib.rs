@@ -1,0 +1,9 @@
+//! What the benchmark jobs are made of, and how they are verified and timed.
+
+pub mod corpus;
+mod job;
+mod trial;
+
+pub use corpus::Sample;
+pub use job::{Coder, Contender, Direction, Job, Role};
+pub use trial::Trial;

@@ -1,0 +1,5 @@
+use harness::Job;
+
+pub fn jobs() -> Vec<Job> {
+    Vec::new()
+}

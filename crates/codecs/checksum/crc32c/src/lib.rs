@@ -1,0 +1,3 @@
+//! CRC-32C and the Zarr `crc32c` codec.
+#![no_std]
+#![forbid(unsafe_code)]

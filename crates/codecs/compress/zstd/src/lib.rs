@@ -1,0 +1,13 @@
+//! Zstandard.
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod decode;
+mod encode;
+
+pub use decode::*;
+pub use encode::*;

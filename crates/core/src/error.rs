@@ -1,0 +1,216 @@
+//! The one error type.
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The encoded bytes end too early.
+    Truncated,
+    /// The encoded bytes break their format, or decode to the wrong size.
+    Corrupt,
+    /// A checksum does not match.
+    Checksum,
+    /// The result does not fit the buffer that was given for it.
+    OutputTooSmall,
+    /// A value cannot be represented, as in a cast that overflows.
+    Value,
+    /// Metadata or a codec's configuration is invalid.
+    Config,
+    /// Metadata breaks a specification, but its meaning is beyond doubt: it can be read, not written.
+    Deviation,
+    /// The input is valid, but needs something that this build lacks.
+    Unsupported,
+    /// The input is past a limit.
+    Limit,
+    /// Memory could not be allocated.
+    OutOfMemory,
+    /// The arguments of a call do not fit together.
+    Usage,
+}
+
+/// An error, with its kind, the codec that raised it and the place: a chunk, a member of the metadata,
+/// a byte or an element.
+///
+/// Validation finds several problems at once. The error is then the first, and [`Error::problems`] has all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: Cow<'static, str>,
+    codec: Option<&'static str>,
+    position: Option<Position>,
+    // Apart, so that a failed allocation can be reported without another.
+    context: Option<Box<Context>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Position {
+    Byte(u64),
+    Element(u64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Context {
+    place: String,
+    path: String,
+    others: Vec<Error>,
+}
+
+impl Error {
+    /// An error whose message gives the cause, in lower case and without a full stop.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind, message: message.into(), codec: None, position: None, context: None }
+    }
+
+    /// Names the codec, unless one nested inside it is named already.
+    #[must_use]
+    pub fn in_codec(mut self, name: &'static str) -> Self {
+        self.for_each(|error| error.codec = error.codec.or(Some(name)));
+        self
+    }
+
+    /// Gives the offset in the codec's input, unless there is a position already.
+    #[must_use]
+    pub fn at_byte(mut self, offset: u64) -> Self {
+        self.position.get_or_insert(Position::Byte(offset));
+        self
+    }
+
+    /// Gives the element's index in its chunk, counted in C order, in place of any earlier position.
+    #[must_use]
+    pub fn at_element(mut self, index: u64) -> Self {
+        self.position = Some(Position::Element(index));
+        self
+    }
+
+    /// Adds an enclosing place, such as `chunk c/0/1` or `block 3`.
+    #[must_use]
+    pub fn within(mut self, place: impl Display) -> Self {
+        self.for_each(|error| {
+            let inner = &mut error.context.get_or_insert_default().place;
+            *inner = if inner.is_empty() { format!("{place}") } else { format!("{place}, {inner}") };
+        });
+        self
+    }
+
+    /// Puts an enclosing member, such as `configuration.level` or `[2]`, in front of the JSON path.
+    #[must_use]
+    pub fn in_member(mut self, member: impl Display) -> Self {
+        let member = format!("{member}");
+        self.for_each(|error| {
+            let path = &mut error.context.get_or_insert_default().path;
+            let dot = if member.is_empty() || path.is_empty() || path.starts_with('[') { "" } else { "." };
+            *path = format!("{member}{dot}{path}");
+        });
+        self
+    }
+
+    /// One error that holds all of `problems`, or `Ok` if there are none.
+    pub fn join(problems: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut all = Vec::new();
+        for mut problem in problems {
+            let others = problem.context.as_mut().map(|context| core::mem::take(&mut context.others));
+            all.push(problem);
+            all.extend(others.into_iter().flatten());
+        }
+        if all.is_empty() {
+            return Ok(());
+        }
+        let mut first = all.remove(0);
+        if !all.is_empty() {
+            first.context.get_or_insert_default().others = all;
+        }
+        Err(first)
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause, without the codec and the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The name of the codec or format that raised the error.
+    pub fn codec(&self) -> Option<&'static str> {
+        self.codec
+    }
+
+    /// The offset in the codec's input at which the error was found.
+    pub fn byte(&self) -> Option<u64> {
+        if let Some(Position::Byte(offset)) = self.position { Some(offset) } else { None }
+    }
+
+    /// The index of the element at fault, counted in C order within its chunk.
+    pub fn element(&self) -> Option<u64> {
+        if let Some(Position::Element(index)) = self.position { Some(index) } else { None }
+    }
+
+    /// The enclosing places, outermost first, such as `chunk c/0/1, inner chunk [2, 0]`.
+    pub fn place(&self) -> Option<&str> {
+        self.context.as_deref().map(|context| &*context.place).filter(|place| !place.is_empty())
+    }
+
+    /// The JSON path of the member at fault, such as `codecs[1].configuration.level`.
+    pub fn path(&self) -> Option<&str> {
+        self.context.as_deref().map(|context| &*context.path).filter(|path| !path.is_empty())
+    }
+
+    /// This problem, and the others that were found with it.
+    pub fn problems(&self) -> impl Iterator<Item = &Self> {
+        core::iter::once(self).chain(self.context.iter().flat_map(|context| &context.others))
+    }
+
+    fn for_each(&mut self, mut change: impl FnMut(&mut Self)) {
+        change(self);
+        self.context.iter_mut().flat_map(|context| &mut context.others).for_each(change);
+    }
+}
+
+/// One line for each problem.
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, problem) in self.problems().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            for part in [problem.place(), problem.path(), problem.codec].into_iter().flatten() {
+                write!(f, "{part}: ")?;
+            }
+            f.write_str(&problem.message)?;
+            match problem.position {
+                Some(Position::Byte(offset)) => write!(f, " (at byte {offset})")?,
+                Some(Position::Element(index)) => write!(f, " (at element {index})")?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl core::error::Error for Error {}
+
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind as Io;
+        let kind = match error.kind {
+            ErrorKind::Truncated => Io::UnexpectedEof,
+            ErrorKind::OutOfMemory => Io::OutOfMemory,
+            ErrorKind::Unsupported => Io::Unsupported,
+            ErrorKind::Config | ErrorKind::Usage => Io::InvalidInput,
+            _ => Io::InvalidData,
+        };
+        Self::new(kind, error)
+    }
+}

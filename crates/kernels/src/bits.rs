@@ -1,0 +1,1 @@
+//! Bit input and output, least significant bit first.

@@ -1,0 +1,1 @@
+//! Copying matches inside a decoder's output.

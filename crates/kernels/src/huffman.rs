@@ -1,0 +1,1 @@
+//! Length-limited Huffman codes.

@@ -1,0 +1,8 @@
+//! Building blocks that several zcodecs formats share. Internal: this crate has no stable API.
+#![no_std]
+#![forbid(unsafe_code)]
+
+pub mod bits;
+pub mod copy;
+pub mod huffman;
+pub mod matching;

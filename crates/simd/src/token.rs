@@ -1,0 +1,103 @@
+//! Proofs that the CPU has a set of features. Each set must match its line in `kernel!`.
+
+#[allow(unused_macros, reason = "some targets have no tokens")]
+macro_rules! token {
+    ($(#[$doc:meta])* $name:ident, $present:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name(());
+
+        impl $name {
+            /// The token, if this CPU has the features.
+            #[inline]
+            pub fn detect() -> Option<Self> {
+                (!cfg!(zcodecs_no_simd) && $present).then_some(Self(()))
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+pub use x86::*;
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use core::arch::x86_64::__cpuid;
+    use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+    cpufeatures::new!(sse42, "sse3", "ssse3", "sse4.1", "sse4.2", "popcnt");
+    cpufeatures::new!(clmul, "pclmulqdq");
+    cpufeatures::new!(avx2, "avx", "avx2", "bmi1", "bmi2");
+    cpufeatures::new!(wide_clmul, "vpclmulqdq");
+    cpufeatures::new!(avx512, "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "gfni");
+
+    /// `cpufeatures` does not know LZCNT. The answer is kept because CPUID traps in a virtual machine.
+    #[inline]
+    fn lzcnt() -> bool {
+        const UNKNOWN: u8 = 2;
+        static PRESENT: AtomicU8 = AtomicU8::new(UNKNOWN);
+        if PRESENT.load(Relaxed) == UNKNOWN {
+            PRESENT.store((__cpuid(0x8000_0001).ecx >> 5 & 1) as u8, Relaxed);
+        }
+        PRESENT.load(Relaxed) == 1
+    }
+
+    token!(
+        /// SSE2, which every x86-64 CPU has, unless the target forbids vector registers.
+        Sse2, cfg!(target_feature = "sse2")
+    );
+    token!(
+        /// Everything up to SSE4.2, and POPCNT.
+        Sse42, Sse2::detect().is_some() && sse42::get()
+    );
+    token!(
+        /// [`Sse42`] and PCLMULQDQ.
+        Clmul, Sse42::detect().is_some() && clmul::get()
+    );
+    token!(
+        /// [`Clmul`], AVX2, BMI1, BMI2 and LZCNT.
+        Avx2, Clmul::detect().is_some() && avx2::get() && lzcnt()
+    );
+    token!(
+        /// [`Avx2`] and VPCLMULQDQ.
+        Avx2Clmul, Avx2::detect().is_some() && wide_clmul::get()
+    );
+    token!(
+        /// [`Avx2Clmul`], AVX-512 (F, BW, DQ, VL and VBMI) and GFNI.
+        Avx512, Avx2Clmul::detect().is_some() && avx512::get()
+    );
+}
+
+#[cfg(target_arch = "aarch64")]
+pub use arm::*;
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    /// Only the operating system can tell at run time, so without `std` the build's own features count.
+    macro_rules! has {
+        ($feature:tt) => {{
+            #[cfg(feature = "std")]
+            let present = std::arch::is_aarch64_feature_detected!($feature);
+            #[cfg(not(feature = "std"))]
+            let present = cfg!(target_feature = $feature);
+            present
+        }};
+    }
+
+    token!(
+        /// NEON, on a little-endian target.
+        Neon, cfg!(all(target_feature = "neon", target_endian = "little"))
+    );
+    token!(
+        /// [`Neon`] and the CRC instructions.
+        NeonCrc, Neon::detect().is_some() && has!("crc")
+    );
+    token!(
+        /// [`NeonCrc`] and PMULL.
+        NeonClmul, NeonCrc::detect().is_some() && has!("aes")
+    );
+}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+token!(
+    /// WebAssembly's simd128, which is chosen at build time.
+    Simd128, true
+);
