@@ -8,6 +8,7 @@ extern crate std;
 
 mod decode;
 mod encode;
+mod format;
 
 pub use decode::*;
 pub use encode::*;
