@@ -1,0 +1,120 @@
+//! The Huffman code of literals: its description and its streams.
+
+use super::bits::BitWriter;
+use super::distribution::{Distribution, MAX_SYMBOLS};
+use super::fse::{self, State};
+use crate::format::{MAX_HUFFMAN_BITS, MAX_WEIGHTS_LOG};
+
+/// The length of each byte's code, or 0.
+pub type Lengths = [u8; 256];
+/// Each byte's code and its length. A tuple, so that it can be allocated zeroed.
+pub type Code = ([u32; 256], Lengths);
+
+/// Room for any description.
+pub const DESCRIPTION_ROOM: usize = 1 + 127 + 8;
+
+/// Makes the format's code for `lengths`: the longest codes come first, and equal ones by byte.
+pub fn assign(code: &mut Code, lengths: &Lengths) {
+    let mut next = [0u32; 16];
+    let len = used_len(lengths);
+    // A byte's rank among those of its length is found first, so that one pass serves for counting too.
+    for (bits, &length) in code.0.iter_mut().zip(&lengths[..len]) {
+        let next = &mut next[usize::from(length % 16)];
+        *bits = *next;
+        *next += 1;
+    }
+    let mut first = 0;
+    for next in next[1..=MAX_HUFFMAN_BITS as usize].iter_mut().rev() {
+        first = (first + core::mem::replace(next, first)) / 2;
+    }
+    for (bits, &length) in code.0.iter_mut().zip(&lengths[..len]) {
+        *bits += next[usize::from(length % 16)];
+    }
+    code.1 = *lengths;
+}
+
+fn used_len(lengths: &Lengths) -> usize {
+    lengths.iter().rposition(|&length| length > 0).map_or(0, |last| last + 1)
+}
+
+/// Writes the description of a complete code, and returns its length. The format has none for some codes.
+pub fn describe(lengths: &Lengths, longest: u32, output: &mut [u8; DESCRIPTION_ROOM]) -> Option<usize> {
+    let weights = lengths.map(|length| if length == 0 { 0 } else { longest as u8 + 1 - length });
+    // The last weight is implied.
+    let weights = &weights[..used_len(lengths) - 1];
+    let plain_len = if weights.len() <= 128 { weights.len().div_ceil(2) } else { usize::MAX };
+    if let Some(len) = pack_weights(weights, &mut output[1..]).filter(|&len| len < plain_len.min(128)) {
+        output[0] = len as u8;
+        return Some(1 + len);
+    }
+    let plain = output[1..].get_mut(..plain_len)?;
+    for (byte, pair) in plain.iter_mut().zip(weights.chunks(2)) {
+        *byte = pair[0] << 4 | pair.get(1).unwrap_or(&0);
+    }
+    output[0] = 127 + weights.len() as u8;
+    Some(1 + plain_len)
+}
+
+/// Codes the weights with FSE, in two states that take turns.
+fn pack_weights(weights: &[u8], output: &mut [u8]) -> Option<usize> {
+    let (earlier, &[second_last, last]) = weights.split_last_chunk()?;
+    let mut counts = [[0u32; 16]; 4];
+    weights.iter().enumerate().for_each(|(i, &weight)| counts[i % 4][usize::from(weight % 16)] += 1);
+    let mut counts: [u32; 16] = core::array::from_fn(|weight| counts.iter().map(|part| part[weight]).sum());
+    let mut total = weights.len() as u32;
+    if counts[usize::from(last)] == total {
+        // A table needs two symbols.
+        counts[usize::from(last == 0)] = 1;
+        total += 1;
+    }
+    let used = counts.iter().rposition(|&count| count > 0)? + 1;
+    let distribution = Distribution::fitting(&counts[..used], total, MAX_WEIGHTS_LOG);
+    let description_len = distribution.describe(output)?;
+    let mut table = ([0; 1 << MAX_WEIGHTS_LOG], [[0; 2]; MAX_SYMBOLS]);
+    fse::build(&mut table, &distribution);
+
+    let mut writer = BitWriter::new(&mut output[description_len..]);
+    let [mut due, mut other] = [last, second_last].map(|w| State::last(&table, &distribution, w.into()));
+    for group in earlier.rchunks(8) {
+        for &weight in group.iter().rev() {
+            let (bits, count) = due.precede(&table, weight.into());
+            writer.put(bits, count);
+            (due, other) = (other, due);
+        }
+        writer.flush();
+    }
+    writer.put(due.bits(&distribution), distribution.log);
+    writer.put(other.bits(&distribution), distribution.log);
+    Some(description_len + writer.finish_with_marker()?)
+}
+
+/// Writes one stream, and returns its length if it fits.
+pub fn write_stream(code: &Code, literals: &[u8], output: &mut [u8]) -> Option<usize> {
+    zcodecs_simd::dispatch(
+        #[inline(always)]
+        || {
+            let mut writer = BitWriter::new(output);
+            // Five codes fit between flushes.
+            let (first, groups) = literals.as_rchunks::<10>();
+            for group in groups.iter().rev() {
+                put_group(&mut writer, code, &group[5..]);
+                put_group(&mut writer, code, &group[..5]);
+            }
+            first.rchunks(5).for_each(|group| put_group(&mut writer, code, group));
+            writer.finish_with_marker()
+        },
+    )
+}
+
+/// Joins the codes apart from the writer, so that one group need not wait for another.
+#[inline(always)]
+fn put_group(writer: &mut BitWriter, (codes, lengths): &Code, literals: &[u8]) {
+    let (mut bits, mut count) = (0u64, 0);
+    for &literal in literals {
+        let length = u32::from(lengths[usize::from(literal)]);
+        bits = bits << length | u64::from(codes[usize::from(literal)]);
+        count += length;
+    }
+    writer.put(bits, count);
+    writer.flush();
+}

@@ -1,0 +1,195 @@
+//! The literals section of a block.
+
+use alloc::boxed::Box;
+
+use zcodecs_core::{Result, memory};
+use zcodecs_kernels::huffman::code_lengths;
+
+use super::huffman::{self, Code, DESCRIPTION_ROOM, Lengths};
+use crate::format::MAX_HUFFMAN_BITS;
+
+/// How hard to try on literals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LiteralCoding {
+    Raw,
+    /// Huffman where it saves a fair amount, from a sample where that is enough.
+    Quick,
+    /// Huffman wherever it saves anything, from a full count.
+    #[cfg_attr(not(feature = "strong"), expect(dead_code))]
+    Exact,
+}
+
+const RAW: u32 = 0;
+const RUN: u32 = 1;
+const NEW_CODE: u32 = 2;
+const SAME_CODE: u32 = 3;
+
+/// Four counters for each byte, so that equal neighbours do not wait for each other.
+type Counters = [[u32; 256]; 4];
+
+/// Literals are sampled from the start of each stretch of this length.
+const STRETCH: usize = 512;
+
+#[derive(Debug)]
+pub struct LiteralWriter {
+    code: Box<Code>,
+    /// Whether the decoder has `code`.
+    code_is_known: bool,
+    counters: Box<Counters>,
+}
+
+impl LiteralWriter {
+    pub fn new() -> Result<Self> {
+        Ok(Self { code: memory::zeroed_box()?, code_is_known: false, counters: memory::zeroed_box()? })
+    }
+
+    pub fn forget_code(&mut self) {
+        self.code_is_known = false;
+    }
+
+    /// Writes the section and returns its length, unless raw literals would do as well or it does not fit.
+    pub fn write_compressed(
+        &mut self,
+        literals: &[u8],
+        coding: LiteralCoding,
+        output: &mut [u8],
+    ) -> Option<usize> {
+        let fewest = if self.code_is_known || coding == LiteralCoding::Exact { 8 } else { 48 };
+        if super::is_run(literals) {
+            write_plain(RUN, literals.len(), &literals[..1], output)
+        } else if coding != LiteralCoding::Raw && literals.len() >= fewest {
+            self.write_coded(literals, coding, output)
+        } else {
+            None
+        }
+    }
+
+    /// Writes the section with Huffman codes, if that pays.
+    fn write_coded(&mut self, literals: &[u8], coding: LiteralCoding, output: &mut [u8]) -> Option<usize> {
+        let len = literals.len();
+        let total = count(&mut self.counters, literals, coding)?;
+        let counts = &self.counters[0];
+        let size_with = |lengths: &Lengths| {
+            let bits: u32 = counts.iter().zip(lengths).map(|(count, &length)| count * u32::from(length)).sum();
+            (u64::from(bits) * len as u64 / u64::from(8 * total)) as usize
+        };
+        let mut lengths = [0; 256];
+        let longest = code_lengths(counts, MAX_HUFFMAN_BITS, &mut lengths);
+        let mut description = [0; DESCRIPTION_ROOM];
+        let description_len = huffman::describe(&lengths, longest, &mut description);
+        let new_size = description_len.map_or(usize::MAX, |len| len + size_with(&lengths));
+        let lacks = |missing, (&count, &length): (&u32, &u8)| missing | ((count > 0) & (length == 0));
+        let reusable = self.code_is_known && !counts.iter().zip(&self.code.1).fold(false, lacks);
+        let same_size = if reusable { size_with(&self.code.1) } else { usize::MAX };
+        let worthwhile = len - 2 - if coding == LiteralCoding::Quick { len / 64 } else { 0 };
+        if new_size.min(same_size) >= worthwhile {
+            return None;
+        }
+
+        let four_streams = len >= 256;
+        let (format, size_bits) = match len {
+            ..1024 => (u32::from(four_streams), 10),
+            1024..16384 => (2, 14),
+            _ => (3, 18),
+        };
+        let (header, body) = output.split_at_mut_checked((4 + 2 * size_bits) / 8)?;
+        let (mut kind, mut size) = (SAME_CODE, 0);
+        if new_size < same_size {
+            (kind, size) = (NEW_CODE, description_len?);
+            body.get_mut(..size)?.copy_from_slice(&description[..size]);
+            self.code_is_known = false;
+            huffman::assign(&mut self.code, &lengths);
+        }
+        size += if four_streams {
+            write_four_streams(&self.code, literals, &mut body[size..])?
+        } else {
+            huffman::write_stream(&self.code, literals, &mut body[size..])?
+        };
+        if size >= len {
+            return None;
+        }
+        self.code_is_known = true;
+        let fields = u64::from(kind | format << 2) | (len as u64) << 4 | (size as u64) << (4 + size_bits);
+        header.copy_from_slice(&fields.to_le_bytes()[..header.len()]);
+        Some(header.len() + size)
+    }
+}
+
+/// Writes the section uncompressed, and returns its length if it fits.
+pub fn write_raw(literals: &[u8], output: &mut [u8]) -> Option<usize> {
+    write_plain(RAW, literals.len(), literals, output)
+}
+
+fn write_plain(kind: u32, len: usize, content: &[u8], output: &mut [u8]) -> Option<usize> {
+    let (header_len, fields) = match len as u32 {
+        len @ ..32 => (1, len << 3),
+        len @ 32..4096 => (2, len << 4 | 1 << 2),
+        len => (3, len << 4 | 3 << 2),
+    };
+    let (header, body) = output.get_mut(..header_len + content.len())?.split_at_mut(header_len);
+    header.copy_from_slice(&(kind | fields).to_le_bytes()[..header_len]);
+    body.copy_from_slice(content);
+    Some(header_len + content.len())
+}
+
+fn write_four_streams(code: &Code, literals: &[u8], output: &mut [u8]) -> Option<usize> {
+    let (jumps, streams) = output.split_first_chunk_mut::<6>()?;
+    let mut jumps = jumps.as_chunks_mut().0.iter_mut();
+    let mut size = 0;
+    for quarter in literals.chunks(literals.len().div_ceil(4)) {
+        let len = huffman::write_stream(code, quarter, &mut streams[size..])?;
+        if let Some(jump) = jumps.next() {
+            // A quarter of a block, at 11 bits for each byte, is below 64 KiB.
+            *jump = (len as u16).to_le_bytes();
+        }
+        size += len;
+    }
+    Some(6 + size)
+}
+
+/// Leaves a weight for each byte in `counters[0]`, above 0 for all that occur, and returns their sum. Gives up
+/// on what looks like noise.
+fn count(counters: &mut Counters, literals: &[u8], coding: LiteralCoding) -> Option<u32> {
+    *counters = [[0; 256]; 4];
+    let (stretches, rest) = literals.as_chunks::<STRETCH>();
+    let mut counted = 0;
+    if coding == LiteralCoding::Quick && stretches.len() >= 8 {
+        counted = (STRETCH * 16 / stretches.len()).clamp(STRETCH / 8, STRETCH / 2) / 8 * 8;
+        stretches.iter().for_each(|stretch| tally(counters, &stretch[..counted]));
+        let total = (counted * stretches.len()) as u32;
+        let sample = merge(counters);
+        // In noise, one pair in 256 is equal. With 7% more, a code could save a tenth of a bit at best.
+        let pairs = sample.iter().map(|&count| count * count).sum::<u32>() - total;
+        if pairs < total * (total - 1) / 240 {
+            return None;
+        }
+        // Every byte needs a code then, which is cheap only if most of them do occur.
+        if total >= 4096 && sample.iter().filter(|&&count| count == 0).count() <= 16 {
+            sample.iter_mut().for_each(|count| *count += 1);
+            return Some(total + 256);
+        }
+    }
+    stretches.iter().for_each(|stretch| tally(counters, &stretch[counted..]));
+    tally(counters, rest);
+    merge(counters);
+    Some(literals.len() as u32)
+}
+
+#[inline(always)]
+fn tally(counters: &mut Counters, bytes: &[u8]) {
+    let (groups, rest) = bytes.as_chunks::<8>();
+    for group in groups {
+        for (index, &byte) in group.iter().enumerate() {
+            counters[index % 4][usize::from(byte)] += 1;
+        }
+    }
+    rest.iter().for_each(|&byte| counters[0][usize::from(byte)] += 1);
+}
+
+/// Moves all counts into the first set of counters.
+fn merge([first, others @ ..]: &mut Counters) -> &mut [u32; 256] {
+    for (byte, count) in first.iter_mut().enumerate() {
+        *count += others.iter_mut().map(|other| core::mem::take(&mut other[byte])).sum::<u32>();
+    }
+    first
+}

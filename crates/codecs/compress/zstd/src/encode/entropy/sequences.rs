@@ -1,0 +1,141 @@
+//! The sequences section of a block.
+
+use alloc::boxed::Box;
+
+use zcodecs_core::{Result, memory};
+
+use super::bits::BitWriter;
+use super::codes::{Coded, Counts};
+use super::distribution::{BIT, Distribution};
+use super::fse::{self, State, Table};
+use crate::encode::sequences::Slot;
+use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
+
+const ALPHABETS: [&Alphabet; 3] = [&LITERAL_LENGTHS, &OFFSETS, &MATCH_LENGTHS];
+
+const PREDEFINED: u8 = 0;
+const ONE_SYMBOL: u8 = 1;
+const DESCRIBED: u8 = 2;
+const REPEATED: u8 = 3;
+
+type Tables = [Table<512>; 3];
+
+#[derive(Debug)]
+pub struct SequenceWriter {
+    tables: Box<Tables>,
+    /// What `tables` were built from, where the decoder has them too.
+    distributions: [Distribution; 3],
+}
+
+impl SequenceWriter {
+    pub fn new() -> Result<Self> {
+        Ok(Self { tables: memory::zeroed_box()?, distributions: [Distribution::NONE; 3] })
+    }
+
+    pub fn forget_tables(&mut self) {
+        self.distributions = [Distribution::NONE; 3];
+    }
+
+    fn set_table(&mut self, field: usize, distribution: Distribution) {
+        fse::build(&mut self.tables[field], &distribution);
+        self.distributions[field] = distribution;
+    }
+
+    /// Writes the section for [`Coded`] sequences, and returns its length if it fits.
+    pub fn write(&mut self, coded: &[Slot], counts: &Counts, output: &mut [u8]) -> Option<usize> {
+        let count = coded.len();
+        let (header, modes_at) = match count {
+            ..0x80 => ([count as u8, 0, 0, 0], 1),
+            0x80..0x7f00 => ([(count >> 8) as u8 + 0x80, count as u8, 0, 0], 2),
+            _ => ([0xff, count as u8, ((count - 0x7f00) >> 8) as u8, 0], 3),
+        };
+        *output.first_chunk_mut()? = header;
+        if count == 0 {
+            return Some(1);
+        }
+        let mut len = modes_at + 1;
+        for (field, counts) in counts.iter().enumerate() {
+            let (mode, written) = self.choose_table(field, counts, count as u32, &mut output[len..])?;
+            output[modes_at] |= mode << (6 - 2 * field);
+            len += written;
+        }
+        let stream_len = zcodecs_simd::dispatch(
+            #[inline(always)]
+            || write_stream(&self.tables, &self.distributions, coded, &mut output[len..]),
+        );
+        Some(len + stream_len?)
+    }
+
+    /// Sets up the cheapest table for one field. Returns its mode, and the length of its description.
+    fn choose_table(
+        &mut self,
+        field: usize,
+        counts: &[u32],
+        total: u32,
+        output: &mut [u8],
+    ) -> Option<(u8, usize)> {
+        let alphabet = ALPHABETS[field];
+        let last = counts.iter().rposition(|&count| count > 0)?;
+        let counts = &counts[..=last];
+        let (own, own_mode, own_len) = if counts[last] == total {
+            *output.first_mut()? = last as u8;
+            (Distribution::only(last), ONE_SYMBOL, 1)
+        } else {
+            let own = Distribution::fitting(counts, total, alphabet.max_log);
+            (own, DESCRIBED, own.describe(output)?)
+        };
+        let predefined = Distribution::new(alphabet.predefined, alphabet.predefined_log);
+        let own_cost = own.cost(counts)? + own_len as u32 * 8 * BIT;
+        let predefined_cost = predefined.cost(counts).unwrap_or(u32::MAX);
+        if self.distributions[field].cost(counts).is_some_and(|cost| cost <= own_cost.min(predefined_cost)) {
+            Some((REPEATED, 0))
+        } else if predefined_cost <= own_cost {
+            self.set_table(field, predefined);
+            Some((PREDEFINED, 0))
+        } else {
+            self.set_table(field, own);
+            Some((own_mode, own_len))
+        }
+    }
+}
+
+/// Writes the sequences from the last to the first, since the decoder reads the stream backwards.
+#[inline(always)]
+fn write_stream(
+    tables: &Tables,
+    distributions: &[Distribution; 3],
+    coded: &[Slot],
+    output: &mut [u8],
+) -> Option<usize> {
+    let mut writer = BitWriter::new(output);
+    let (last, earlier) = coded.split_last()?;
+    let last = Coded::unpack(last);
+    let mut states = [0, 1, 2].map(|i| State::last(&tables[i], &distributions[i], last.codes[i]));
+    put_extra_bits(&mut writer, last);
+    for slot in earlier.iter().rev() {
+        let sequence = Coded::unpack(slot);
+        for field in [1, 2, 0] {
+            let (bits, count) = states[field].precede(&tables[field], sequence.codes[field]);
+            writer.put(bits, count);
+        }
+        put_extra_bits(&mut writer, sequence);
+    }
+    for field in [2, 1, 0] {
+        writer.put(states[field].bits(&distributions[field]), distributions[field].log);
+    }
+    writer.finish_with_marker()
+}
+
+#[inline(always)]
+fn put_extra_bits(writer: &mut BitWriter, sequence: Coded) {
+    let Coded { extra_bits: mut bits, extra_count: mut count, .. } = sequence;
+    if count > writer.room() {
+        // The states took 26 bits at most, so there are more than 16 of these.
+        core::hint::cold_path();
+        writer.put(bits & 0xffff, 16);
+        writer.flush();
+        (bits, count) = (bits >> 16, count - 16);
+    }
+    writer.put(bits, count);
+    writer.flush();
+}

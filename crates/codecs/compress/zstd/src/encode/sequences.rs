@@ -1,0 +1,68 @@
+//! What a match finder hands to the entropy stage.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use zcodecs_core::{Result, memory};
+
+/// Some literals, then a match of at least 3 bytes.
+///
+/// The distance is the real one. The entropy stage names it by a repeat code wherever the decoder will know
+/// it, so a finder's idea of the repeat offsets cannot make a frame wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sequence {
+    pub literal_len: u32,
+    pub match_len: u32,
+    pub distance: u32,
+}
+
+/// A [`Sequence`] as plain words, which the entropy stage replaces with its codes.
+pub type Slot = [u32; 3];
+
+/// The sequences of one block.
+#[derive(Debug, Default)]
+pub struct Sequences {
+    /// Those past `len` take the literals, so that these need no buffer of their own.
+    slots: Vec<Slot>,
+    len: usize,
+}
+
+impl Sequences {
+    /// Empties the store, and makes room for a block in which no match is shorter than `shortest_match`.
+    pub fn reset(&mut self, block_len: usize, shortest_match: usize) -> Result<()> {
+        // Each unused slot has room for more literals than the match that it could have held.
+        memory::room(&mut self.slots, block_len / shortest_match + 8)?;
+        self.len = 0;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, sequence: Sequence) {
+        self.slots[self.len] = [sequence.literal_len, sequence.match_len, sequence.distance];
+        self.len += 1;
+    }
+
+    /// Lends the unused slots to a hot loop, which returns how many it filled, and a result.
+    #[inline(always)]
+    pub fn fill<R>(&mut self, fill: impl FnOnce(&mut [Slot]) -> (usize, R)) -> R {
+        let (filled, result) = fill(&mut self.slots[self.len..]);
+        self.len += filled;
+        result
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[allow(dead_code, reason = "for block splitting")]
+    pub fn get(&self, index: usize) -> Sequence {
+        let [literal_len, match_len, distance] = self.slots[..self.len][index];
+        Sequence { literal_len, match_len, distance }
+    }
+
+    /// The slots of `range`, and room for all of the block's literals and 64 bytes more.
+    pub fn with_literal_room(&mut self, range: Range<usize>) -> (&mut [Slot], &mut [u8]) {
+        let (used, unused) = self.slots.split_at_mut(self.len);
+        (&mut used[range], bytemuck::cast_slice_mut(unused))
+    }
+}
