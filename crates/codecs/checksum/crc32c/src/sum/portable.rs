@@ -1,0 +1,24 @@
+//! Eight bytes at a time, from tables.
+
+use super::shifted;
+
+/// What a byte leaves in the register, by its place among eight.
+static TABLES: [[u32; 256]; 8] = {
+    let mut tables = [[0; 256]; 8];
+    let mut index = 0;
+    while index < 8 * 256 {
+        let (place, byte) = (index / 256, index % 256);
+        tables[place][byte] = shifted(byte as u32, 8 * (8 - place));
+        index += 1;
+    }
+    tables
+};
+
+pub fn update(mut crc: u32, data: &[u8]) -> u32 {
+    let (words, rest) = data.as_chunks::<8>();
+    for word in words {
+        let bytes = (u64::from_le_bytes(*word) ^ u64::from(crc)).to_le_bytes();
+        crc = bytes.iter().zip(&TABLES).rfold(0, |sum, (&byte, table)| sum ^ table[usize::from(byte)]);
+    }
+    rest.iter().fold(crc, |crc, &byte| crc >> 8 ^ TABLES[7][usize::from(crc as u8 ^ byte)])
+}

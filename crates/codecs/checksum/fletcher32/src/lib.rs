@@ -1,0 +1,11 @@
+//! Fletcher-32 as HDF5 computes it, and the Zarr `numcodecs.fletcher32` codec.
+//!
+//! ```
+//! assert_eq!(zcodecs_fletcher32::checksum(b"abcde"), 0x4ff0_29c7);
+//! ```
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod sum;
+
+pub use sum::checksum;
