@@ -6,3 +6,4 @@ pub mod bits;
 pub mod copy;
 pub mod huffman;
 pub mod matching;
+pub mod vectors;
