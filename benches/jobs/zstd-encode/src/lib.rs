@@ -1,4 +1,4 @@
-//! zstd encoding, beside libzstd and zrip. No contender writes a checksum, except zrip, which always does.
+//! zstd encoding, beside libzstd and zrip. No contender writes a checksum.
 
 use harness::{Direction, Job, Role};
 use zcodecs_zstd::{Encoder, Settings};
@@ -23,6 +23,7 @@ pub fn jobs() -> Vec<Job> {
     let with_zrip = |level| {
         job(level).with(Role::Shown, "zrip", move |_| {
             let mut encoder = zrip::CompressContext::new(level).unwrap();
+            encoder.set_content_checksum(false);
             move |data: &[u8], output: &mut [u8]| encoder.compress_into(data, output).unwrap()
         })
     };

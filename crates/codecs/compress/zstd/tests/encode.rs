@@ -75,7 +75,8 @@ fn literals_come_close_to_their_entropy() {
         let six_bits: Vec<_> = (0..len).map(|_| random.below(64) as u8 * 4).collect();
         assert!(checked_len(&six_bits, 1) < len * 6 / 8 + 100);
         // Every byte occurs, so that a sample is enough.
-        let skewed: Vec<_> = (0..len).map(|i| random.below(if i % 2 == 0 { 256 } else { 16 }) as u8).collect();
+        let skewed: Vec<_> =
+            (0..len).map(|i| random.below(if i % 2 == 0 { 256 } else { 16 }) as u8).collect();
         assert!(checked_len(&skewed, 1) < len * 7 / 8 + 100);
     }
 }

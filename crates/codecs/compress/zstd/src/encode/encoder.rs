@@ -14,8 +14,10 @@ pub const fn max_compressed_len(len: usize) -> usize {
 
 /// Compresses `data` into one frame, which states its length. `settings` may be just a level.
 pub fn compress(data: &[u8], settings: impl Into<Settings>) -> Result<Vec<u8>> {
-    memory::encode_to_vec(max_compressed_len(data.len()), |output| Encoder::new().compress(data, output, settings))
-        .map_err(in_zstd)
+    memory::encode_to_vec(max_compressed_len(data.len()), |output| {
+        Encoder::new().compress(data, output, settings)
+    })
+    .map_err(in_zstd)
 }
 
 /// Compresses whole buffers, and keeps its tables from one to the next.
@@ -37,7 +39,12 @@ impl Encoder {
     ///
     /// Fails with [`ErrorKind::OutputTooSmall`] if the frame does not fit, which it always does in
     /// [`max_compressed_len`] bytes.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: impl Into<Settings>) -> Result<usize> {
+    pub fn compress(
+        &mut self,
+        data: &[u8],
+        output: &mut [u8],
+        settings: impl Into<Settings>,
+    ) -> Result<usize> {
         self.write_frame(data, output, settings.into()).map_err(in_zstd)
     }
 

@@ -76,7 +76,11 @@ impl FrameEncoder {
         self.writer.reset();
         let window_len = self.window_len();
         let span = len.map_or(window_len, |len| len.min(window_len));
-        self.finders.of(settings.level).reset(Plan { level: settings.level, max_distance: window_len - 1, span })
+        self.finders.of(settings.level).reset(Plan {
+            level: settings.level,
+            max_distance: window_len - 1,
+            span,
+        })
     }
 
     pub fn window_len(&self) -> usize {
@@ -94,7 +98,13 @@ impl FrameEncoder {
 
     /// Compresses `window[start..]`, with the header before the first block and the checksum after the last.
     /// `output` has [`room_for`] the block.
-    pub fn write_block(&mut self, window: &[u8], start: usize, last: bool, output: &mut [u8]) -> Result<usize> {
+    pub fn write_block(
+        &mut self,
+        window: &[u8],
+        start: usize,
+        last: bool,
+        output: &mut [u8],
+    ) -> Result<usize> {
         let block = &window[start..];
         let first = !core::mem::replace(&mut self.started, true);
         let mut len = if first { self.write_header(output) } else { 0 };
@@ -114,14 +124,26 @@ impl FrameEncoder {
         Ok(len)
     }
 
-    fn compress_block(&mut self, window: &[u8], start: usize, last: bool, output: &mut [u8]) -> Result<usize> {
+    fn compress_block(
+        &mut self,
+        window: &[u8],
+        start: usize,
+        last: bool,
+        output: &mut [u8],
+    ) -> Result<usize> {
         let (block, level) = (&window[start..], self.settings.level);
         let is_strong = cfg!(feature = "strong") && level > LAST_FAST_LEVEL;
         self.sequences.reset(block.len(), if is_strong { 3 } else { 4 })?;
         self.finders.of(level).find(window, start, &mut self.repeats, &mut self.sequences);
         #[cfg(feature = "strong")]
         if is_strong {
-            return Ok(self.finders.strong.write_blocks(&mut self.writer, block, &mut self.sequences, last, output));
+            return Ok(self.finders.strong.write_blocks(
+                &mut self.writer,
+                block,
+                &mut self.sequences,
+                last,
+                output,
+            ));
         }
         let all = 0..self.sequences.len();
         Ok(self.writer.write(block, &mut self.sequences, all, level::literal_coding(level), last, output))
@@ -137,7 +159,8 @@ impl FrameEncoder {
             Some(len @ 65_792..=0xffff_ffff) => (2, 4, len),
             Some(len) => (3, 8, len),
         };
-        let descriptor = size_flag << 6 | u8::from(single_segment) << 5 | u8::from(self.settings.checksum) << 2;
+        let descriptor =
+            size_flag << 6 | u8::from(single_segment) << 5 | u8::from(self.settings.checksum) << 2;
         let fields = [
             (u64::from(FRAME_MAGIC), 4),
             (u64::from(descriptor), 1),

@@ -22,7 +22,11 @@ impl Coded {
     #[inline(always)]
     fn pack(self) -> Slot {
         let [a, b, c] = self.codes;
-        [self.extra_bits as u32, (self.extra_bits >> 32) as u32, a | b << 8 | c << 16 | self.extra_count << 24]
+        [
+            self.extra_bits as u32,
+            (self.extra_bits >> 32) as u32,
+            a | b << 8 | c << 16 | self.extra_count << 24,
+        ]
     }
 
     #[inline(always)]

@@ -43,7 +43,11 @@ impl State {
     /// The state in which the decoder gives its last symbol. Of that symbol's states it is one that reads the
     /// most bits, as a stream of Huffman weights needs in order to end.
     #[inline(always)]
-    pub fn last<const STATES: usize>(table: &Table<STATES>, distribution: &Distribution, symbol: u32) -> Self {
+    pub fn last<const STATES: usize>(
+        table: &Table<STATES>,
+        distribution: &Distribution,
+        symbol: u32,
+    ) -> Self {
         let share = u32::from(distribution.shares()[symbol as usize].unsigned_abs());
         Self(table.0[table.1[symbol as usize][1].wrapping_add(share) as usize].into())
     }

@@ -70,7 +70,8 @@ impl LiteralWriter {
         let total = count(&mut self.counters, literals, coding)?;
         let counts = &self.counters[0];
         let size_with = |lengths: &Lengths| {
-            let bits: u32 = counts.iter().zip(lengths).map(|(count, &length)| count * u32::from(length)).sum();
+            let bits: u32 =
+                counts.iter().zip(lengths).map(|(count, &length)| count * u32::from(length)).sum();
             (u64::from(bits) * len as u64 / u64::from(8 * total)) as usize
         };
         let mut lengths = [0; 256];

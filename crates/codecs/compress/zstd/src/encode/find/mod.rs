@@ -30,6 +30,7 @@ pub trait MatchFinder {
     fn reset(&mut self, plan: Plan) -> Result<()>;
 
     /// Right after [`reset`](Self::reset): the window starts with `content`, from a dictionary.
+    #[allow(dead_code)]
     fn prime(&mut self, content: &[u8]);
 
     /// The window has lost its first `by` bytes, so every position is lower by that much.
@@ -41,8 +42,13 @@ pub trait MatchFinder {
     /// `start` is at or after the end of the previous call's window: runs and long-distance matches are left
     /// out. `repeats` are the latest distances, for the finder to try and to update. They are never 0 and
     /// the frame allows them, but they may point before the window.
-    fn find(&mut self, window: &[u8], start: usize, repeats: &mut [u32; 3], sequences: &mut Sequences)
-    -> usize;
+    fn find(
+        &mut self,
+        window: &[u8],
+        start: usize,
+        repeats: &mut [u32; 3],
+        sequences: &mut Sequences,
+    ) -> usize;
 }
 
 /// The finder of levels -8 to 4, whose matches have at least 4 bytes.
