@@ -2,8 +2,12 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
 pub mod bits;
 pub mod copy;
+pub mod greedy;
 pub mod huffman;
 pub mod matching;
+pub mod output;
 pub mod vectors;

@@ -1,5 +1,7 @@
 //! Reading and comparing words, for the match finders.
 
+use crate::vectors::{Vectors, WIDTH};
+
 /// The little-endian `u32` at `position`.
 #[inline(always)]
 pub fn read_u32(bytes: &[u8], position: usize) -> u32 {
@@ -24,4 +26,43 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
         len += 8;
     }
     len + a[len..].iter().zip(&b[len..]).take_while(|(x, y)| x == y).count()
+}
+
+/// The `N` bytes at `position`, if all are there.
+#[inline(always)]
+pub fn window<const N: usize>(bytes: &[u8], position: usize) -> Option<&[u8; N]> {
+    // In a loop, this form leaves a single comparison.
+    if position < bytes.len().saturating_sub(N - 1) { bytes[position..].first_chunk() } else { None }
+}
+
+/// How many bytes from `position` on equal those from `earlier` on.
+#[inline(always)]
+pub fn match_len(cpu: impl Vectors, bytes: &[u8], earlier: usize, position: usize) -> usize {
+    let mut len = 0;
+    while let (Some(a), Some(b)) = (window(bytes, earlier + len), window(bytes, position + len)) {
+        let shared = cpu.common_prefix(a, b);
+        if shared < WIDTH {
+            return len + shared;
+        }
+        len += WIDTH;
+    }
+    len + common_prefix(&bytes[earlier + len..], &bytes[position + len..])
+}
+
+/// How many bytes just before `position`, up to `limit`, equal those just before `earlier`.
+#[inline(always)]
+pub fn match_len_backwards(bytes: &[u8], earlier: usize, position: usize, limit: usize) -> usize {
+    let mut len = 0;
+    let before = |end: usize, len: usize| window::<8>(bytes, (end - len).wrapping_sub(8));
+    while let (Some(a), Some(b)) = (before(earlier, len), before(position, len)) {
+        let shared = (u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b)).leading_zeros() as usize / 8;
+        len = limit.min(len + shared);
+        if shared < 8 || len == limit {
+            return len;
+        }
+    }
+    while len < limit.min(earlier) && bytes[earlier - len - 1] == bytes[position - len - 1] {
+        len += 1;
+    }
+    len
 }

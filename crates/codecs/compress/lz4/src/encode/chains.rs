@@ -1,0 +1,146 @@
+//! The HC encoder's match finder: chains of the positions whose four bytes have the same hash.
+//!
+//! Every match costs the same, whatever its distance, so only those matter that reach further than the last.
+//! Such a match holds the byte at which the last one failed. The search follows the chain of the four bytes
+//! that end with that byte, which is far shorter than the chain of a common start such as four zeros.
+
+use alloc::vec::Vec;
+
+use zcodecs_core::{Result, memory};
+use zcodecs_kernels::greedy::{END_LITERALS, END_WITHOUT_MATCH_START, MIN_MATCH};
+use zcodecs_kernels::matching::{match_len, match_len_backwards, read_u32};
+use zcodecs_kernels::vectors::Vectors;
+
+const MAX_HEADS_LOG: u32 = 15;
+const MAX_LINKS: usize = 1 << 16;
+/// The link that ends a chain. A search stops short of this distance, so it needs no other check.
+const NO_LINK: usize = u16::MAX as usize;
+
+/// The bytes from `start` to `end` equal those `distance` before them.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub start: usize,
+    pub end: usize,
+    pub distance: u16,
+}
+
+impl Match {
+    pub fn len(self) -> usize {
+        self.end - self.start
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tables {
+    heads: Vec<u32>,
+    links: Vec<u16>,
+}
+
+impl Tables {
+    /// Empty chains over `data`, whose searches visit up to `depth` candidates.
+    pub fn over<'a>(&'a mut self, data: &'a [u8], depth: u32) -> Result<Chains<'a>> {
+        let links_len = data.len().clamp(16, MAX_LINKS).next_power_of_two();
+        let heads = memory::room(&mut self.heads, links_len.min(1 << MAX_HEADS_LOG))?;
+        heads.fill(0_u32.wrapping_sub(NO_LINK as u32));
+        Ok(Chains {
+            data: &data[..data.len().saturating_sub(END_LITERALS)],
+            start_limit: data.len().saturating_sub(END_WITHOUT_MATCH_START - 1),
+            heads,
+            links: memory::room(&mut self.links, links_len)?,
+            inserted: 0,
+            depth,
+        })
+    }
+}
+
+pub struct Chains<'a> {
+    /// What matches may cover.
+    data: &'a [u8],
+    /// Matches start before this position.
+    pub start_limit: usize,
+    /// For each hash, the low bits of its last position.
+    heads: &'a mut [u32],
+    /// A ring that gives each position the distance to the one before it in its chain.
+    links: &'a mut [u16],
+    inserted: usize,
+    depth: u32,
+}
+
+impl Chains<'_> {
+    #[inline(always)]
+    fn insert_through(&mut self, last: usize) {
+        assert!(!self.heads.is_empty() && !self.links.is_empty());
+        let first = self.inserted.min(last + 1);
+        for (position, bytes) in (first..).zip(self.data[first..last + MIN_MATCH].array_windows()) {
+            let hash = u32::from_le_bytes(*bytes).wrapping_mul(0x9e37_79b1) >> (32 - MAX_HEADS_LOG);
+            let head = &mut self.heads[hash as usize & (self.heads.len() - 1)];
+            let distance = (position as u32).wrapping_sub(core::mem::replace(head, position as u32));
+            // The distance is 0 only once positions have wrapped.
+            self.links[position & (self.links.len() - 1)] = distance.clamp(1, NO_LINK as u32) as u16;
+        }
+        self.inserted = self.inserted.max(last + 1);
+    }
+
+    #[inline(always)]
+    fn link(&self, position: usize) -> usize {
+        self.links[position & (self.links.len() - 1)].into()
+    }
+
+    /// The first match found from `position` on. It starts at `floor` or later.
+    #[inline(always)]
+    pub fn first_from(&mut self, cpu: impl Vectors, position: usize, floor: usize) -> Option<Match> {
+        for position in position..self.start_limit {
+            if let Some(found) = self.earliest_holding(cpu, position + MIN_MATCH - 1, floor.max(position)) {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// Of the matches that hold the byte at `target` and the three before, the one that starts first.
+    /// Starts before `floor`, which is at most `target - 3`, count as `floor`.
+    #[inline(always)]
+    pub fn earliest_holding(&mut self, cpu: impl Vectors, target: usize, floor: usize) -> Option<Match> {
+        let data = self.data;
+        if target >= data.len() {
+            return None;
+        }
+        let tail = target + 1 - MIN_MATCH;
+        self.insert_through(tail);
+        let tail_bytes = read_u32(data, tail);
+        // A better match than the best so far holds the four bytes at `front` too.
+        let (mut front, mut front_bytes) = (tail, tail_bytes);
+        let mut best = None;
+        // The position whose chain is followed.
+        let mut followed = tail;
+        let mut distance = self.link(tail);
+        for _ in 0..self.depth {
+            if distance >= NO_LINK || distance > front {
+                break;
+            }
+            if read_u32(data, front - distance) == front_bytes
+                && read_u32(data, tail - distance) == tail_bytes
+            {
+                let start = tail - match_len_backwards(data, tail - distance, tail, tail - floor);
+                if start <= front {
+                    best = Some((start, distance));
+                    if start == floor {
+                        break;
+                    }
+                    front = start - 1;
+                    front_bytes = read_u32(data, front);
+                    // The chain whose first link is longer is likely the shorter one.
+                    if self.link(front) > self.link(followed) {
+                        followed = front;
+                        distance = self.link(front);
+                        continue;
+                    }
+                }
+            }
+            distance += self.link(followed - distance);
+        }
+        let (start, distance) = best.filter(|&(start, _)| start < self.start_limit)?;
+        let end = target + 1 + match_len(cpu, data, target + 1 - distance, target + 1);
+        Some(Match { start, end, distance: distance as u16 })
+    }
+}

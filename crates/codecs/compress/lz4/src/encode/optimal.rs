@@ -1,0 +1,116 @@
+//! HC levels 10 to 12: the cheapest path through the longest matches of all positions, a segment at a time.
+
+use alloc::vec::Vec;
+
+use zcodecs_core::{Result, memory};
+use zcodecs_kernels::greedy::{Format, MIN_MATCH};
+use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::vectors::Vectors;
+use zcodecs_kernels::with_vectors;
+
+use super::chains::{Chains, Match};
+use super::sequences::Sequences;
+use crate::CONTINUED;
+
+const SEGMENT_LEN: usize = 4096;
+
+/// The longest match that needs no byte of length.
+const LONGEST_SHORT_MATCH: usize = MIN_MATCH + CONTINUED - 1;
+
+/// What to do at one position.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Step {
+    /// At first the longest match, then the one to take. 0 stands for a literal.
+    len: usize,
+    distance: u16,
+    /// The bytes that it takes to get from here to the end of the segment.
+    cost: u32,
+}
+
+/// Room for the steps of a segment, in an input of `len` bytes.
+pub fn steps(steps: &mut Vec<Step>, len: usize) -> Result<&mut [Step]> {
+    let len = len.min(SEGMENT_LEN);
+    steps.clear();
+    memory::reserve(steps, len)?;
+    steps.resize(len, Step::default());
+    Ok(steps)
+}
+
+pub fn encode(
+    mut chains: Chains,
+    steps: &mut [Step],
+    data: &[u8],
+    mut output: Output,
+) -> Result<usize, Fault> {
+    let (mut done, mut position) = (0, 0);
+    while position < chains.start_limit {
+        let base = position;
+        let len = steps.len().min(chains.start_limit - base);
+        let steps = &mut steps[..len];
+        with_vectors!(|cpu| find_longest(cpu, &mut chains, base, steps));
+        choose(steps);
+        while let Some(step) = steps.get(position - base) {
+            if step.len == 0 {
+                position += 1;
+            } else {
+                Sequences::write_sequence(&mut output, data, done..position, step.distance, step.len)?;
+                position += step.len;
+                done = position;
+            }
+        }
+    }
+    Sequences::write_end(&mut output, &data[done..])?;
+    Ok(output.written())
+}
+
+/// Gives each step the longest match at its position.
+#[inline(always)]
+fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut [Step]) {
+    let mut current = Match { start: base, end: base, distance: 0 };
+    // The first match that reaches past `current`, if that is known.
+    let mut next: Option<Match> = None;
+    let mut searched = 0;
+    for (position, step) in (base..).zip(steps) {
+        loop {
+            if let Some(found) = next.take_if(|next| next.start <= position) {
+                current = found;
+            }
+            let target = current.end.max(position + MIN_MATCH - 1);
+            if target == searched {
+                break;
+            }
+            searched = target;
+            next = chains.earliest_holding(cpu, target, position);
+        }
+        let len = current.end.saturating_sub(position);
+        *step = Step { len: if len < MIN_MATCH { 0 } else { len }, distance: current.distance, cost: 0 };
+    }
+}
+
+/// Shortens or drops the steps' matches, from the last to the first, so that each starts the cheapest path.
+fn choose(steps: &mut [Step]) {
+    let mut literal_len = 0;
+    for index in (0..steps.len()).rev() {
+        let cost_after = |len: usize| steps.get(index + len).map_or(0, |step| step.cost as usize);
+        let literal_cost = 1 + continuation_len(literal_len + 1) - continuation_len(literal_len);
+        let (mut cost, mut chosen) = (literal_cost + cost_after(1), 0);
+        let longest = steps[index].len;
+        if longest != 0 {
+            // Stopping early pays only to leave enough for the next match, or to save a byte of length.
+            for len in [longest.min(LONGEST_SHORT_MATCH), longest - 3, longest - 2, longest - 1, longest] {
+                let len = len.max(MIN_MATCH);
+                let total = 3 + continuation_len(len - MIN_MATCH) + cost_after(len);
+                if total <= cost {
+                    (cost, chosen) = (total, len);
+                }
+            }
+        }
+        literal_len = if chosen == 0 { literal_len + 1 } else { 0 };
+        (steps[index].len, steps[index].cost) = (chosen, cost as u32);
+    }
+}
+
+/// How many bytes continue a token's half that stands for `len`.
+fn continuation_len(len: usize) -> usize {
+    (len + 255 - CONTINUED) / 255
+}

@@ -1,0 +1,120 @@
+//! Blocks, held against lz4_flex and the format's rules.
+
+use proptest::prelude::*;
+use zcodecs_lz4::{Decoder, Encoder, ErrorKind, Mode, compress, decompress, max_compressed_len};
+use zcodecs_test_support::{any_bytes, damaged, mixed, noise, seeded};
+
+fn any_mode() -> impl Strategy<Value = Mode> {
+    prop_oneof![Just(Mode::Fast(1)), (0..12).prop_map(Mode::Fast), (1..=12).prop_map(Mode::High)]
+}
+
+/// The number of literals and the length of the match in each sequence. The last has no match.
+fn sequences(mut block: &[u8]) -> Vec<(usize, usize)> {
+    fn len(code: u8, block: &mut &[u8]) -> usize {
+        let extra = if code == 15 { block.iter().position(|&byte| byte != 255).unwrap() + 1 } else { 0 };
+        block.split_off(..extra).unwrap().iter().chain([&code]).map(|&byte| usize::from(byte)).sum()
+    }
+    let mut sequences = Vec::new();
+    while let Some(token) = block.split_off_first() {
+        let literals = len(token >> 4, &mut block);
+        block = &block[literals..];
+        sequences.push((literals, block.split_off(..2).map_or(0, |_| 4 + len(token & 15, &mut block))));
+    }
+    sequences
+}
+
+fn check_encoding(data: &[u8], mode: Mode) -> Vec<u8> {
+    let block = compress(data, mode).unwrap();
+    assert!(lz4_flex::decompress(&block, data.len()).unwrap() == data, "{mode:?}");
+    if let [.., (_, last_match), (last_literals, _)] = sequences(&block)[..] {
+        assert!(last_literals >= 5 && last_match + last_literals >= 12, "liblz4 refuses this end");
+    }
+    block
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn lz4_flex_reads_ours(data in any_bytes(200_000), mode in any_mode()) {
+        let block = check_encoding(&data, mode);
+        prop_assert!(decompress(&block, data.len()).unwrap() == data);
+    }
+
+    #[test]
+    fn we_read_lz4_flex(data in any_bytes(200_000), spare in 0..100_usize) {
+        let mut output = vec![0xa5; data.len() + spare];
+        let len = Decoder::new().decompress(&lz4_flex::compress(&data), &mut output).unwrap();
+        prop_assert!(output[..len] == data);
+    }
+
+    #[test]
+    fn bytes_depend_on_neither_room_nor_history(data in any_bytes(20_000), mode in any_mode()) {
+        let expected = compress(&data, mode).unwrap();
+        let mut encoder = Encoder::new();
+        let longer = [&data[data.len() / 3..], &data].concat();
+        encoder.compress(&longer, &mut vec![0; max_compressed_len(longer.len())], mode).unwrap();
+        let mut output = vec![0xa5; expected.len()];
+        let error = encoder.compress(&data, &mut output[1..], mode).unwrap_err();
+        prop_assert_eq!(error.kind(), ErrorKind::OutputTooSmall);
+        prop_assert_eq!(encoder.compress(&data, &mut output, mode), Ok(expected.len()));
+        prop_assert!(output == expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(4000))]
+
+    #[test]
+    fn damage_gives_what_lz4_flex_gives(data in any_bytes(3000), seed: u64) {
+        let block = damaged(&lz4_flex::compress(&data), seed);
+        let mut output = vec![0xa5; data.len()];
+        let ours = Decoder::new().decompress(&block, &mut output).map(|len| output[..len].to_vec());
+        prop_assert_eq!(ours.ok(), lz4_flex::decompress(&block, data.len()).ok());
+    }
+}
+
+#[test]
+fn every_short_length_keeps_the_bound_and_the_end_rules() {
+    for len in 0..600 {
+        for mode in [Mode::Fast(1), Mode::High(1), Mode::High(9), Mode::High(12)] {
+            for data in [noise(1, len), vec![7; len], [noise(2, len), noise(2, 13)].concat()] {
+                check_encoding(&data, mode);
+            }
+        }
+    }
+}
+
+#[test]
+fn repeats_at_the_edge_of_the_window_are_right() {
+    for distance in 65533..=65538 {
+        let data = [&noise(3, 100)[..], &vec![0; distance - 100], &noise(3, 100)].concat();
+        for mode in [Mode::Fast(1), Mode::High(9), Mode::High(12)] {
+            check_encoding(&data, mode);
+        }
+    }
+}
+
+#[test]
+fn more_effort_gives_fewer_bytes() {
+    let data: Vec<u8> = (0..40).flat_map(|seed| mixed(seed, 5000)).collect();
+    let modes =
+        [Mode::Fast(i32::MAX), Mode::Fast(20), Mode::Fast(1), Mode::High(3), Mode::High(9), Mode::High(12)];
+    let lens = modes.map(|mode| check_encoding(&data, mode).len());
+    assert!(lens.is_sorted_by(|a, b| a > b), "{lens:?}");
+    assert_eq!(compress(&data, Mode::Fast(i32::MIN)), compress(&data, Mode::default()));
+}
+
+#[test]
+fn errors_name_the_cause_and_the_place() {
+    let message = |block: &[u8]| Decoder::new().decompress(block, &mut [0; 8]).unwrap_err().to_string();
+    assert_eq!(message(b""), "lz4: the input ends too early (at byte 0)");
+    assert_eq!(message(b"\x10a\x01\0"), "lz4: the input ends too early (at byte 4)");
+    assert_eq!(message(b"\x10a\0\0\0"), "lz4: a match has an offset of 0 (at byte 0)");
+    assert_eq!(message(b"\x10a\x02\0\0"), "lz4: a match starts before the start of the data (at byte 0)");
+    assert_eq!(message(b"\x14a\x01\0\0"), "lz4: the result does not fit the output (at byte 0)");
+    assert_eq!(decompress(b"\x14a\x01\0\0", 8).unwrap_err().kind(), ErrorKind::Limit);
+    for level in [0, 13] {
+        assert_eq!(compress(b"", Mode::High(level)).unwrap_err().kind(), ErrorKind::Config);
+    }
+}

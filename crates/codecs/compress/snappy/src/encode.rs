@@ -1,0 +1,123 @@
+//! The encoder.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::hint::select_unpredictable;
+use core::ops::Range;
+
+use zcodecs_core::{Error, ErrorKind, Result, memory};
+use zcodecs_kernels::greedy::{Effort, Format, MIN_MATCH, Table};
+use zcodecs_kernels::matching::window;
+use zcodecs_kernels::output::{Fault, Output};
+
+use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
+
+/// The most bytes that `len` bytes encode to.
+pub const fn max_compressed_len(len: usize) -> usize {
+    // A copy saves the tag of the literals before it. Only their count's bytes are extra.
+    len.saturating_add(len / MAX_SHORT_LITERALS + 10)
+}
+
+/// Encodes `data`, which must be shorter than 4 GiB.
+pub fn compress(data: &[u8]) -> Result<Vec<u8>> {
+    memory::encode_to_vec(max_compressed_len(data.len()), |output| Encoder::new().compress(data, output))
+}
+
+/// Encodes into the caller's buffers, and keeps its table between them.
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    table: Table,
+}
+
+impl Encoder {
+    /// An encoder that has allocated nothing yet.
+    pub const fn new() -> Self {
+        Self { table: Table::new() }
+    }
+
+    /// Encodes `data`, which must be shorter than 4 GiB, and returns the encoded length. The rest of `output`
+    /// may change too.
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
+        let len = u32::try_from(data.len()).map_err(|_| {
+            let message = format!("{} bytes are more than the format's limit of {}", data.len(), u32::MAX);
+            Error::new(ErrorKind::Limit, message).in_codec(NAME)
+        })?;
+        let effort = Effort { table_log: 14, hashed_len: 4, acceleration: 1 };
+        let search = self.table.search(data.len(), effort)?;
+        let mut output = Output::new(output);
+        write_header(&mut output, len)
+            .and_then(|()| search.encode::<Elements>(data, output))
+            .map_err(|fault| fault.in_codec(NAME))
+    }
+}
+
+fn write_header(output: &mut Output, mut len: u32) -> Result<(), Fault> {
+    while len >= 0x80 {
+        output.push(&[len as u8 | 0x80])?;
+        len >>= 7;
+    }
+    output.push(&[len as u8])
+}
+
+struct Elements;
+
+impl Format for Elements {
+    #[inline(always)]
+    fn write_sequence(
+        output: &mut Output,
+        data: &[u8],
+        literals: Range<usize>,
+        distance: u16,
+        mut len: usize,
+    ) -> Result<(), Fault> {
+        let literal_len = literals.end - literals.start;
+        if literal_len <= 32
+            && let (Some(source), Some(target)) = (window::<32>(data, literals.start), output.window::<33>())
+        {
+            target[0] = (literal_len.wrapping_sub(1) << 2) as u8 | LITERALS;
+            target[1..].copy_from_slice(source);
+            output.advance(literal_len + usize::from(literal_len != 0));
+        } else if literal_len != 0 {
+            write_literal_count(output, literal_len)?;
+            output.push_literals(data, literals.start, literal_len)?;
+        }
+        while len > MAX_COPY_LEN {
+            // The last copy keeps enough for the short form.
+            let part = MAX_COPY_LEN.min(len - MIN_MATCH);
+            output.push(&copy_2(distance, part).to_le_bytes()[..3])?;
+            len -= part;
+        }
+        let short = (len < 12) & (distance < 1 << 11);
+        let bytes = select_unpredictable(short, copy_1(distance, len), copy_2(distance, len));
+        output.push_word(bytes.into(), 3 - usize::from(short))
+    }
+
+    fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault> {
+        if !literals.is_empty() {
+            write_literal_count(output, literals.len())?;
+        }
+        output.push(literals)
+    }
+}
+
+#[inline(always)]
+fn write_literal_count(output: &mut Output, len: usize) -> Result<(), Fault> {
+    let count = len as u64 - 1;
+    if len <= MAX_SHORT_LITERALS {
+        return output.push(&[(count << 2) as u8 | LITERALS]);
+    }
+    let count_len = count.ilog2() as usize / 8 + 1;
+    let tag = ((MAX_SHORT_LITERALS - 1 + count_len) << 2) as u8 | LITERALS;
+    output.push_word(count << 8 | u64::from(tag), 1 + count_len)
+}
+
+#[inline(always)]
+fn copy_1(distance: u16, len: usize) -> u32 {
+    let distance = u32::from(distance);
+    distance << 8 | distance >> 8 << 5 | (len as u32 - 4) << 2 | u32::from(COPY_1)
+}
+
+#[inline(always)]
+fn copy_2(distance: u16, len: usize) -> u32 {
+    u32::from(distance) << 8 | (len as u32 - 1) << 2 | u32::from(COPY_2)
+}
