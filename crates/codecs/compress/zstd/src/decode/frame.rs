@@ -1,0 +1,175 @@
+//! The headers of frames and blocks.
+
+use alloc::format;
+
+use zcodecs_core::{Error, ErrorKind, Result};
+
+use crate::Dictionary;
+use crate::format::{BLOCK_HEADER_LEN, FRAME_MAGIC, MAX_BLOCK_LEN, MIN_WINDOW_LOG, SKIPPABLE_MAGIC};
+
+pub const MAGIC_LEN: usize = 4;
+pub const CHECKSUM_LEN: usize = 4;
+
+#[cold]
+pub fn corrupt(message: &'static str) -> Error {
+    Error::new(ErrorKind::Corrupt, message)
+}
+
+#[cold]
+pub fn truncated(part: &str) -> Error {
+    Error::new(ErrorKind::Truncated, format!("the data ends inside {part}"))
+}
+
+#[cold]
+pub fn empty() -> Error {
+    Error::new(ErrorKind::Truncated, "the data is empty: it has no frame")
+}
+
+/// The value of up to eight little-endian bytes.
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+/// How a frame begins.
+#[derive(Debug)]
+pub enum Start {
+    /// The header is at least this long, and more bytes are needed.
+    Incomplete(usize),
+    /// A skippable frame's header, and the length of what follows it.
+    Skippable { header_len: usize, len: u32 },
+    Frame { header_len: usize, frame: Frame },
+}
+
+impl Start {
+    pub fn parse(data: &[u8]) -> Result<Self> {
+        let Some(&magic) = data.first_chunk() else { return Ok(Self::Incomplete(MAGIC_LEN)) };
+        match u32::from_le_bytes(magic) {
+            FRAME_MAGIC => Frame::parse(data),
+            magic if magic & !0xf == SKIPPABLE_MAGIC => {
+                let header_len = MAGIC_LEN + 4;
+                Ok(match data.get(MAGIC_LEN..header_len) {
+                    Some(len) => Self::Skippable { header_len, len: little_endian(len) as u32 },
+                    None => Self::Incomplete(header_len),
+                })
+            }
+            0xfd2f_b522..FRAME_MAGIC | 0x1eb5_2ffd => Err(Error::new(
+                ErrorKind::Unsupported,
+                "the frame has a draft format from before zstd 0.8",
+            )),
+            _ => Err(corrupt("not a Zstandard frame: wrong magic number")),
+        }
+    }
+}
+
+/// What a frame's header says.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame {
+    pub window: u64,
+    pub content_len: Option<u64>,
+    pub has_checksum: bool,
+    dictionary_id: u32,
+}
+
+impl Frame {
+    fn parse(data: &[u8]) -> Result<Start> {
+        let Some(&flags) = data.get(MAGIC_LEN) else { return Ok(Start::Incomplete(MAGIC_LEN + 1)) };
+        if flags & 8 != 0 {
+            return Err(corrupt("the reserved bit of a frame header is set"));
+        }
+        let single_segment = flags & 0x20 != 0;
+        let id_start = MAGIC_LEN + 1 + usize::from(!single_segment);
+        let size_start = id_start + [0, 1, 2, 4][usize::from(flags & 3)];
+        let header_len = size_start + [usize::from(single_segment), 2, 4, 8][usize::from(flags >> 6)];
+        let Some(size) = data.get(size_start..header_len) else { return Ok(Start::Incomplete(header_len)) };
+        let content_len = match size.len() {
+            0 => None,
+            2 => Some(little_endian(size) + 256),
+            _ => Some(little_endian(size)),
+        };
+        let window = content_len.filter(|_| single_segment).unwrap_or_else(|| {
+            let descriptor = u64::from(data[MAGIC_LEN + 1]);
+            (8 + (descriptor & 7)) << (MIN_WINDOW_LOG - 3) << (descriptor >> 3)
+        });
+        let dictionary_id = little_endian(&data[id_start..size_start]) as u32;
+        let frame = Self { window, content_len, has_checksum: flags & 4 != 0, dictionary_id };
+        Ok(Start::Frame { header_len, frame })
+    }
+
+    /// The most that a block holds. The window of a tiny frame is its content size, which valid blocks exceed.
+    pub fn max_block_len(&self) -> usize {
+        self.window.clamp(1 << MIN_WINDOW_LOG, MAX_BLOCK_LEN as u64) as usize
+    }
+
+    pub fn check_dictionary(&self, dictionary: Option<&Dictionary>) -> Result<()> {
+        let wanted = self.dictionary_id;
+        let given = match dictionary.map(Dictionary::id) {
+            _ if wanted == 0 => return Ok(()),
+            Some(id) if id == wanted => return Ok(()),
+            Some(0) => "a raw one was given".into(),
+            Some(id) => format!("dictionary {id} was given"),
+            None => "none was given".into(),
+        };
+        Err(Error::new(ErrorKind::Unsupported, format!("the frame needs dictionary {wanted}, but {given}")))
+    }
+
+    /// Checks the declared size against the least and the most that the blocks hold.
+    pub fn check_len(&self, least: u64, most: u64) -> Result<()> {
+        let (declared, found) = match self.content_len {
+            Some(declared) if declared < least => (declared, "more"),
+            Some(declared) if declared > most => (declared, "fewer"),
+            _ => return Ok(()),
+        };
+        let message = format!("the frame declares {declared} bytes, but its blocks hold {found}");
+        Err(Error::new(ErrorKind::Corrupt, message))
+    }
+}
+
+pub fn check_checksum(stored: &[u8], hash: u64) -> Result<()> {
+    let (stored, computed) = (little_endian(stored) as u32, hash as u32);
+    if stored == computed {
+        return Ok(());
+    }
+    let message = format!("the content's checksum is {computed:08x}, but the frame says {stored:08x}");
+    Err(Error::new(ErrorKind::Checksum, message))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockKind {
+    Raw,
+    Run,
+    Compressed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BlockHeader {
+    pub kind: BlockKind,
+    pub is_last: bool,
+    /// The encoded length of a compressed block, and the decoded length of any other.
+    pub len: usize,
+}
+
+impl BlockHeader {
+    /// Reads the header from exactly [`BLOCK_HEADER_LEN`] bytes.
+    pub fn parse(bytes: &[u8], frame: &Frame) -> Result<Self> {
+        let bits = little_endian(&bytes[..BLOCK_HEADER_LEN]) as usize;
+        let kind = match bits >> 1 & 3 {
+            0 => BlockKind::Raw,
+            1 => BlockKind::Run,
+            2 => BlockKind::Compressed,
+            _ => return Err(corrupt("a block has the reserved type")),
+        };
+        if bits >> 3 > frame.max_block_len() {
+            return Err(oversized_block());
+        }
+        Ok(Self { kind, is_last: bits & 1 != 0, len: bits >> 3 })
+    }
+
+    /// How many bytes follow the header.
+    pub fn body_len(&self) -> usize {
+        if self.kind == BlockKind::Run { 1 } else { self.len }
+    }
+}
+
+pub fn oversized_block() -> Error {
+    corrupt("a block is larger than 128 KiB or its frame's window")
+}
