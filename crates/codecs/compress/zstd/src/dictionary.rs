@@ -88,8 +88,9 @@ fn read_header(input: &mut &[u8]) -> Result<(u32, Entropy, [u32; 3])> {
 }
 
 fn read_u32(input: &mut &[u8]) -> Result<u32> {
-    let (&bytes, rest) =
-        input.split_first_chunk().ok_or(Error::new(ErrorKind::Truncated, "the data ends inside the header"))?;
+    let (&bytes, rest) = input
+        .split_first_chunk()
+        .ok_or(Error::new(ErrorKind::Truncated, "the data ends inside the header"))?;
     *input = rest;
     Ok(u32::from_le_bytes(bytes))
 }

@@ -62,16 +62,16 @@ mod x86 {
 /// Evaluates `$body` with `$cpu` bound to the best [`Cpu`], in a function of its own that has its features.
 macro_rules! with_cpu {
     (|$cpu:ident| $body:expr) => {
-        'done: {
+        match () {
             #[cfg(target_arch = "x86_64")]
-            if let Some($cpu) = zcodecs_simd::Avx2::detect() {
-                break 'done zcodecs_simd::dispatch(
-                    #[inline(always)]
-                    || $body,
-                );
+            () if let Some($cpu) = zcodecs_simd::Avx2::detect() => zcodecs_simd::dispatch(
+                #[inline(always)]
+                || $body,
+            ),
+            () => {
+                let $cpu = $crate::decode::cpu::Portable;
+                $body
             }
-            let $cpu = $crate::decode::cpu::Portable;
-            break 'done $body;
         }
     };
 }

@@ -59,7 +59,8 @@ impl Output<'_> {
     #[inline(never)]
     fn quickly<'s>(&mut self, sequences: &'s [Sequence], literals: &mut &[u8]) -> &'s [Sequence] {
         with_cpu!(|cpu| {
-            let (bytes, mut position, mut rest, mut pending) = (&mut *self.bytes, self.position, *literals, sequences);
+            let (bytes, mut position, mut rest, mut pending) =
+                (&mut *self.bytes, self.position, *literals, sequences);
             while let [sequence, others @ ..] = pending
                 && let Some(end) = wide(cpu, bytes, position, rest, *sequence)
             {
@@ -114,7 +115,13 @@ fn store<const N: usize>(bytes: &mut [u8], index: usize, value: [u8; N]) -> Opti
 
 /// Executes a sequence with wide copies and returns its end, or gives up if any would be out of bounds.
 #[inline(always)]
-fn wide(cpu: impl Cpu, bytes: &mut [u8], position: usize, literals: &[u8], sequence: Sequence) -> Option<usize> {
+fn wide(
+    cpu: impl Cpu,
+    bytes: &mut [u8],
+    position: usize,
+    literals: &[u8],
+    sequence: Sequence,
+) -> Option<usize> {
     let (literal_len, match_len) = (sequence.literal_len as usize, sequence.match_len as usize);
     let offset = sequence.offset as usize;
     store(bytes, position, load::<SLACK>(literals, 0)?)?;

@@ -34,10 +34,16 @@ pub fn little_endian(bytes: &[u8]) -> u64 {
 #[derive(Debug)]
 pub enum Start {
     /// The header is at least this long, and more bytes are needed.
-    Incomplete(usize),
+    Incomplete(#[allow(dead_code)] usize),
     /// A skippable frame's header, and the length of what follows it.
-    Skippable { header_len: usize, len: u32 },
-    Frame { header_len: usize, frame: Frame },
+    Skippable {
+        header_len: usize,
+        len: u32,
+    },
+    Frame {
+        header_len: usize,
+        frame: Frame,
+    },
 }
 
 impl Start {
@@ -52,10 +58,9 @@ impl Start {
                     None => Self::Incomplete(header_len),
                 })
             }
-            0xfd2f_b522..FRAME_MAGIC | 0x1eb5_2ffd => Err(Error::new(
-                ErrorKind::Unsupported,
-                "the frame has a draft format from before zstd 0.8",
-            )),
+            0xfd2f_b522..FRAME_MAGIC | 0x1eb5_2ffd => {
+                Err(Error::new(ErrorKind::Unsupported, "the frame has a draft format from before zstd 0.8"))
+            }
             _ => Err(corrupt("not a Zstandard frame: wrong magic number")),
         }
     }

@@ -29,7 +29,8 @@ impl Distribution {
         let bytes = *input;
         let peek = |position: usize| {
             let rest = bytes.get(position / 8..).unwrap_or_default();
-            let word = rest.first_chunk().map_or_else(|| little_endian(rest) as u32, |w| u32::from_le_bytes(*w));
+            let word =
+                rest.first_chunk().map_or_else(|| little_endian(rest) as u32, |w| u32::from_le_bytes(*w));
             word >> (position % 8)
         };
         let log = (peek(0) & 15) + MIN_FSE_LOG;
@@ -47,7 +48,8 @@ impl Distribution {
             let short_values = (2 << width) - (left + 2);
             let low = bits & ((1 << width) - 1);
             let is_long = low >= short_values;
-            let value = if is_long && bits >> width & 1 != 0 { low + (1 << width) - short_values } else { low };
+            let value =
+                if is_long && bits >> width & 1 != 0 { low + (1 << width) - short_values } else { low };
             position += width as usize + usize::from(is_long);
             counts[len] = value as i16 - 1;
             left -= value.abs_diff(1);

@@ -147,7 +147,8 @@ fn four_streams(table: &Table, bytes: &[u8], start: usize, output: &mut [u8]) ->
         part.as_chunks_mut().0.iter_mut()
     }
     for (((a, b), c), d) in rounds(first).zip(rounds(second)).zip(rounds(third)).zip(rounds(fourth)) {
-        let mut word = [streams[0].peek(words), streams[1].peek(words), streams[2].peek(words), streams[3].peek(words)];
+        let mut word =
+            [streams[0].peek(words), streams[1].peek(words), streams[2].peek(words), streams[3].peek(words)];
         for index in 0..ROUND {
             a[index] = streams[0].symbol(table, &mut word[0]);
             b[index] = streams[1].symbol(table, &mut word[1]);

@@ -21,7 +21,7 @@ const MAX_STATE_BITS: u32 = LITERAL_LENGTHS.max_log + OFFSETS.max_log + MATCH_LE
 pub fn count(section: &[u8]) -> Result<(usize, &[u8]), Fault> {
     match *section {
         [count @ ..128, ref rest @ ..] => Ok((count.into(), rest)),
-        [high @ ..255, low, ref rest @ ..] => Ok((u16::from_be_bytes([high - 128, low]).into(), rest)),
+        [high @ ..=254, low, ref rest @ ..] => Ok((u16::from_be_bytes([high - 128, low]).into(), rest)),
         [255, low, high, ref rest @ ..] => Ok((usize::from(u16::from_le_bytes([low, high])) + 0x7f00, rest)),
         _ => Err(Fault::SequencesHeader),
     }
@@ -73,7 +73,11 @@ impl Tables {
     }
 
     /// Reads the modes and the descriptions from the front of `input`. Returns the tables and their accuracies.
-    pub fn read(&mut self, input: &mut &[u8], entropy: Option<&Entropy>) -> Result<(&Entries, [u32; 3]), Fault> {
+    pub fn read(
+        &mut self,
+        input: &mut &[u8],
+        entropy: Option<&Entropy>,
+    ) -> Result<(&Entries, [u32; 3]), Fault> {
         let entries = match &mut self.entries {
             Some(entries) => entries,
             empty => empty.insert(memory::zeroed_box().map_err(|_| Fault::OutOfMemory)?),
@@ -186,12 +190,16 @@ impl<'a> Reader<'a> {
         // out as it is, and is refused when the sequence is executed.
         let [first, second, third] = self.repeat_offsets;
         let choice = offset_value.wrapping_add(u32::from(literal_len == 0));
-        let mut offset = select_unpredictable(offset_value > 3, offset_value.wrapping_sub(3), first.wrapping_sub(1));
+        let mut offset =
+            select_unpredictable(offset_value > 3, offset_value.wrapping_sub(3), first.wrapping_sub(1));
         offset = select_unpredictable(choice == 3, third, offset);
         offset = select_unpredictable(choice == 2, second, offset);
         offset = select_unpredictable(choice == 1, first, offset);
-        self.repeat_offsets =
-            [offset, select_unpredictable(choice == 1, second, first), select_unpredictable(choice > 2, second, third)];
+        self.repeat_offsets = [
+            offset,
+            select_unpredictable(choice == 1, second, first),
+            select_unpredictable(choice > 2, second, third),
+        ];
         Sequence { literal_len, match_len, offset }
     }
 }

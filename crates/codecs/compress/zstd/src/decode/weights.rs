@@ -28,7 +28,9 @@ impl Weights {
             unpack(input.split_off(..header)?, &mut weights)?
         } else {
             let listed = header - 127;
-            for (pair, byte) in weights.as_chunks_mut().0.iter_mut().zip(input.split_off(..listed.div_ceil(2))?) {
+            for (pair, byte) in
+                weights.as_chunks_mut().0.iter_mut().zip(input.split_off(..listed.div_ceil(2))?)
+            {
                 *pair = [byte >> 4, byte & 15];
             }
             listed
@@ -47,7 +49,8 @@ impl Weights {
 fn unpack(mut packed: &[u8], weights: &mut [u8; 256]) -> Option<usize> {
     const STATES: usize = 1 << MAX_WEIGHTS_LOG;
     let whole = packed;
-    let distribution = Distribution::read(&mut packed, MAX_HUFFMAN_BITS as usize + 1, MAX_WEIGHTS_LOG).ok()?;
+    let distribution =
+        Distribution::read(&mut packed, MAX_HUFFMAN_BITS as usize + 1, MAX_WEIGHTS_LOG).ok()?;
     let mut table = [[0; 4]; STATES];
     distribution.fill(&mut table, |weight, bits, base| [weight as u8, bits as u8, base as u8, 0]);
     let mut bits = BackwardBits::new(whole, whole.len() - packed.len())?;

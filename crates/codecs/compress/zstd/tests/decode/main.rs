@@ -1,0 +1,5 @@
+//! The decoders, against ruzstd, frames from libzstd and frames built by hand.
+
+mod build;
+mod by_hand;
+mod peers;
