@@ -94,3 +94,11 @@ pub fn decode_growing(
         }
     }
 }
+
+/// The first `len` bytes of `output`, or [`ErrorKind::OutputTooSmall`].
+#[inline]
+pub fn output_prefix(output: &mut [u8], len: usize) -> Result<&mut [u8]> {
+    output
+        .get_mut(..len)
+        .ok_or_else(|| Error::new(ErrorKind::OutputTooSmall, "the output buffer is too small"))
+}

@@ -6,6 +6,8 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod codec;
 mod sum;
 
+pub use codec::Crc32cCodec;
 pub use sum::checksum;

@@ -1,0 +1,100 @@
+//! Copying between two layouts of one shape.
+
+use tinyvec::ArrayVec;
+
+use super::MAX_RANK;
+use super::layout::Layout;
+use super::transpose::transpose;
+
+/// Changes whole elements in place, just after they are copied and while they are still in cache.
+pub(super) type Finish<'a> = Option<&'a dyn Fn(&mut [u8])>;
+
+/// Long runs are copied in pieces of about this size when there is a [`Finish`].
+const PIECE: usize = 8 << 10;
+
+/// An axis, with its stride in the source and in the target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Axis {
+    pub len: usize,
+    pub from: usize,
+    pub to: usize,
+}
+
+type Axes = ArrayVec<[Axis; MAX_RANK]>;
+
+pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout, finish: Finish<'_>) {
+    if to.shape.contains(&0) {
+        return;
+    }
+    let size = to.slot_size;
+    let mut axes = simplify(from, to);
+    // Elements that are adjacent on both sides move as one.
+    let run = match axes.last() {
+        Some(&Axis { len, from, to }) if from == size && to == size => {
+            axes.pop();
+            len * size
+        }
+        _ => size,
+    };
+    let row = axes.last().copied().filter(|axis| axis.to == run && matches!(run, 1 | 2 | 4 | 8 | 16));
+    if let (Some(row), Some(position)) = (row, axes.iter().position(|axis| axis.from == run)) {
+        axes.pop();
+        let column = axes.remove(position);
+        return walk(&axes, 0, 0, &mut |from, to| {
+            transpose(run, &source[from..], &mut target[to..], row, column, finish);
+        });
+    }
+    match (run, finish) {
+        (1, None) => copy_runs::<1>(&axes, source, target, run),
+        (2, None) => copy_runs::<2>(&axes, source, target, run),
+        (4, None) => copy_runs::<4>(&axes, source, target, run),
+        (8, None) => copy_runs::<8>(&axes, source, target, run),
+        (_, None) => copy_runs::<0>(&axes, source, target, run),
+        (_, Some(finish)) => walk(&axes, 0, 0, &mut |from, to| {
+            let piece = PIECE.next_multiple_of(size);
+            for (target, source) in
+                target[to..to + run].chunks_mut(piece).zip(source[from..from + run].chunks(piece))
+            {
+                target.copy_from_slice(source);
+                finish(target);
+            }
+        }),
+    }
+}
+
+/// `FIXED`, unless 0, equals `run` and makes each copy a single move.
+fn copy_runs<const FIXED: usize>(axes: &[Axis], source: &[u8], target: &mut [u8], run: usize) {
+    let (inner, outer) = axes.split_last().unwrap_or((&Axis { len: 1, from: 0, to: 0 }, &[]));
+    walk(outer, 0, 0, &mut |from, to| {
+        let run = if FIXED == 0 { run } else { FIXED };
+        for i in 0..inner.len {
+            target[to + i * inner.to..][..run].copy_from_slice(&source[from + i * inner.from..][..run]);
+        }
+    });
+}
+
+/// The axes in the target's memory order, without those of length 1, and merged where both sides allow.
+fn simplify(from: &Layout, to: &Layout) -> Axes {
+    let all = from.axes().zip(&to.strides).map(|((len, from), &to)| Axis { len, from, to });
+    let mut sorted: Axes = all.filter(|axis| axis.len > 1).collect();
+    sorted.sort_unstable_by_key(|axis| core::cmp::Reverse(axis.to));
+    let mut axes = Axes::new();
+    for axis in sorted {
+        match axes.last_mut() {
+            Some(outer) if outer.from == axis.from * axis.len && outer.to == axis.to * axis.len => {
+                *outer = Axis { len: outer.len * axis.len, ..axis };
+            }
+            _ => axes.push(axis),
+        }
+    }
+    axes
+}
+
+fn walk(axes: &[Axis], from: usize, to: usize, visit: &mut dyn FnMut(usize, usize)) {
+    match axes {
+        [] => visit(from, to),
+        [axis, rest @ ..] => {
+            (0..axis.len).for_each(|i| walk(rest, from + i * axis.from, to + i * axis.to, visit))
+        }
+    }
+}

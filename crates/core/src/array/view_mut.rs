@@ -1,0 +1,219 @@
+//! Elements to write, borrowed.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
+
+use super::copy::{Finish, copy};
+use super::layout::Layout;
+use super::view::not_fixed;
+use super::{ArrayView, SPAN_SIZE, product, span};
+use crate::memory::{reserve, room};
+use crate::{Error, ErrorKind, FillValue, Result, Scratch};
+
+/// Where decoded elements go: a whole array, or a strided window of one.
+pub struct ArrayViewMut<'a> {
+    pub(super) slots: &'a mut [u8],
+    /// What the slots point into, if the elements vary in length. It only grows, so spans stay valid.
+    pub(super) heap: Option<&'a mut Vec<u8>>,
+    pub(super) layout: Layout,
+}
+
+impl<'a> ArrayViewMut<'a> {
+    /// Little-endian elements of `item_size` bytes, in C order, that fill `bytes` exactly.
+    pub fn new(bytes: &'a mut [u8], shape: &[usize], item_size: usize) -> Result<Self> {
+        Ok(Self { layout: Layout::contiguous(bytes.len(), shape, item_size)?, slots: bytes, heap: None })
+    }
+
+    /// Elements that start at `bytes[0]` and lie `strides` bytes apart along each axis.
+    pub fn strided(
+        bytes: &'a mut [u8],
+        shape: &[usize],
+        strides: &[usize],
+        item_size: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            layout: Layout::strided(bytes.len(), shape, strides, item_size)?,
+            slots: bytes,
+            heap: None,
+        })
+    }
+
+    /// Lends elements from `scratch`, which vary in length if `item_size` is `None`. Their values are arbitrary.
+    pub fn with_temporary<R, E: From<Error>>(
+        shape: &[usize],
+        item_size: Option<usize>,
+        scratch: &mut Scratch,
+        work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let slot_size = item_size.unwrap_or(SPAN_SIZE);
+        let len = product(shape).unwrap_or(usize::MAX).saturating_mul(slot_size);
+        scratch.with_buffer(|slots, scratch| {
+            let mut view = ArrayViewMut::new(room(slots, len)?, shape, slot_size)?;
+            if item_size.is_some() {
+                return work(&mut view, scratch);
+            }
+            view.slots.fill(0);
+            scratch.with_buffer(|heap, scratch| {
+                heap.clear();
+                work(&mut ArrayViewMut { heap: Some(heap), ..view }, scratch)
+            })
+        })
+    }
+
+    /// The length along each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.layout.shape
+    }
+
+    /// The bytes in one element, unless elements vary in length.
+    pub fn item_size(&self) -> Option<usize> {
+        self.heap.is_none().then_some(self.layout.slot_size)
+    }
+
+    /// The same elements, to read.
+    pub fn as_view(&self) -> ArrayView<'_> {
+        ArrayView { slots: self.slots, heap: self.heap.as_deref().map(Vec::as_slice), layout: self.layout }
+    }
+
+    /// The part of this view in `region`.
+    pub fn window(&mut self, region: &[Range<usize>]) -> Result<ArrayViewMut<'_>> {
+        let (layout, bytes) = self.layout.window(region)?;
+        Ok(ArrayViewMut { slots: &mut self.slots[bytes], heap: self.heap.as_deref_mut(), layout })
+    }
+
+    /// The bytes, if the elements have a fixed size and lie side by side in C order.
+    pub fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        (self.heap.is_none() && self.layout.is_contiguous()).then(|| &mut self.slots[..self.layout.extent()])
+    }
+
+    /// Has `write` set every fixed-size element in C order, through a copy only if they lie otherwise.
+    pub fn write_with(
+        &mut self,
+        scratch: &mut Scratch,
+        write: impl FnOnce(&mut [u8], &mut Scratch) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(bytes) = self.as_bytes_mut() {
+            return write(bytes, scratch);
+        }
+        let shape = self.layout.shape;
+        Self::with_temporary(&shape, self.item_size(), scratch, |temporary, scratch| {
+            write(temporary.as_bytes_mut().ok_or_else(not_fixed)?, scratch)?;
+            self.copy_from(&temporary.as_view())
+        })
+    }
+
+    /// Sets the elements in C order to what `next` gives. `total` is about how many bytes that will be.
+    pub fn write_each<'e>(&mut self, total: usize, mut next: impl FnMut() -> Result<&'e [u8]>) -> Result<()> {
+        let size = self.layout.slot_size;
+        let Some(heap) = self.heap.as_deref_mut() else {
+            return self.layout.try_for_each_run(|run| {
+                self.slots[run].chunks_exact_mut(size).try_for_each(|slot| {
+                    slot.copy_from_slice(check_size(next()?, size)?);
+                    Ok(())
+                })
+            });
+        };
+        reserve(heap, total)?;
+        self.layout.try_for_each_run(|run| {
+            for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
+                *slot = append(heap, next()?)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Sets every element to `fill_value`.
+    pub fn fill(&mut self, fill_value: &FillValue) -> Result<()> {
+        let span = self.heap.as_deref_mut().map(|heap| append(heap, fill_value.as_bytes())).transpose()?;
+        let slot = match &span {
+            Some(span) => span,
+            None => check_size(fill_value.as_bytes(), self.layout.slot_size)?,
+        };
+        let is_uniform = slot.iter().all(|&byte| byte == slot[0]);
+        self.layout.try_for_each_run(|run| {
+            let run = &mut self.slots[run];
+            if is_uniform {
+                run.fill(slot[0]);
+                return Ok(());
+            }
+            run[..slot.len()].copy_from_slice(slot);
+            let mut done = slot.len();
+            while done < run.len() {
+                let len = done.min(run.len() - done);
+                run.copy_within(..len, done);
+                done += len;
+            }
+            Ok(())
+        })
+    }
+
+    /// Copies the elements of a view of the same shape, whatever its strides.
+    pub fn copy_from(&mut self, source: &ArrayView<'_>) -> Result<()> {
+        self.copy(source, None)
+    }
+
+    /// Copies fixed-size elements, and lets `finish` change each stretch of them while it is in cache.
+    pub fn copy_from_then(&mut self, source: &ArrayView<'_>, finish: &dyn Fn(&mut [u8])) -> Result<()> {
+        self.item_size().ok_or_else(not_fixed)?;
+        self.copy(source, Some(finish))
+    }
+
+    fn copy(&mut self, source: &ArrayView<'_>, finish: Finish<'_>) -> Result<()> {
+        if self.shape() != source.shape() || self.item_size() != source.item_size() {
+            return Err(Error::new(ErrorKind::Usage, format!("cannot copy {source:?} to {self:?}")));
+        }
+        copy(source.slots, &source.layout, self.slots, &self.layout, finish);
+        let (Some(heap), Some(source_heap)) = (self.heap.as_deref_mut(), source.heap) else {
+            return Ok(());
+        };
+        // The spans now point into the source. One that cannot be moved is emptied, so that none dangles.
+        let mut outcome = Ok(());
+        self.layout.try_for_each_run(|run| {
+            for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
+                *slot = append(heap, &source_heap[super::read_span(slot)]).unwrap_or_else(|error| {
+                    outcome = Err(error);
+                    span(0, 0)
+                });
+            }
+            Ok::<(), Error>(())
+        })?;
+        outcome
+    }
+
+    pub(crate) fn permuted(&mut self, order: &[usize]) -> ArrayViewMut<'_> {
+        ArrayViewMut {
+            slots: self.slots,
+            heap: self.heap.as_deref_mut(),
+            layout: self.layout.permuted(order),
+        }
+    }
+
+    /// The same elements with another shape, if they are contiguous.
+    pub(crate) fn reshaped(&mut self, shape: &[usize]) -> Option<ArrayViewMut<'_>> {
+        let len = self.layout.is_contiguous().then(|| self.layout.extent())?;
+        let layout = Layout::contiguous(len, shape, self.layout.slot_size).ok()?;
+        Some(ArrayViewMut { slots: self.slots, heap: self.heap.as_deref_mut(), layout })
+    }
+}
+
+#[inline]
+fn append(heap: &mut Vec<u8>, element: &[u8]) -> Result<[u8; SPAN_SIZE]> {
+    reserve(heap, element.len())?;
+    heap.extend_from_slice(element);
+    Ok(span(heap.len() - element.len(), element.len()))
+}
+
+fn check_size(element: &[u8], size: usize) -> Result<&[u8]> {
+    if element.len() == size {
+        return Ok(element);
+    }
+    Err(Error::new(ErrorKind::Usage, format!("an element has {} bytes instead of {size}", element.len())))
+}
+
+impl fmt::Debug for ArrayViewMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_view().fmt(f)
+    }
+}

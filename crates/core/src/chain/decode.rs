@@ -1,0 +1,168 @@
+//! Decoding with a bound chain, whole or in part.
+
+use core::ops::Range;
+
+use super::compressors::{CompressorStage, check_len, decompress};
+use super::{BoundChain, FilterStage};
+use crate::array::{Region, check_region, is_whole, shape_of, whole};
+use crate::codec::{PartialDecoder, Plan, Stored};
+use crate::memory::room;
+use crate::{ArrayBytes, ArrayViewMut, ByteRange, Result, Scratch};
+
+impl BoundChain {
+    /// Decodes a chunk to new memory.
+    pub fn decode(&self, encoded: &[u8]) -> Result<ArrayBytes> {
+        let mut chunk = ArrayBytes::zeroed(self.spec.shape(), self.spec.data_type().clone())?;
+        self.decode_into(encoded, &mut chunk.view_mut(), &mut Scratch::new())?;
+        Ok(chunk)
+    }
+
+    /// Decodes a chunk into `target`, which may be a window of a larger array.
+    /// After an error, the values in `target` are arbitrary.
+    pub fn decode_into(
+        &self,
+        encoded: &[u8],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        self.decode_region_into(encoded, &whole(self.spec.shape()), target, scratch)
+    }
+
+    /// Decodes `region` of a chunk into `target`, and as little else as the codecs allow.
+    /// [`PartialRead`](crate::PartialRead) does so without having all of the chunk's bytes.
+    pub fn decode_region_into<'a>(
+        &self,
+        encoded: impl Into<Stored<'a>>,
+        region: &[Range<usize>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        check_region(region, self.spec.shape())?;
+        target.as_view().check_holds(&shape_of(region), self.spec.data_type())?;
+        if region.iter().any(Range::is_empty) {
+            return Ok(());
+        }
+        self.unfilter(&self.filters, encoded.into(), region, target, scratch)
+    }
+
+    /// Tells `plan` which bytes `region` needs. It is for serializers that hold chains of their own.
+    pub fn plan(
+        &self,
+        stored: Stored<'_>,
+        region: &[Range<usize>],
+        plan: &mut Plan,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        check_region(region, self.spec.shape())?;
+        if region.iter().any(Range::is_empty) {
+            return Ok(());
+        }
+        let region: Region = region.iter().cloned().collect();
+        let region = self.filters.iter().fold(region, |region, stage| stage.encoded_region(&region));
+        match self.partial_decoder(&region).filter(|_| self.compressors.is_empty()) {
+            Some(decoder) => self
+                .check_serialized_len(stored)
+                .and_then(|()| decoder.plan(stored, &region, plan, scratch))
+                .map_err(self.in_serializer()),
+            None => plan.need(stored, ByteRange::All),
+        }
+    }
+
+    fn partial_decoder(&self, region: &[Range<usize>]) -> Option<&dyn PartialDecoder> {
+        self.serializer.partial_decoder().filter(|_| !is_whole(region, self.serialized_spec().shape()))
+    }
+
+    fn check_serialized_len(&self, stored: Stored<'_>) -> Result<()> {
+        match (stored.known_len(), self.serializer.encoded_size().exact()) {
+            (Some(found), Some(expected)) => check_len("has", found, expected),
+            _ => Ok(()),
+        }
+    }
+
+    fn unfilter(
+        &self,
+        filters: &[FilterStage],
+        stored: Stored<'_>,
+        region: &[Range<usize>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        if let Some((first, rest)) = filters.split_first() {
+            return first.decode(region, target, scratch, &|region, target, scratch| {
+                self.unfilter(rest, stored, region, target, scratch)
+            });
+        }
+        match self.compressors.split_first() {
+            None => self.deserialize(stored, region, target, scratch),
+            Some((first, rest)) => {
+                decompress(rest, stored.read(ByteRange::All)?, scratch, &mut |encoded, scratch| {
+                    self.decompress_last(first, encoded, region, target, scratch)
+                })
+            }
+        }
+    }
+
+    /// Runs the compressor that is next to the serializer, where a copy or whole blocks can be spared.
+    fn decompress_last(
+        &self,
+        stage: &CompressorStage,
+        encoded: &[u8],
+        region: &[Range<usize>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        if self.serializer.is_verbatim()
+            && is_whole(region, self.serialized_spec().shape())
+            && let Some(output) = target.as_bytes_mut()
+        {
+            return stage.decode_exact(encoded, output, scratch);
+        }
+        if let Some(span) = self.partial_decoder(region).and_then(|decoder| decoder.span(region))
+            && let Some(len) = stage.decoded.exact()
+            && stage.declares(encoded, len)?
+            && let Some(outcome) = scratch.with_buffer(|buffer, scratch| {
+                let part = match room(buffer, span.len()) {
+                    Ok(part) => part,
+                    Err(error) => return Some(Err(error)),
+                };
+                let decoded = stage.codec.decode_range(encoded, span.start, part, scratch)?;
+                let stored = Stored::partly(len, span.start, part);
+                Some(
+                    decoded
+                        .map_err(|e| stage.named(e))
+                        .and_then(|()| self.deserialize(stored, region, target, scratch)),
+                )
+            })
+        {
+            return outcome;
+        }
+        stage.decode_then(encoded, scratch, &mut |bytes, scratch| {
+            self.deserialize(bytes.into(), region, target, scratch)
+        })
+    }
+
+    fn deserialize(
+        &self,
+        stored: Stored<'_>,
+        region: &[Range<usize>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let shape = self.serialized_spec().shape();
+        let mut run = || {
+            self.check_serialized_len(stored)?;
+            if let Some(decoder) = self.partial_decoder(region) {
+                return decoder.decode_region(stored, region, target, scratch);
+            }
+            let encoded = stored.read(ByteRange::All)?;
+            if is_whole(region, shape) {
+                return self.serializer.decode(encoded, target, scratch);
+            }
+            ArrayViewMut::with_temporary(shape, target.item_size(), scratch, |chunk, scratch| {
+                self.serializer.decode(encoded, chunk, scratch)?;
+                target.copy_from(&chunk.as_view().window(region)?)
+            })
+        };
+        run().map_err(self.in_serializer())
+    }
+}

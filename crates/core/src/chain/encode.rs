@@ -1,0 +1,173 @@
+//! Encoding with a bound chain.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::compressors::{compress, decompress};
+use super::{BoundChain, FilterStage};
+use crate::array::{check_region, is_whole, shape_of, whole};
+use crate::memory::{decode_growing, encode_to_vec, room};
+use crate::{ArrayBytes, ArrayView, ArrayViewMut, Result, Scratch, Size};
+
+/// Takes a region's elements once every filter has encoded them.
+type Consumer<'a> = &'a mut dyn FnMut(&[Range<usize>], &ArrayView<'_>, &mut Scratch) -> Result<()>;
+
+impl BoundChain {
+    /// Encodes a chunk to a new vector.
+    pub fn encode(&self, chunk: &ArrayBytes) -> Result<Vec<u8>> {
+        chunk.check_matches(&self.spec)?;
+        self.encode_to_vec(&chunk.view(), &mut Scratch::new())
+    }
+
+    /// Encodes a chunk into the start of `output`, and returns the length.
+    /// The bound of [`encoded_size`](Self::encoded_size) is always enough room.
+    pub fn encode_into(
+        &self,
+        chunk: &ArrayView<'_>,
+        output: &mut [u8],
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        chunk.check_holds(self.spec.shape(), self.spec.data_type())?;
+        let mut len = 0;
+        apply_filters(&self.filters, &whole(self.spec.shape()), chunk, scratch, &mut |_, chunk, scratch| {
+            len = self.serialize(chunk, output, scratch)?;
+            Ok(())
+        })?;
+        Ok(len)
+    }
+
+    /// Encodes a chunk into the start of a reused `buffer`, which grows as needed, and returns that part.
+    pub fn encode_with<'b>(
+        &self,
+        chunk: &ArrayView<'_>,
+        buffer: &'b mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<&'b [u8]> {
+        let len = self.write_sized(self.encoded_size(), chunk, buffer, |output| {
+            self.encode_into(chunk, output, scratch)
+        })?;
+        Ok(&buffer[..len])
+    }
+
+    /// Whether a chunk should be left out of the store, because it holds only the fill value.
+    pub fn can_omit(&self, chunk: &ArrayView<'_>, scratch: &Scratch) -> bool {
+        !scratch.options().store_empty_chunks && chunk.is_all(self.spec.fill_value())
+    }
+
+    /// The chunk `encoded`, or one of fill values, with `region` set to `values`.
+    ///
+    /// Under `experimental_partial_encoding`, a shard's other inner chunks are copied and not decoded.
+    pub fn update(
+        &self,
+        encoded: Option<&[u8]>,
+        region: &[Range<usize>],
+        values: &ArrayView<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Vec<u8>> {
+        check_region(region, self.spec.shape())?;
+        values.check_holds(&shape_of(region), self.spec.data_type())?;
+        if is_whole(region, self.spec.shape()) {
+            return self.encode_to_vec(values, scratch);
+        }
+        if let Some(encoded) = encoded
+            && scratch.options().experimental_partial_encoding
+            && self.filters.iter().all(FilterStage::encodes_regions)
+            && let Some(updated) = self.update_serialized(encoded, region, values, scratch)?
+        {
+            return Ok(updated);
+        }
+        ArrayViewMut::with_temporary(self.spec.shape(), values.item_size(), scratch, |chunk, scratch| {
+            match encoded {
+                Some(encoded) => self.decode_into(encoded, chunk, scratch)?,
+                None => chunk.fill(self.spec.fill_value())?,
+            }
+            chunk.window(region)?.copy_from(values)?;
+            self.encode_to_vec(&chunk.as_view(), scratch)
+        })
+    }
+
+    fn update_serialized(
+        &self,
+        encoded: &[u8],
+        region: &[Range<usize>],
+        values: &ArrayView<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Option<Vec<u8>>> {
+        let mut updated = None;
+        apply_filters(&self.filters, region, values, scratch, &mut |region, values, scratch| {
+            decompress(&self.compressors, encoded, scratch, &mut |serialized, scratch| {
+                let update = self.serializer.update(serialized, region, values, scratch);
+                updated = update.transpose().map_err(self.in_serializer())?;
+                Ok(())
+            })
+        })?;
+        match (updated, self.compressors.split_first()) {
+            (Some(serialized), Some((first, rest))) => {
+                let most = self
+                    .compressors
+                    .iter()
+                    .fold(serialized.len(), |len, stage| stage.codec.max_encoded_len(len));
+                encode_to_vec(most, |output| compress(first, rest, &serialized, output, scratch)).map(Some)
+            }
+            (updated, _) => Ok(updated),
+        }
+    }
+
+    fn encode_to_vec(&self, chunk: &ArrayView<'_>, scratch: &mut Scratch) -> Result<Vec<u8>> {
+        let mut buffer = Vec::new();
+        let len = self.encode_with(chunk, &mut buffer, scratch)?.len();
+        buffer.truncate(len);
+        buffer.shrink_to_fit();
+        Ok(buffer)
+    }
+
+    fn serialize(&self, chunk: &ArrayView<'_>, output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        let encode = |output: &mut [u8], scratch: &mut Scratch| {
+            self.serializer.encode(chunk, output, scratch).map_err(self.in_serializer())
+        };
+        let Some((first, rest)) = self.compressors.split_first() else {
+            return encode(output, scratch);
+        };
+        if let Some(bytes) = chunk.as_bytes().filter(|_| self.serializer.is_verbatim()) {
+            return compress(first, rest, bytes, output, scratch);
+        }
+        scratch.with_buffer(|buffer, scratch| {
+            let len = self.write_sized(first.decoded, chunk, buffer, |output| encode(output, scratch))?;
+            compress(first, rest, &buffer[..len], output, scratch)
+        })
+    }
+
+    /// Runs `write` with enough room: the size's bound, or else a guess from the elements that then grows.
+    fn write_sized(
+        &self,
+        size: Size,
+        chunk: &ArrayView<'_>,
+        buffer: &mut Vec<u8>,
+        mut write: impl FnMut(&mut [u8]) -> Result<usize>,
+    ) -> Result<usize> {
+        if let Some(bound) = size.bound() {
+            return write(room(buffer, bound)?);
+        }
+        let mut total = 1024usize;
+        chunk.try_for_each(|element| {
+            total = total.saturating_add(element.len() + 8);
+            Ok::<(), crate::Error>(())
+        })?;
+        decode_growing(buffer, total / 3, None, self.limits.decoded_bytes, write)
+    }
+}
+
+fn apply_filters(
+    filters: &[FilterStage],
+    region: &[Range<usize>],
+    values: &ArrayView<'_>,
+    scratch: &mut Scratch,
+    consume: Consumer<'_>,
+) -> Result<()> {
+    match filters.split_first() {
+        None => consume(region, values, scratch),
+        Some((first, rest)) => first.encode(region, values, scratch, &mut |encoded, scratch| {
+            apply_filters(rest, &first.encoded_region(region), encoded, scratch, consume)
+        }),
+    }
+}

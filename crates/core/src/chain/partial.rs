@@ -1,0 +1,120 @@
+//! Reading a region of a chunk from only the bytes that it needs, with no I/O here.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::ops::{Deref, Range};
+
+use super::BoundChain;
+use crate::array::{check_region, shape_of};
+use crate::codec::{Fetched, Plan, Stored};
+use crate::{ArrayBytes, ArrayViewMut, Error, ErrorKind, Limits, Result, Scratch};
+
+/// A part of a stored object, in one of the forms that an HTTP `Range` header has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ByteRange {
+    /// From one offset up to another.
+    Span(Range<u64>),
+    /// This many bytes at the end.
+    Suffix(u64),
+    /// Everything.
+    All,
+}
+
+impl ByteRange {
+    /// The offsets that this covers in an object of `len` bytes, cut off at its end.
+    pub fn within(&self, len: u64) -> Range<u64> {
+        match self {
+            Self::Span(span) => span.start.min(len)..span.end.max(span.start).min(len),
+            Self::Suffix(suffix) => len.saturating_sub(*suffix)..len,
+            Self::All => 0..len,
+        }
+    }
+
+    /// The key that requests are ordered by.
+    pub(crate) fn start(&self) -> u64 {
+        if let Self::Span(span) = self { span.start } else { u64::MAX }
+    }
+
+    fn max_len(&self) -> u64 {
+        let span = self.within(u64::MAX);
+        span.end - span.start
+    }
+}
+
+/// A read of one region of one chunk. It says which bytes it needs, and the caller fetches them.
+///
+/// Call [`needs`](Self::needs) and [`supply`](Self::supply) until nothing is needed, then decode. A shard
+/// takes two rounds, one for its index and one for the inner chunks, and one more for each shard nested in
+/// it. `C` is a reference to the chain, or a pointer that owns it.
+#[derive(Debug)]
+pub struct PartialRead<C> {
+    chain: C,
+    region: Vec<Range<usize>>,
+    fetched: Fetched,
+    is_planned: bool,
+}
+
+impl<C: Deref<Target = BoundChain>> PartialRead<C> {
+    /// Starts a read of `region`.
+    pub fn new(chain: C, region: &[Range<usize>]) -> Result<Self> {
+        check_region(region, chain.spec.shape())?;
+        Ok(Self { chain, region: region.into(), fetched: Fetched::default(), is_planned: false })
+    }
+
+    /// Gives the stored object's length. Every request is then a span inside it, and a chunk of the wrong
+    /// size is noticed even if the region lies in its sound part.
+    #[must_use]
+    pub fn with_stored_len(mut self, len: u64) -> Self {
+        self.fetched.len = Some(len);
+        self
+    }
+
+    /// The ranges to fetch now, in order and with adjacent ones joined. It is empty once decoding can start.
+    pub fn needs(&mut self, scratch: &mut Scratch) -> Result<Vec<ByteRange>> {
+        let open = self.fetched.rounds.last().into_iter().flatten().filter(|(_, reply)| reply.is_none());
+        let open: Vec<_> = open.map(|(range, _)| range.clone()).collect();
+        if !open.is_empty() || self.is_planned {
+            return Ok(open);
+        }
+        let mut plan = Plan::default();
+        self.chain.plan(Stored::fetched(&self.fetched), &self.region, &mut plan, scratch)?;
+        let continues = plan.continues;
+        let ranges = plan.into_ranges();
+        let stated = ranges.iter().filter(|range| **range != ByteRange::All).map(ByteRange::max_len);
+        let total = usize::try_from(stated.fold(0, u64::saturating_add)).ok();
+        Limits::check(
+            "the number of bytes to fetch",
+            total,
+            "decoded_bytes",
+            self.chain.limits.decoded_bytes,
+        )?;
+        self.is_planned = !continues;
+        self.fetched.rounds.push(ranges.iter().map(|range| (range.clone(), None)).collect());
+        Ok(ranges)
+    }
+
+    /// Takes the reply for a range that is needed, in any order. It is shorter if the object ends sooner.
+    pub fn supply(&mut self, range: &ByteRange, bytes: Vec<u8>) -> Result<()> {
+        let refuse = |why: &str| Error::new(ErrorKind::Usage, format!("the reply for {range:?} {why}"));
+        if bytes.len() as u64 > range.max_len() {
+            return Err(refuse("is longer than that"));
+        }
+        let round = self.fetched.rounds.last_mut().map_or(&mut [][..], Vec::as_mut_slice);
+        let first = round.partition_point(|(asked, _)| asked.start() < range.start());
+        let request = round[first..].iter_mut().find(|(asked, _)| asked == range);
+        request.ok_or_else(|| refuse("was not asked for"))?.1 = Some(bytes);
+        Ok(())
+    }
+
+    /// Decodes the region into `target`.
+    pub fn decode_into(&self, target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+        self.chain.decode_region_into(Stored::fetched(&self.fetched), &self.region, target, scratch)
+    }
+
+    /// Decodes the region to new memory.
+    pub fn decode(&self) -> Result<ArrayBytes> {
+        let mut values = ArrayBytes::zeroed(&shape_of(&self.region), self.chain.spec.data_type().clone())?;
+        self.decode_into(&mut values.view_mut(), &mut Scratch::new())?;
+        Ok(values)
+    }
+}

@@ -1,0 +1,91 @@
+//! Compressors and checksums: codecs from bytes to bytes.
+
+use alloc::vec::Vec;
+
+use super::{NamedCodec, Size};
+use crate::{Limits, Result, Scratch, memory};
+
+/// What is known about the bytes between two stages of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ByteSpec {
+    /// How many there are.
+    pub size: Size,
+    /// The size of the items that they hold, or 1.
+    pub item_size: usize,
+}
+
+impl ByteSpec {
+    /// Bytes of this size that hold items of `item_size`.
+    pub fn new(size: Size, item_size: usize) -> Self {
+        Self { size, item_size }
+    }
+}
+
+/// A compressor, a checksum or another codec from bytes to bytes.
+///
+/// Both directions write to the start of `output` and return the length, or fail with
+/// [`OutputTooSmall`](crate::ErrorKind::OutputTooSmall). The chain checks the decoded length.
+#[expect(unused_variables, reason = "the names document the arguments")]
+pub trait BytesToBytesCodec: NamedCodec {
+    /// The most that `decoded_len` bytes encode to. It saturates, and never falls as `decoded_len` grows.
+    fn max_encoded_len(&self, decoded_len: usize) -> usize;
+
+    /// Encodes `decoded` into `output`.
+    fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize>;
+
+    /// Decodes `encoded` into `output`.
+    fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize>;
+
+    /// Whether every encoder writes exactly [`max_encoded_len`](Self::max_encoded_len) bytes.
+    fn has_static_size(&self) -> bool {
+        false
+    }
+
+    /// Adapts a chain's own copy of the codec to the bytes that it is handed, or refuses them.
+    /// Returns the size of the items in the encoded bytes.
+    fn bind(&mut self, decoded: ByteSpec, limits: &Limits) -> Result<usize> {
+        Ok(1)
+    }
+
+    /// The decoded length that `encoded` states, if it does. This decides an allocation, so it must fail
+    /// when `encoded` is too short to produce that much.
+    fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Decodes without a copy, if the decoded bytes are a part of `encoded`.
+    fn decode_in_place<'a>(&self, encoded: &'a [u8], scratch: &mut Scratch) -> Option<Result<&'a [u8]>> {
+        None
+    }
+
+    /// Fills `output` with the decoded bytes from `start` on, if that is cheaper than decoding them all.
+    /// The chain calls this only after it has checked [`declared_len`](Self::declared_len).
+    fn decode_range(
+        &self,
+        encoded: &[u8],
+        start: usize,
+        output: &mut [u8],
+        scratch: &mut Scratch,
+    ) -> Option<Result<()>> {
+        None
+    }
+
+    /// Encodes to a new vector.
+    fn encode(&self, decoded: &[u8]) -> Result<Vec<u8>> {
+        let max_len = self.max_encoded_len(decoded.len());
+        memory::encode_to_vec(max_len, |output| self.encode_into(decoded, output, &mut Scratch::new()))
+            .map_err(|error| error.in_codec(self.name()))
+    }
+
+    /// Decodes to a new vector of at most `limit` bytes.
+    fn decode(&self, encoded: &[u8], limit: usize) -> Result<Vec<u8>> {
+        let mut scratch = Scratch::new();
+        let decode = |output: &mut [u8]| self.decode_into(encoded, output, &mut scratch);
+        self.declared_len(encoded)
+            .and_then(|declared| memory::decode_to_vec(encoded.len(), declared, limit, decode))
+            .map_err(|error| error.in_codec(self.name()))
+    }
+}
+
+dyn_clone::clone_trait_object!(BytesToBytesCodec);

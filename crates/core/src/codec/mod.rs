@@ -1,0 +1,101 @@
+//! The three kinds of codec, and what their implementations need.
+
+mod array_to_array;
+mod array_to_bytes;
+mod bytes_to_bytes;
+pub mod checksum;
+mod decode_only;
+mod stored;
+
+use alloc::boxed::Box;
+use core::any::Any;
+use core::fmt::Debug;
+
+use dyn_clone::DynClone;
+
+pub use array_to_array::{ArrayToArrayCodec, BoundFilter, Transform};
+pub use array_to_bytes::{ArrayToBytesCodec, BoundSerializer, PartialDecoder};
+pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
+pub use decode_only::DecodeOnly;
+pub(crate) use stored::Fetched;
+pub use stored::{Plan, Stored};
+
+#[cfg(feature = "json")]
+use crate::json::Value;
+
+/// What every codec has: its name and configuration in Zarr v3 metadata. Codecs are `Clone`.
+pub trait NamedCodec: Any + Debug + DynClone + Send + Sync {
+    /// The name, such as `zstd`.
+    fn name(&self) -> &'static str;
+
+    /// The configuration, if there is one, in the form that other implementations read.
+    #[cfg(feature = "json")]
+    fn config(&self) -> Option<Value> {
+        None
+    }
+
+    /// The configuration in its simplest spelling, so that codecs that mean the same compare equal.
+    #[cfg(feature = "json")]
+    fn canonical_config(&self) -> Option<Value> {
+        self.config()
+    }
+
+    /// The entry for a list of codecs in metadata.
+    #[cfg(feature = "json")]
+    fn to_json(&self) -> Value {
+        crate::json::named(self.name(), self.config())
+    }
+
+    /// The entry in its simplest spelling.
+    #[cfg(feature = "json")]
+    fn to_canonical_json(&self) -> Value {
+        crate::json::named(self.name(), self.canonical_config())
+    }
+}
+
+/// A codec of any kind.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Codec {
+    /// Array to array.
+    Filter(Box<dyn ArrayToArrayCodec>),
+    /// Array to bytes.
+    Serializer(Box<dyn ArrayToBytesCodec>),
+    /// Bytes to bytes.
+    Compressor(Box<dyn BytesToBytesCodec>),
+}
+
+impl Codec {
+    /// Its name and configuration.
+    pub fn as_named(&self) -> &dyn NamedCodec {
+        match self {
+            Self::Filter(codec) => &**codec,
+            Self::Serializer(codec) => &**codec,
+            Self::Compressor(codec) => &**codec,
+        }
+    }
+}
+
+/// What is known beforehand about a number of bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Size {
+    /// Always this many, whoever wrote them.
+    Exact(usize),
+    /// Our encoder writes no more than this. Others may.
+    AtMost(usize),
+    /// It depends on elements of variable length.
+    Unknown,
+}
+
+impl Size {
+    /// The size, if it is always the same.
+    pub fn exact(self) -> Option<usize> {
+        if let Self::Exact(len) = self { Some(len) } else { None }
+    }
+
+    /// The most that our encoder writes, if that is known.
+    pub fn bound(self) -> Option<usize> {
+        if let Self::Exact(len) | Self::AtMost(len) = self { Some(len) } else { None }
+    }
+}

@@ -1,0 +1,79 @@
+//! The integer types.
+
+use core::ops::RangeInclusive;
+
+/// An integer type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each has its Zarr name")]
+pub enum IntType {
+    Int2,
+    Int4,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    UInt2,
+    UInt4,
+    UInt8,
+    UInt16,
+    UInt32,
+    UInt64,
+}
+
+/// The name, width and signedness of each type, in the order of the variants.
+const TYPES: [(IntType, &str, u32, bool); 12] = [
+    (IntType::Int2, "int2", 2, true),
+    (IntType::Int4, "int4", 4, true),
+    (IntType::Int8, "int8", 8, true),
+    (IntType::Int16, "int16", 16, true),
+    (IntType::Int32, "int32", 32, true),
+    (IntType::Int64, "int64", 64, true),
+    (IntType::UInt2, "uint2", 2, false),
+    (IntType::UInt4, "uint4", 4, false),
+    (IntType::UInt8, "uint8", 8, false),
+    (IntType::UInt16, "uint16", 16, false),
+    (IntType::UInt32, "uint32", 32, false),
+    (IntType::UInt64, "uint64", 64, false),
+];
+
+impl IntType {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        TYPES.iter().find(|row| row.1 == name).map(|row| row.0)
+    }
+
+    pub(crate) const fn name(self) -> &'static str {
+        TYPES[self as usize].1
+    }
+
+    /// The width in bits.
+    pub const fn bits(self) -> u32 {
+        TYPES[self as usize].2
+    }
+
+    /// Whether it has negative values.
+    pub const fn is_signed(self) -> bool {
+        TYPES[self as usize].3
+    }
+
+    /// The bytes that an element takes.
+    pub const fn size(self) -> usize {
+        self.bits().div_ceil(8) as usize
+    }
+
+    /// The values that it holds.
+    pub const fn range(self) -> RangeInclusive<i128> {
+        let count = 1 << self.bits();
+        if self.is_signed() { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
+    }
+
+    /// The value of the low [`bits`](Self::bits) of `bits`.
+    pub const fn value(self, bits: u64) -> i128 {
+        let unused = 64 - self.bits();
+        if self.is_signed() {
+            ((bits << unused) as i64 >> unused) as i128
+        } else {
+            (bits << unused >> unused) as i128
+        }
+    }
+}

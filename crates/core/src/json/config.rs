@@ -1,0 +1,108 @@
+//! Closed JSON objects, and the extension points that hold them.
+
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+
+use super::{Member, Parser, Registry, Strictness, Value};
+use crate::{ErrorKind, Result};
+
+/// A codec that can be read from metadata.
+pub trait FromConfig: Sized {
+    /// The names that it goes by. A Zarr v2 id `x` is looked up as `numcodecs.x`.
+    const NAMES: &'static [&'static str];
+
+    /// Reads the configuration. Ask for every member before giving up, so that all problems are noted.
+    fn read(config: &Config<'_>) -> Option<Self>;
+
+    /// Reads a codec's entry in metadata, strictly. `registry` supplies any codecs nested in it.
+    fn from_config(metadata: &Value, registry: &Registry) -> Result<Self> {
+        Parser::run(registry, metadata, Strictness::Strict, |entry| {
+            let choices: Vec<_> = Self::NAMES.iter().map(|name| (*name, *name)).collect();
+            let name = entry.extension_name()?.choice(&choices)?;
+            Member { codec: Some(name), ..entry }.configuration(name, Self::read)
+        })
+    }
+}
+
+/// An object whose keys must all be asked for, such as a codec's configuration. An absent one is empty.
+#[derive(Debug)]
+pub struct Config<'a> {
+    name: &'static str,
+    object: Member<'a>,
+    asked: RefCell<Vec<&'static str>>,
+    unknown_key: Cell<ErrorKind>,
+}
+
+impl<'a> Config<'a> {
+    pub(super) fn read<T>(
+        name: &'static str,
+        object: Member<'a>,
+        read: impl FnOnce(&Self) -> Option<T>,
+    ) -> Option<T> {
+        let config = Self { name, unknown_key: Cell::new(object.kind), object, asked: RefCell::default() };
+        let outcome = read(&config);
+        for key in config.object.value.and_then(Value::as_object).into_iter().flat_map(|object| object.keys())
+        {
+            if !config.asked.borrow().contains(&key.as_str()) {
+                Member { kind: config.unknown_key.get(), ..config.object.get(key) }
+                    .refuse("is not a known key");
+            }
+        }
+        outcome
+    }
+
+    /// Which of its names the codec or data type has here.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The member `key`, which is hereby a known key.
+    pub fn member(&self, key: &'static str) -> Member<'a> {
+        self.asked.borrow_mut().push(key);
+        self.object.get(key)
+    }
+
+    /// The object itself, for a problem with it as a whole.
+    pub fn as_member(&self) -> &Member<'a> {
+        &self.object
+    }
+
+    /// Makes unknown keys deviations. That suits a format whose bytes say all that decoding needs.
+    pub fn tolerate_unknown_keys(&self) {
+        self.unknown_key.set(ErrorKind::Deviation);
+    }
+}
+
+impl<'a> Member<'a> {
+    /// The name of an extension point, which is either that string or an object with a `name`.
+    pub fn extension_name(&self) -> Option<Self> {
+        if self.value?.is_string() {
+            return Some(self.clone());
+        }
+        self.expect("a name, or an object with a name", Value::as_object)?;
+        self.object(|entry| {
+            entry.member("configuration");
+            let must_understand = entry.member("must_understand").encoder_only();
+            if must_understand.boolean() == Some(false) {
+                must_understand.refuse("cannot be false here: no reader can do without this");
+            }
+            Some(entry.member("name").required())
+        })
+    }
+
+    /// What `read` makes of the configuration of the extension point `name`.
+    pub fn configuration<T>(
+        &self,
+        name: &'static str,
+        read: impl FnOnce(&Config<'a>) -> Option<T>,
+    ) -> Option<T> {
+        let mut configuration = self.get("configuration");
+        if configuration.value.is_some_and(Value::is_null) {
+            configuration.tolerate("expected an object, found null");
+            configuration = configuration.nullable();
+        } else if configuration.value.is_some() {
+            configuration.expect("an object", Value::as_object)?;
+        }
+        Config::read(name, configuration, read)
+    }
+}
