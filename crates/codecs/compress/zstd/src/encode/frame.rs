@@ -7,10 +7,13 @@ use zcodecs_core::Result;
 
 use super::Settings;
 use super::entropy::{self, BlockWriter};
-use super::find::{FastFinder, MatchFinder, Plan};
+use super::find::{FastFinder, LongFinder, MatchFinder, Plan};
+use super::history::View;
 use super::level::{self, LAST_FAST_LEVEL};
 use super::sequences::Sequences;
-use crate::format::{FIRST_REPEAT_OFFSETS, FRAME_MAGIC, MAX_BLOCK_LEN, MIN_WINDOW_LOG};
+use super::settings::Sizes;
+use crate::Dictionary;
+use crate::format::{FIRST_REPEAT_OFFSETS, FRAME_MAGIC, MIN_WINDOW_LOG};
 
 const MAX_HEADER_LEN: usize = 18;
 const CHECKSUM_LEN: usize = 4;
@@ -18,6 +21,21 @@ const CHECKSUM_LEN: usize = 4;
 /// The room that [`FrameEncoder::write_block`] needs for `len` bytes.
 pub const fn room_for(len: usize) -> usize {
     MAX_HEADER_LEN + entropy::block_room(len) + CHECKSUM_LEN
+}
+
+/// As much of a dictionary's content as matches can reach. The first block must follow it in the window.
+pub fn past_of(dictionary: Option<&Dictionary>, sizes: Sizes) -> &[u8] {
+    let content = dictionary.map_or(&[][..], Dictionary::content);
+    &content[content.len().saturating_sub(sizes.history)..]
+}
+
+/// What is known of a frame's length at its start.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Stated(usize),
+    /// Known, but left out of the header, as in any other frame of a stream.
+    Unstated(usize),
+    Unknown,
 }
 
 #[derive(Debug, Default)]
@@ -40,12 +58,12 @@ impl Finders {
 #[derive(Debug)]
 pub struct FrameEncoder {
     settings: Settings,
-    window_log: u32,
-    len: Option<usize>,
-    started: bool,
+    /// Until it is written.
+    header: Option<Header>,
     hasher: XxHash64,
     repeats: [u32; 3],
     finders: Finders,
+    long: LongFinder,
     sequences: Sequences,
     writer: BlockWriter,
 }
@@ -54,65 +72,73 @@ impl FrameEncoder {
     pub fn new() -> Result<Self> {
         Ok(Self {
             settings: Settings::default(),
-            window_log: MIN_WINDOW_LOG,
-            len: None,
-            started: false,
+            header: None,
             hasher: XxHash64::with_seed(0),
             repeats: FIRST_REPEAT_OFFSETS,
             finders: Finders::default(),
+            long: LongFinder::default(),
             sequences: Sequences::default(),
             writer: BlockWriter::new()?,
         })
     }
 
-    /// Starts a frame of `len` bytes.
-    pub fn begin(&mut self, settings: Settings, len: Option<usize>) -> Result<()> {
+    pub fn begin(
+        &mut self,
+        settings: Settings,
+        sizes: Sizes,
+        extent: Extent,
+        dictionary: Option<&Dictionary>,
+    ) -> Result<()> {
         self.settings = settings;
-        self.window_log = level::window_log(settings.level);
-        self.len = len;
-        self.started = false;
+        let dictionary_id = dictionary.map_or(0, Dictionary::id);
+        self.header =
+            Some(Header { extent, window: sizes.window, dictionary_id, checksum: settings.checksum });
         self.hasher = XxHash64::with_seed(0);
-        self.repeats = FIRST_REPEAT_OFFSETS;
-        self.writer.reset();
-        let window_len = self.window_len();
-        let span = len.map_or(window_len, |len| len.min(window_len));
-        self.finders.of(settings.level).reset(Plan {
+        self.writer.reset(dictionary);
+        let repeats = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
+        self.repeats = repeats.map(|offset| offset.min(sizes.reach as u32 - 1));
+
+        let past = past_of(dictionary, sizes);
+        let span = match extent {
+            Extent::Stated(len) | Extent::Unstated(len) => len.saturating_add(past.len()),
+            Extent::Unknown => usize::MAX,
+        };
+        self.long.reset(sizes, span.min(sizes.window));
+        let finder = self.finders.of(settings.level);
+        finder.reset(Plan {
             level: settings.level,
-            max_distance: window_len - 1,
-            span,
-        })
-    }
-
-    pub fn window_len(&self) -> usize {
-        1 << self.window_log
-    }
-
-    pub fn max_block_len(&self) -> usize {
-        self.window_len().min(MAX_BLOCK_LEN)
+            max_distance: sizes.reach - 1,
+            span: span.min(sizes.reach),
+        })?;
+        if !past.is_empty() {
+            finder.prime(past);
+        }
+        Ok(())
     }
 
     /// The window has lost its first `by` bytes.
     pub fn slide(&mut self, by: usize) {
-        self.finders.of(self.settings.level).slide(by);
+        if by > 0 {
+            self.finders.of(self.settings.level).slide(by);
+            self.long.slide(by);
+        }
     }
 
-    /// Compresses `window[start..]`, with the header before the first block and the checksum after the last.
-    /// `output` has [`room_for`] the block.
-    pub fn write_block(
-        &mut self,
-        window: &[u8],
-        start: usize,
-        last: bool,
-        output: &mut [u8],
-    ) -> Result<usize> {
-        let block = &window[start..];
-        let first = !core::mem::replace(&mut self.started, true);
-        let mut len = if first { self.write_header(output) } else { 0 };
+    /// Compresses a block, with the header before the first and the checksum after the last. `output` has
+    /// [`room_for`] the block. If this fails, the frame is as it was.
+    pub fn write_block(&mut self, view: View, last: bool, output: &mut [u8]) -> Result<usize> {
+        let block = &view.window[view.start..];
+        self.sequences.reset(block.len(), if self.is_strong() { 3 } else { 4 })?;
+        if self.settings.ldm {
+            self.long.prepare(view)?;
+        }
+        let header = self.header.take();
+        let mut len = header.map_or(0, |header| header.write(output));
         // Before version 1.4.4, the `zstd` command refused a long frame that started with a run.
-        len += if (last || !first) && entropy::is_run(block) {
+        len += if (last || header.is_none()) && entropy::is_run(block) {
             entropy::write_run(block, last, &mut output[len..])
         } else {
-            self.compress_block(window, start, last, &mut output[len..])?
+            self.compress_block(view, last, &mut output[len..])
         };
         if self.settings.checksum {
             self.hasher.write(block);
@@ -124,47 +150,71 @@ impl FrameEncoder {
         Ok(len)
     }
 
-    fn compress_block(
-        &mut self,
-        window: &[u8],
-        start: usize,
-        last: bool,
-        output: &mut [u8],
-    ) -> Result<usize> {
-        let (block, level) = (&window[start..], self.settings.level);
-        let is_strong = cfg!(feature = "strong") && level > LAST_FAST_LEVEL;
-        self.sequences.reset(block.len(), if is_strong { 3 } else { 4 })?;
-        self.finders.of(level).find(window, start, &mut self.repeats, &mut self.sequences);
+    fn is_strong(&self) -> bool {
+        cfg!(feature = "strong") && self.settings.level > LAST_FAST_LEVEL
+    }
+
+    fn compress_block(&mut self, view: View, last: bool, output: &mut [u8]) -> usize {
+        let (block, level) = (&view.window[view.start..], self.settings.level);
+        let finder = self.finders.of(level);
+        if self.settings.ldm {
+            self.long.find(view, finder, &mut self.repeats, &mut self.sequences);
+        } else {
+            finder.find(view.window, view.start, &mut self.repeats, &mut self.sequences);
+        }
         #[cfg(feature = "strong")]
-        if is_strong {
-            return Ok(self.finders.strong.write_blocks(
+        if self.is_strong() {
+            return self.finders.strong.write_blocks(
                 &mut self.writer,
                 block,
                 &mut self.sequences,
                 last,
                 output,
-            ));
+            );
         }
         let all = 0..self.sequences.len();
-        Ok(self.writer.write(block, &mut self.sequences, all, level::literal_coding(level), last, output))
+        self.writer.write(block, &mut self.sequences, all, level::literal_coding(level), last, output)
     }
+}
 
-    fn write_header(&self, output: &mut [u8]) -> usize {
+#[derive(Clone, Copy, Debug)]
+struct Header {
+    extent: Extent,
+    window: usize,
+    dictionary_id: u32,
+    checksum: bool,
+}
+
+impl Header {
+    fn write(self, output: &mut [u8]) -> usize {
         // A frame that fits its window is a single segment, whose length stands for the window.
-        let single_segment = self.len.is_some_and(|len| len <= self.window_len());
-        let (size_flag, size_len, size) = match self.len.map(|len| len as u64) {
-            None => (0, 0, 0),
-            Some(len @ ..256) => (0, 1, len),
-            Some(len @ 256..65_792) => (1, 2, len - 256),
-            Some(len @ 65_792..=0xffff_ffff) => (2, 4, len),
-            Some(len) => (3, 8, len),
+        let (single_segment, window) = match self.extent {
+            Extent::Stated(len) => (len <= self.window, self.window),
+            Extent::Unstated(len) => (false, len.next_power_of_two()),
+            Extent::Unknown => (false, self.window),
+        };
+        let (size_flag, size_len, size) = match self.extent {
+            Extent::Stated(len) => match len as u64 {
+                len @ ..256 => (0, 1, len),
+                len @ 256..65_792 => (1, 2, len - 256),
+                len @ 65_792..=0xffff_ffff => (2, 4, len),
+                len => (3, 8, len),
+            },
+            _ => (0, 0, 0),
+        };
+        let (id_flag, id_len) = match self.dictionary_id {
+            0 => (0, 0),
+            1..0x100 => (1, 1),
+            0x100..0x1_0000 => (2, 2),
+            _ => (3, 4),
         };
         let descriptor =
-            size_flag << 6 | u8::from(single_segment) << 5 | u8::from(self.settings.checksum) << 2;
+            size_flag << 6 | u64::from(single_segment) << 5 | u64::from(self.checksum) << 2 | id_flag;
         let fields = [
             (u64::from(FRAME_MAGIC), 4),
-            (u64::from(descriptor), 1),
-            (u64::from(self.window_log - MIN_WINDOW_LOG) << 3, usize::from(!single_segment)),
+            (descriptor, 1),
+            (u64::from(window.ilog2().saturating_sub(MIN_WINDOW_LOG)) << 3, usize::from(!single_segment)),
+            (u64::from(self.dictionary_id), id_len),
             (size, size_len),
         ];
         fields.into_iter().fold(0, |at, (value, len)| {

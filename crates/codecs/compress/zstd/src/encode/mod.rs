@@ -4,14 +4,21 @@ mod encoder;
 mod entropy;
 mod find;
 mod frame;
+mod history;
 mod level;
 mod sequences;
 mod settings;
+mod stream;
 #[cfg(feature = "strong")]
 mod strong;
+#[cfg(feature = "std")]
+mod writer;
 
 pub use encoder::{Encoder, compress, max_compressed_len};
 pub use settings::Settings;
+pub use stream::StreamEncoder;
+#[cfg(feature = "std")]
+pub use writer::Writer;
 
 use zcodecs_core::Error;
 

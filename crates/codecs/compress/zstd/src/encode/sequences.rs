@@ -37,7 +37,6 @@ impl Sequences {
     }
 
     #[inline(always)]
-    #[allow(dead_code)]
     pub fn push(&mut self, sequence: Sequence) {
         self.slots[self.len] = [sequence.literal_len, sequence.match_len, sequence.distance];
         self.len += 1;

@@ -33,13 +33,18 @@ pub fn assign(code: &mut Code, lengths: &Lengths) {
     code.1 = *lengths;
 }
 
+/// Turns lengths into weights, or weights into lengths.
+pub fn mirrored(values: &[u8; 256], longest: u32) -> [u8; 256] {
+    values.map(|value| if value == 0 { 0 } else { longest as u8 + 1 - value })
+}
+
 fn used_len(lengths: &Lengths) -> usize {
     lengths.iter().rposition(|&length| length > 0).map_or(0, |last| last + 1)
 }
 
 /// Writes the description of a complete code, and returns its length. The format has none for some codes.
 pub fn describe(lengths: &Lengths, longest: u32, output: &mut [u8; DESCRIPTION_ROOM]) -> Option<usize> {
-    let weights = lengths.map(|length| if length == 0 { 0 } else { longest as u8 + 1 - length });
+    let weights = mirrored(lengths, longest);
     // The last weight is implied.
     let weights = &weights[..used_len(lengths) - 1];
     let plain_len = if weights.len() <= 128 { weights.len().div_ceil(2) } else { usize::MAX };

@@ -43,6 +43,12 @@ impl LiteralWriter {
         Ok(Self { code: memory::zeroed_box()?, code_is_known: false, counters: memory::zeroed_box()? })
     }
 
+    /// Takes a dictionary's code, which the decoder has too.
+    pub fn set_code(&mut self, weights: &[u8; 256], longest: u32) {
+        huffman::assign(&mut self.code, &huffman::mirrored(weights, longest));
+        self.code_is_known = true;
+    }
+
     pub fn forget_code(&mut self) {
         self.code_is_known = false;
     }

@@ -13,6 +13,7 @@ use core::ops::Range;
 use zcodecs_core::Result;
 
 use super::sequences::Sequences;
+use crate::Dictionary;
 use crate::format::{BLOCK_HEADER_LEN, FIRST_REPEAT_OFFSETS};
 pub use literals::LiteralCoding;
 use literals::LiteralWriter;
@@ -50,9 +51,15 @@ impl BlockWriter {
     }
 
     /// Starts a frame.
-    pub fn reset(&mut self) {
-        self.repeats = FIRST_REPEAT_OFFSETS;
-        self.forget_tables();
+    pub fn reset(&mut self, dictionary: Option<&Dictionary>) {
+        self.repeats = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
+        let Some(entropy) = dictionary.and_then(Dictionary::entropy) else { return self.forget_tables() };
+        self.literals.set_code(&entropy.huffman.weights, entropy.huffman.max_bits);
+        for (field, table) in
+            [&entropy.literal_lengths, &entropy.offsets, &entropy.match_lengths].iter().enumerate()
+        {
+            self.sequences.set_table(field, distribution::Distribution::new(table.counts(), table.log));
+        }
     }
 
     fn forget_tables(&mut self) {

@@ -36,7 +36,7 @@ impl SequenceWriter {
         self.distributions = [Distribution::NONE; 3];
     }
 
-    fn set_table(&mut self, field: usize, distribution: Distribution) {
+    pub fn set_table(&mut self, field: usize, distribution: Distribution) {
         fse::build(&mut self.tables[field], &distribution);
         self.distributions[field] = distribution;
     }

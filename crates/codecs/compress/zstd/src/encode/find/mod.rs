@@ -1,16 +1,18 @@
-//! Match finders: the interface, and the two strategies of levels -8 to 4.
+//! Match finders: the interface, the two strategies of levels -8 to 4, and long-distance matching.
 
 mod double_fast;
 mod extend;
 mod fast;
+mod long;
 mod table;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_core::Result;
 
 use super::level::{self, Parameters};
 use super::sequences::Sequences;
+pub use long::LongFinder;
 use table::{Clock, Table};
 
 /// What a finder knows about a frame before it starts.
@@ -30,7 +32,6 @@ pub trait MatchFinder {
     fn reset(&mut self, plan: Plan) -> Result<()>;
 
     /// Right after [`reset`](Self::reset): the window starts with `content`, from a dictionary.
-    #[allow(dead_code)]
     fn prime(&mut self, content: &[u8]);
 
     /// The window has lost its first `by` bytes, so every position is lower by that much.
@@ -75,12 +76,7 @@ impl MatchFinder for FastFinder {
         self.parameters = level::parameters(plan.level, plan.span);
         self.clock = Clock { origin: 0, max_distance: plan.max_distance as u32 };
         let len = (1 << self.parameters.table_log) + (1 << self.parameters.long_table_log);
-        let used_before = self.entries.len() >= len;
-        let entries = memory::room(&mut self.entries, len)?;
-        if used_before {
-            entries.fill(0);
-        }
-        Ok(())
+        table::clear(&mut self.entries, len)
     }
 
     fn prime(&mut self, content: &[u8]) {

@@ -5,6 +5,19 @@
 //! one comparison checks both the word and the window, and entries need no care when the window slides or
 //! the time wraps. The finder still compares the bytes before it trusts a distance.
 
+use alloc::vec::Vec;
+
+use zcodecs_core::{Result, memory};
+
+/// Makes the first `len` entries 0. New ones are left untouched, since the system supplies those lazily.
+pub fn clear(entries: &mut Vec<u32>, len: usize) -> Result<()> {
+    match entries.get_mut(..len) {
+        Some(used) => used.fill(0),
+        None => _ = memory::room(entries, len)?,
+    }
+    Ok(())
+}
+
 /// Turns positions in the window into times, which sliding does not change.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clock {

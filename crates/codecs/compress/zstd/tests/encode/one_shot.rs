@@ -1,33 +1,10 @@
-//! The one-shot encoder, judged by ruzstd.
-
-use std::io::Read;
+//! Whole buffers.
 
 use proptest::prelude::*;
-use zcodecs_core::ErrorKind;
 use zcodecs_test_support::{Random, any_bytes, mixed, noise, seeded};
-use zcodecs_zstd::{Encoder, Settings, compress, max_compressed_len};
+use zcodecs_zstd::{Encoder, ErrorKind, Settings, compress, max_compressed_len};
 
-const FAST_LEVELS: [i32; 12] = [-8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4];
-
-fn judge(frame: &[u8]) -> Vec<u8> {
-    let mut decoder = ruzstd::decoding::StreamingDecoder::new(frame).unwrap();
-    let mut data = Vec::new();
-    decoder.read_to_end(&mut data).unwrap();
-    let (rest, decoder) = decoder.into_parts();
-    assert!(rest.is_empty());
-    if let Some(checksum) = decoder.get_checksum_from_data() {
-        assert_eq!(decoder.get_calculated_checksum(), Some(checksum));
-    }
-    data
-}
-
-/// Compresses `data`, has it judged, and returns the frame's length.
-fn checked_len(data: &[u8], settings: impl Into<Settings>) -> usize {
-    let settings = settings.into();
-    let frame = compress(data, settings).unwrap();
-    assert!(judge(&frame) == data, "{settings:?}, {} bytes", data.len());
-    frame.len()
-}
+use crate::{FAST_LEVELS, checked_len};
 
 #[test]
 fn hello_world_gives_the_known_frame() {
