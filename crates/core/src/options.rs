@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Size};
 
 /// Settings that apply while a chain runs. None of those about threads changes the encoded bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +69,14 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The most bytes that a stage may decode to where we would write `size`, and the limit behind that.
+    pub fn stage_bytes(&self, size: Size) -> (usize, &'static str) {
+        match size.bound().map(|len| len.saturating_mul(2).saturating_add(self.padding_bytes)) {
+            Some(padded) if padded < self.decoded_bytes => (padded, "padding_bytes"),
+            _ => (self.decoded_bytes, "decoded_bytes"),
+        }
+    }
+
     /// Gives back `value` if it is within `limit`, and else an error that names `what` and the limit.
     /// `None` stands for a value that overflowed.
     pub fn check(what: &str, value: Option<usize>, name: &str, limit: usize) -> Result<usize> {

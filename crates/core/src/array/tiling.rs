@@ -3,7 +3,7 @@
 use alloc::format;
 use core::ops::Range;
 
-use super::{ArrayViewMut, Dims, Region, check_rank, product, shape_of, unravel};
+use super::{ArrayViewMut, Dims, Region, check_rank, product, shape_of, unravel, whole};
 use crate::{Error, ErrorKind, Result, Scratch};
 
 /// The cells of a regular grid that a region touches.
@@ -61,7 +61,19 @@ impl Tiling {
 
     /// The tiles, in C order.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = Tile> + Send {
-        (0..self.counts.iter().product()).map(|index| self.tile(&unravel(index, &self.counts)))
+        self.some_tiles(0..usize::MAX)
+    }
+
+    /// The tiles whose indices in C order are in `indices`.
+    pub fn some_tiles(&self, indices: Range<usize>) -> impl ExactSizeIterator<Item = Tile> + Send {
+        let end = indices.end.min(self.counts.iter().product());
+        (indices.start..end).map(|index| self.tile(&unravel(index, &self.counts)))
+    }
+
+    /// Cuts all of `shape`.
+    pub fn whole(shape: &[usize], cell_shape: &[usize]) -> Result<Self> {
+        check_rank(shape.len())?;
+        Self::new(&whole(shape), cell_shape)
     }
 
     /// The tile that is `steps` cells from the first.

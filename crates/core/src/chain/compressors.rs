@@ -31,12 +31,7 @@ impl CompressorStage {
             Size::Exact(len) | Size::AtMost(len) => Size::AtMost(codec.max_encoded_len(len)),
             Size::Unknown => Size::Unknown,
         };
-        let padded =
-            decoded.size.bound().map(|len| len.saturating_mul(2).saturating_add(limits.padding_bytes));
-        let limit = match padded {
-            Some(padded) if padded < limits.decoded_bytes => (padded, "padding_bytes"),
-            _ => (limits.decoded_bytes, "decoded_bytes"),
-        };
+        let limit = limits.stage_bytes(decoded.size);
         Ok((Self { codec, decoded: decoded.size, limit }, ByteSpec::new(size, item_size)))
     }
 

@@ -1,0 +1,102 @@
+//! The codec, bound to the description of a shard.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use zcodecs_core::codec::{BoundSerializer, PartialDecoder};
+use zcodecs_core::{
+    ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Error, ErrorKind, Limits, Result, Scratch, Size, Tiling,
+};
+
+use crate::ShardingCodec;
+use crate::index::Index;
+
+/// With fewer decoded bytes than this for each, a thread costs more to wake than it saves.
+const BYTES_PER_THREAD: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Shard {
+    pub inner: BoundChain,
+    pub index: Index,
+    /// All the inner chunks.
+    pub tiling: Tiling,
+    pub limits: Limits,
+}
+
+impl Shard {
+    pub fn new(codec: &ShardingCodec, spec: &ChunkSpec, limits: &Limits) -> Result<Self> {
+        let mut inner_limits = *limits;
+        inner_limits.nesting = limits
+            .nesting
+            .checked_sub(1)
+            .ok_or_else(|| Error::new(ErrorKind::Limit, "shards are nested past the limit `nesting`"))?;
+        let (shape, inner_shape) = (spec.shape(), codec.chunk_shape());
+        let fit =
+            if shape.len() == inner_shape.len() && shape.iter().zip(inner_shape).all(|(a, b)| a % b == 0) {
+                Ok(())
+            } else {
+                let message = format!("{inner_shape:?} does not divide the shard's shape {shape:?}");
+                Err(Error::new(ErrorKind::Config, message).in_member("configuration.chunk_shape"))
+            };
+        let inner = spec.with_shape(inner_shape).and_then(|inner| {
+            codec
+                .codecs()
+                .bind_with_limits(&inner, &inner_limits)
+                .map_err(|error| error.in_member("configuration.codecs"))
+        });
+        // Even if the shapes do not fit, this grid lets the index codecs be checked.
+        let grid =
+            shape.iter().enumerate().map(|(axis, len)| len / inner_shape.get(axis).unwrap_or(len).max(&1));
+        let index = Index::new(grid.collect(), codec.index_codecs(), codec.index_location(), &inner_limits);
+        Error::join(
+            [fit.as_ref().err(), inner.as_ref().err(), index.as_ref().err()].into_iter().flatten().cloned(),
+        )?;
+        Ok(Self { inner: inner?, index: index?, tiling: Tiling::whole(shape, inner_shape)?, limits: *limits })
+    }
+
+    /// How many threads this many inner chunks are worth.
+    pub fn concurrency_for(&self, chunks: usize) -> usize {
+        let spec = self.inner.spec();
+        let bytes = spec.byte_len().unwrap_or(spec.element_count().saturating_mul(16));
+        (chunks.saturating_mul(bytes) / BYTES_PER_THREAD).clamp(1, chunks.max(1))
+    }
+}
+
+pub(crate) fn in_inner_chunk(cell: &[usize]) -> impl Fn(Error) -> Error {
+    move |error| error.within(format_args!("inner chunk {cell:?}"))
+}
+
+impl BoundSerializer for Shard {
+    fn encoded_size(&self) -> Size {
+        let total =
+            |inner: usize| inner.saturating_mul(self.index.count).saturating_add(self.index.encoded_len);
+        self.inner.encoded_size().bound().map_or(Size::Unknown, |inner| Size::AtMost(total(inner)))
+    }
+
+    fn encode(&self, chunk: &ArrayView<'_>, output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        self.encode_whole(chunk, output, scratch)
+    }
+
+    fn decode(&self, encoded: &[u8], chunk: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+        self.decode_tiles(encoded.into(), &self.tiling, chunk, scratch)
+    }
+
+    fn concurrency(&self) -> usize {
+        self.concurrency_for(self.index.count)
+    }
+
+    fn partial_decoder(&self) -> Option<&dyn PartialDecoder> {
+        Some(self)
+    }
+
+    fn update(
+        &self,
+        encoded: &[u8],
+        region: &[Range<usize>],
+        values: &ArrayView<'_>,
+        scratch: &mut Scratch,
+    ) -> Option<Result<Vec<u8>>> {
+        Some(self.replace(encoded, region, values, scratch))
+    }
+}
