@@ -1,0 +1,172 @@
+//! Coding a block's coefficients one bit plane at a time.
+//!
+//! The block is transposed in place, as square tiles of bits, so that a plane is a few whole words and runs
+//! are found by counting zeros.
+
+use zcodecs_kernels::bits::{BitReader, BitWriter, NARROW, low_bits, mask};
+
+use crate::word::Word;
+
+/// One bit of each coefficient. Blocks of up to 64 use only the first word.
+type Plane = [u64; 4];
+
+/// The side of a tile of bits.
+#[inline(always)]
+fn side<W: Word, const N: usize>() -> usize {
+    N.min(W::BITS as usize)
+}
+
+/// Exchanges bit `STEP` of the word's index with bit `STEP` of the bit's index.
+#[inline(always)]
+fn exchange<W: Word, const N: usize, const STEP: usize>(words: &mut [W; N]) {
+    if STEP < side::<W, N>() {
+        let lower_halves = W::of(u64::MAX / ((1 << STEP) + 1));
+        for pair in words.chunks_exact_mut(2 * STEP) {
+            for at in 0..STEP {
+                let change = (pair[at] >> STEP as u32 ^ pair[at + STEP]) & lower_halves;
+                pair[at] = pair[at] ^ change << STEP as u32;
+                pair[at + STEP] = pair[at + STEP] ^ change;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose<W: Word, const N: usize>(words: &mut [W; N]) {
+    exchange::<W, N, 1>(words);
+    exchange::<W, N, 2>(words);
+    exchange::<W, N, 4>(words);
+    exchange::<W, N, 8>(words);
+    exchange::<W, N, 16>(words);
+    exchange::<W, N, 32>(words);
+}
+
+#[inline(always)]
+fn get<W: Word, const N: usize>(tiles: &[W; N], bit: u32) -> Plane {
+    let (side, bit) = (side::<W, N>(), (bit % W::BITS) as usize);
+    let mut plane = [0; 4];
+    for first in (0..N / side).map(|tile| tile * side) {
+        let row = (tiles[first + bit % side] >> (bit / side * side) as u32).wide() & mask(side as u32);
+        plane[first / 64] |= row << (first % 64);
+    }
+    plane
+}
+
+#[inline(always)]
+fn put<W: Word, const N: usize>(tiles: &mut [W; N], bit: u32, plane: Plane) {
+    let (side, bit) = (side::<W, N>(), (bit % W::BITS) as usize);
+    for first in (0..N / side).map(|tile| tile * side) {
+        let row = &mut tiles[first + bit % side];
+        *row = *row | W::of(plane[first / 64] >> (first % 64)) << (bit / side * side) as u32;
+    }
+}
+
+/// How many of the first `count` bits of a plane are in its word `index`.
+#[inline(always)]
+fn share<const N: usize>(count: u32, index: usize) -> u32 {
+    if N <= 64 { count } else { count.saturating_sub(64 * index as u32).min(64) }
+}
+
+/// Writes the top `precision` planes, but no more than `max_bits` bits. `used` has the bits that are set
+/// in any coefficient.
+#[inline(always)]
+pub fn encode<W: Word, const N: usize>(
+    writer: &mut BitWriter,
+    coefficients: &mut [W; N],
+    used: W,
+    precision: u32,
+    max_bits: u32,
+) {
+    let end = writer.position() + u64::from(max_bits);
+    let lowest = W::BITS.saturating_sub(precision);
+    // Each plane above the first set bit is a single zero.
+    let mut bit = (64 - used.wide().leading_zeros()).max(lowest);
+    writer.write_wide(0, W::BITS - bit);
+    transpose(coefficients);
+    let mut active = 0;
+    while bit > lowest && writer.position() < end {
+        bit -= 1;
+        let mut plane = get(coefficients, bit);
+        for (index, word) in plane[..N.div_ceil(64)].iter_mut().enumerate() {
+            let count = share::<N>(active, index);
+            let verbatim = if N < 64 { low_bits(*word, count) } else { *word & mask(count) };
+            if N < 64 || count <= NARROW {
+                writer.write(verbatim, count);
+            } else {
+                writer.write_wide(verbatim, count);
+            }
+            *word ^= verbatim;
+        }
+        for (index, &(mut word)) in plane[..N.div_ceil(64)].iter().enumerate() {
+            while word != 0 {
+                let next = 64 * index as u32 + word.trailing_zeros();
+                let (zeros, closed) = (next - active, next != N as u32 - 1);
+                if N < 64 || zeros + 2 <= NARROW {
+                    writer.write(1 | u64::from(closed) << (zeros + 1), zeros + 1 + u32::from(closed));
+                } else {
+                    writer.write(1, 1);
+                    writer.pad_to(writer.position() + u64::from(zeros));
+                    writer.write(closed.into(), closed.into());
+                }
+                active = next + 1;
+                word &= word - 1;
+            }
+        }
+        writer.write(0, (active < N as u32).into());
+    }
+    // The code is embedded: a cut anywhere leaves a valid block.
+    writer.truncate(end);
+}
+
+/// Reads what [`encode`] wrote.
+#[inline(always)]
+pub fn decode<W: Word, const N: usize>(
+    reader: &mut BitReader,
+    coefficients: &mut [W; N],
+    precision: u32,
+    max_bits: u32,
+) {
+    *coefficients = [W::ZERO; N];
+    let lowest = W::BITS.saturating_sub(precision);
+    let empty = reader.peek().trailing_zeros().min(NARROW).min(W::BITS - lowest).min(max_bits);
+    reader.skip(empty);
+    let (mut bit, mut left, mut active) = (W::BITS - empty, max_bits - empty, 0);
+    while bit > lowest && left > 0 {
+        bit -= 1;
+        let mut plane = [0; 4];
+        let verbatim = active.min(left);
+        left -= verbatim;
+        for (index, word) in plane[..N.div_ceil(64)].iter_mut().enumerate() {
+            let count = share::<N>(verbatim, index);
+            *word = if N < 64 || count <= NARROW { reader.read(count) } else { reader.read_wide(count) };
+        }
+        while active < N as u32 && left > 0 {
+            let bits = reader.peek();
+            reader.skip(1);
+            left -= 1;
+            if bits & 1 == 0 {
+                break;
+            }
+            // A run that reaches the last coefficient, or the end of the budget, has no closing one.
+            let longest = (N as u32 - 1 - active).min(left);
+            let mut zeros = (bits >> 1).trailing_zeros();
+            if N >= 64 && zeros >= NARROW {
+                zeros = long_run(*reader, longest);
+            }
+            let length = (zeros + 1).min(longest);
+            reader.skip(length);
+            left -= length;
+            active += zeros.min(longest);
+            plane[active as usize % N / 64] |= 1 << (active % 64);
+            active += 1;
+        }
+        put(coefficients, bit, plane);
+    }
+    transpose(coefficients);
+}
+
+/// Counts zeros, up to `longest`.
+#[cold]
+fn long_run(mut reader: BitReader, longest: u32) -> u32 {
+    (0..longest).take_while(|_| reader.read(1) == 0).count() as u32
+}
