@@ -1,0 +1,210 @@
+//! The encoder: the stream's framing, and the steps that each page goes through.
+
+mod bins;
+mod buckets;
+mod choose;
+mod delta;
+mod entropy;
+mod lookback;
+mod modes;
+mod split;
+mod weights;
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::{fmt, mem};
+
+use zcodecs_core::memory;
+use zcodecs_kernels::bits::BitWriter;
+
+use self::bins::Binner;
+use self::choose::Chooser;
+use self::entropy::EntropyEncoder;
+use self::lookback::Searcher;
+use crate::format::{
+    BATCH_LEN, Delta, MAGIC, MAJOR_VERSION, MAX_ORDER, MINOR_VERSION, Mode, STANDALONE_VERSION,
+};
+use crate::width::Width;
+use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings};
+
+/// The header with the longest count, and the end mark.
+pub const MAX_STREAM_OVERHEAD: usize = 18;
+/// What a plainly stored page takes beside its numbers.
+pub const MAX_PAGE_OVERHEAD: usize = 17;
+
+/// Compresses numbers, and keeps its buffers between calls.
+#[derive(Default)]
+pub struct Encoder {
+    chooser: Chooser,
+    binner: Binner,
+    searcher: Searcher,
+    /// Both have the lookbacks, the primary values and the secondary ones.
+    values: [Vec<u64>; 3],
+    coders: [EntropyEncoder; 3],
+}
+
+impl fmt::Debug for Encoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Encoder").finish_non_exhaustive()
+    }
+}
+
+/// Empties a reused list, and makes room in it.
+fn reset<T>(items: &mut Vec<T>, capacity: usize) -> Result<()> {
+    items.clear();
+    memory::reserve(items, capacity)
+}
+
+/// `count` indexes below `len`, one from each of as many equal stretches, so that no period in the data
+/// can fool a sample.
+fn scattered(count: usize, len: usize) -> impl Iterator<Item = usize> {
+    let stretch = ((len as u64) << 16) / count as u64;
+    (0..count as u64).map(move |index| {
+        let hash = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let jitter = (hash ^ hash >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 48;
+        ((index * stretch + ((jitter * (stretch - stretch.min(1 << 16))) >> 16)) >> 16) as usize
+    })
+}
+
+impl Encoder {
+    /// An encoder that has allocated nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compresses numbers of this type into `output`, and returns the stream's length.
+    pub fn compress(
+        &mut self,
+        data: &[u8],
+        output: &mut [u8],
+        number_type: NumberType,
+        settings: Settings,
+    ) -> Result<usize> {
+        settings.check()?;
+        let size = number_type.size();
+        if !data.len().is_multiple_of(size) {
+            let message = format!("{} bytes are not a whole count of {number_type:?} numbers", data.len());
+            return Err(Error::new(ErrorKind::Usage, message).in_codec(NAME));
+        }
+        let mut writer = BitWriter::new(output);
+        write_header(&mut writer, number_type, (data.len() / size) as u64);
+        let mut rest = data;
+        for pages_left in (1..=settings.page_count(data.len() / size)).rev() {
+            let page;
+            (page, rest) = rest.split_at((rest.len() / size).div_ceil(pages_left) * size);
+            writer.write(number_type.code() | ((page.len() / size - 1) as u64) << 8, 32);
+            let start = writer.position();
+            self.write_page(&mut writer, page, number_type, settings)
+                .map_err(|error| error.in_codec(NAME))?;
+            if writer.position() - start > plain_page_bits(page, number_type.width()) {
+                writer.truncate(start);
+                self.write_plain_page(&mut writer, page, number_type);
+            }
+        }
+        writer.write(0, 8);
+        writer.written().ok_or_else(|| {
+            let message = format!("the stream needs {} bytes of output", writer.position() / 8);
+            Error::new(ErrorKind::OutputTooSmall, message).in_codec(NAME)
+        })
+    }
+
+    fn write_page(
+        &mut self,
+        writer: &mut BitWriter,
+        page: &[u8],
+        of: NumberType,
+        settings: Settings,
+    ) -> Result<()> {
+        let (count, width) = (page.len() / of.size(), of.width());
+        let (mode, delta) = self.chooser.choose(page, of, settings, &mut self.binner, &mut self.searcher)?;
+
+        let [lookbacks, primary, secondary] = &mut self.values;
+        let mut primary = memory::room(primary, count)?;
+        let secondary = memory::room(secondary, if mode.has_secondary() { count } else { 0 })?;
+        split::split(page, of, mode, primary, secondary);
+        let has_lookbacks = matches!(delta, Delta::Lookback { .. });
+        let lookbacks = memory::room(lookbacks, if has_lookbacks { count - 1 } else { 0 })?;
+        let state = &mut [0; MAX_ORDER][..delta.state_len()];
+        if has_lookbacks {
+            self.searcher.search(primary, lookbacks)?;
+            state[0] = primary[0];
+            primary = delta::subtract_earlier(primary, lookbacks, width);
+        } else {
+            primary = delta::subtract_neighbours(primary, state, width);
+        }
+
+        // Secondary values are mostly noise or constant, so fine detail does not pay there.
+        let detail = 1 << settings.level;
+        let variables: [(&[u64], &[u64], _, _); 3] = [
+            (lookbacks, &[], Width::INDEX, detail),
+            (primary, state, width, detail),
+            (secondary, &[], width, detail.min(64)),
+        ];
+        let present = usize::from(!has_lookbacks)..2 + usize::from(mode.has_secondary());
+        let (coders, variables) = (&mut self.coders[present.clone()], &variables[present]);
+
+        write_model(writer, mode, delta, width);
+        for (coder, &(values, _, width, detail)) in coders.iter_mut().zip(variables) {
+            coder.prepare(values, width, detail, &mut self.binner)?;
+            coder.write_bins(writer, width);
+        }
+        writer.align(8);
+        for (coder, &(_, state, width, _)) in coders.iter().zip(variables) {
+            state.iter().for_each(|&value| writer.write_wide(value, width.0));
+            coder.write_states(writer);
+        }
+        writer.align(8);
+        for start in (0..count).step_by(BATCH_LEN) {
+            for (coder, (values, ..)) in coders.iter().zip(variables) {
+                *writer = coder.write_batch(mem::take(writer), values, start);
+            }
+        }
+        writer.align(8);
+        Ok(())
+    }
+
+    /// Writes the numbers' ranks as the offsets of one bin that holds everything.
+    fn write_plain_page(&mut self, writer: &mut BitWriter, page: &[u8], of: NumberType) {
+        let (width, ranks) = (of.width(), &mut self.values[1][..page.len() / of.size()]);
+        split::split(page, of, Mode::Classic, ranks, &mut []);
+        write_model(writer, Mode::Classic, Delta::None, width);
+        writer.write(1 << 4, 4 + 15);
+        writer.write_wide(0, width.0);
+        writer.write(width.0.into(), width.offset_field_bits());
+        writer.align(8);
+        ranks.iter().for_each(|&rank| writer.write_wide(rank, width.0));
+    }
+}
+
+fn plain_page_bits(page: &[u8], width: Width) -> u64 {
+    u64::from(4 + 4 + 4 + 15 + width.0 + width.offset_field_bits()).next_multiple_of(8)
+        + 8 * page.len() as u64
+}
+
+fn write_header(writer: &mut BitWriter, of: NumberType, count: u64) {
+    writer.write(MAGIC | STANDALONE_VERSION << 32 | of.code() << 40, 48);
+    let count_log = count.max(1).ilog2();
+    writer.write(count_log.into(), 6);
+    writer.write_wide(count, count_log + 1);
+    writer.align(8);
+    writer.write(MAJOR_VERSION | MINOR_VERSION << 8, 16);
+}
+
+fn write_model(writer: &mut BitWriter, mode: Mode, delta: Delta, width: Width) {
+    let (code, parameter, bits) = match mode {
+        Mode::IntMult { base } => (1, base, width.0),
+        Mode::FloatMult { base } => (2, width.rank_of_float(base), width.0),
+        Mode::FloatQuant { low_bits } => (3, low_bits.into(), 8),
+        Mode::Classic | Mode::Dict => (0, 0, 0),
+    };
+    writer.write(code, 4);
+    writer.write_wide(parameter, bits);
+    // The last bit of each would extend the delta encoding to the secondary values.
+    match delta {
+        Delta::Consecutive { order } => writer.write(1 | (order as u64) << 4, 4 + 3 + 1),
+        Delta::Lookback { window_log, state_log } => {
+            writer.write((2 | (window_log - 1) << 4 | state_log << 9).into(), 4 + 5 + 4 + 1);
+        }
+        Delta::None | Delta::Conv { .. } => writer.write(0, 4),
+    }
+}

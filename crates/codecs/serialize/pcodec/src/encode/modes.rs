@@ -1,0 +1,156 @@
+//! Guessing, from a few numbers, which modes are worth a trial.
+
+use super::scattered;
+use super::split::ROUNDER;
+use crate::NumberType;
+use crate::format::Mode;
+use crate::width::Width;
+
+const SAMPLE_LEN: usize = 96;
+
+pub fn candidates(page: &[u8], of: NumberType) -> [Option<Mode>; 3] {
+    let (width, count) = (of.width(), page.len() / of.size());
+    // A value counts once, so that a fill value cannot drown out the rest.
+    let (mut sample, mut len) = ([0; SAMPLE_LEN], 0);
+    let wanted = (count / 64).clamp(36, SAMPLE_LEN);
+    let tries = (4 * wanted).min(count);
+    for pass in 0..4 {
+        for index in scattered(tries, count).skip(pass).step_by(4) {
+            let number = width.load(&page[index * of.size()..]);
+            let number = if of.is_float() { width.magnitude(number) } else { number ^ of.integer_flip() };
+            let telling = !of.is_float() || (1..width.infinity()).contains(&number);
+            if telling && len < wanted && !sample[..len].contains(&number) {
+                sample[len] = number;
+                len += 1;
+            }
+        }
+        if len >= wanted * 3 / 4 {
+            break;
+        }
+    }
+    let sample = &sample[..len];
+    match len {
+        ..9 => [None; 3],
+        _ if of.is_float() => float_modes(sample, width),
+        _ => [integer_step(sample).map(|base| Mode::IntMult { base }), None, None],
+    }
+}
+
+fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
+/// The step that most often divides both differences within three numbers, if that is no accident.
+fn integer_step(sample: &[u64]) -> Option<u64> {
+    let triples = sample.len() / 3;
+    let steps = &mut [0; SAMPLE_LEN / 3][..triples];
+    for (index, step) in steps.iter_mut().enumerate() {
+        let [a, b, c] = [0, 1, 2].map(|part| sample[index + part * triples]);
+        *step = gcd(a.abs_diff(b), a.abs_diff(c));
+    }
+    steps.sort_unstable();
+    let run = steps.chunk_by(u64::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len())?;
+    // Among unrelated numbers, about 0.6 / step² of the triples have that step.
+    (run.len() as u64 > 1 + 3 * triples as u64 / 2 / run[0].saturating_mul(run[0])).then_some(run[0])
+}
+
+/// `sample` has distinct magnitudes that are finite and not zero.
+fn float_modes(sample: &[u64], width: Width) -> [Option<Mode>; 3] {
+    let (mantissa_bits, len) = (width.mantissa_bits(), sample.len());
+    let (values, zeros, units) =
+        (&mut [0.0; SAMPLE_LEN][..len], &mut [0; SAMPLE_LEN][..len], &mut [0; SAMPLE_LEN][..len]);
+    for (index, &float) in sample.iter().enumerate() {
+        values[index] = width.value_of(float);
+        zeros[index] = float.trailing_zeros().min(mantissa_bits);
+        // The exponent field, as an `f64`, of the value of the lowest set bit.
+        units[index] = ((values[index].to_bits() >> 52) as u32 + zeros[index]).saturating_sub(mantissa_bits);
+    }
+    zeros.sort_unstable();
+    units.sort_unstable();
+    let quantised = Some(zeros[len / 8]).filter(|&low_bits| low_bits > 0);
+    let binary = (zeros[len / 2] >= 2 && units[len / 8] > 0).then(|| {
+        multiples_of(values, 1.0 / f64::from_bits(u64::from(units[len / 8]) << 52), mantissa_bits).1
+    });
+    let other = decimal_step(values, mantissa_bits).or_else(|| any_step(values, mantissa_bits));
+    let mode = |step: Option<f64>| {
+        let base = width.float_near(step?);
+        (1 << mantissa_bits..width.infinity()).contains(&base).then_some(Mode::FloatMult { base })
+    };
+    [
+        quantised.map(|low_bits| Mode::FloatQuant { low_bits }),
+        mode(other),
+        mode(binary.filter(|_| binary != other)),
+    ]
+}
+
+/// How many values become whole when multiplied by `scale`, and the largest step that they share.
+fn multiples_of(values: &[f64], scale: f64, mantissa_bits: u32) -> (usize, f64) {
+    let limit = (1u64 << (mantissa_bits - 1)) as f64;
+    let (mut count, mut common) = (0, 0);
+    for scaled in values.iter().map(|value| value * scale).filter(|scaled| (0.5..limit).contains(scaled)) {
+        let whole = scaled + ROUNDER - ROUNDER;
+        if (scaled - whole).abs() <= (scaled / limit).clamp(0.001, 0.125) {
+            count += 1;
+            common = if common == 1 { 1 } else { gcd(whole as u64, common) };
+        }
+    }
+    (count, common as f64 / scale)
+}
+
+/// The step of numbers that were rounded to some count of decimals.
+fn decimal_step(values: &[f64], mantissa_bits: u32) -> Option<f64> {
+    let (mut best, mut needed, mut scale) = (None, values.len() / 2, 1.0);
+    let smallest = values.iter().copied().fold(f64::MAX, f64::min);
+    // Powers of ten are exact up to this one.
+    while scale <= 1e22 && needed < values.len() && smallest * scale < (1u64 << mantissa_bits) as f64 {
+        let (count, step) = multiples_of(values, scale, mantissa_bits);
+        if count > needed {
+            (best, needed) = (Some(step), count + values.len() / 10);
+        }
+        scale *= 10.0;
+    }
+    best
+}
+
+/// A step of any size, such as a unit's conversion leaves.
+fn any_step(values: &mut [f64], mantissa_bits: u32) -> Option<f64> {
+    let (mut steps, mut len) = ([0.0; SAMPLE_LEN / 2], 0);
+    let (firsts, seconds) = values.split_at(values.len() / 2);
+    for step in firsts.iter().zip(seconds).filter_map(|(&a, &b)| pair_step(a.max(b), a.min(b), mantissa_bits))
+    {
+        steps[len] = step;
+        len += 1;
+    }
+    let steps = &steps[..len];
+    let support = |step: f64| steps.iter().filter(|&&other| (other - step).abs() < step * 1e-3).count();
+    let step = steps.iter().copied().max_by_key(|&step| support(step))?;
+    if support(step) < 3.max(firsts.len() / 6) {
+        return None;
+    }
+    // The median of what each value implies is often the very float that it was multiplied by.
+    for value in values.iter_mut() {
+        *value /= (*value / step + ROUNDER - ROUNDER).max(1.0);
+    }
+    values.sort_unstable_by(f64::total_cmp);
+    Some(values[values.len() / 2])
+}
+
+/// Expands the ratio as a continued fraction, while a match within rounding error would still be remarkable.
+fn pair_step(larger: f64, smaller: f64, mantissa_bits: u32) -> Option<f64> {
+    let precision = (1u64 << mantissa_bits) as f64;
+    let (mut ratio, mut fraction, mut previous) = (larger / smaller, (1.0, 0.0), (0.0, 1.0));
+    loop {
+        let term = ratio as u64 as f64;
+        (fraction, previous) = ((term * fraction.0 + previous.0, term * fraction.1 + previous.1), fraction);
+        if !(1.0..precision / 32.0).contains(&(fraction.0 * fraction.1)) {
+            return None;
+        }
+        if (larger / fraction.0 - smaller / fraction.1).abs() * precision <= 2.0 * smaller / fraction.1 {
+            return Some(smaller / fraction.1);
+        }
+        ratio = 1.0 / (ratio - term);
+    }
+}
