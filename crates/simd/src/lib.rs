@@ -31,6 +31,7 @@ extern crate std;
 mod kernel;
 mod memory;
 mod token;
+mod window;
 
 #[cfg(target_arch = "aarch64")]
 pub use core::arch::aarch64 as arch;
@@ -43,3 +44,4 @@ pub use kernel::dispatch;
 pub use memory::{load, prefetch, store};
 #[allow(unused_imports, reason = "some targets have no tokens")]
 pub use token::*;
+pub use window::{window, window_mut};
