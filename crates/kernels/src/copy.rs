@@ -1,15 +1,22 @@
 //! Copying matches inside a decoder's output.
 //!
-//! A match writes `len` bytes at `position`, each equal to the one `distance` before it. The caller has checked
-//! that `distance` is from 1 to `position` and that the bytes fit: otherwise these functions may panic.
+//! A match writes `len` bytes at `position`, each equal to the one `distance` before it. The `try_` functions
+//! check their arguments. The others may panic unless `distance` is from 1 to `position` and the bytes fit.
 
-use crate::vectors::{Block, Vectors, WIDTH};
+use core::hint::cold_path;
+
+use zcodecs_simd::{window, window_mut};
+
+use crate::vectors::{Block, Half, Vectors, WIDTH};
 
 /// How many bytes after a match [`copy_match_wide`] needs, and may overwrite.
 pub const SLACK: usize = 2 * WIDTH;
 
+/// The longest match that [`try_copy_short_match`] copies.
+pub const SHORT_MATCH: usize = WIDTH / 2;
+
 /// From this length on, the system's `memcpy` and `memset` win.
-const LONG: usize = 1024;
+pub(crate) const LONG: usize = 1024;
 
 /// For each period, its largest multiple that fits a block.
 static WHOLE_PERIODS: [u8; WIDTH + 1] = {
@@ -50,12 +57,34 @@ pub fn copy_match_block(cpu: impl Vectors, output: &mut [u8], position: usize, d
 /// Copies a match in whole blocks. `output` must have [`SLACK`] more bytes after it.
 #[inline(always)]
 pub fn copy_match_wide(cpu: impl Vectors, output: &mut [u8], position: usize, distance: usize, len: usize) {
-    let block = copy_match_block(cpu, output, position, distance);
+    if try_copy_match(cpu, output, position, distance, len).is_none() {
+        copy_match(output, position, distance, len);
+    }
+}
+
+/// Copies a match in whole blocks, and checks its arguments itself. It gives up, with the bytes before
+/// `position` intact, if the match is invalid or very long, or if it may lack [`SLACK`].
+/// `distance` is at most `isize::MAX`.
+#[inline(always)]
+pub fn try_copy_match(
+    cpu: impl Vectors,
+    output: &mut [u8],
+    position: usize,
+    distance: usize,
+    len: usize,
+) -> Option<()> {
+    if distance == 0 {
+        return None;
+    }
+    // Too long a distance wraps to a position past the end.
+    let block =
+        cpu.repeat(window::<SLACK>(output, position.wrapping_sub(distance))?.first_chunk()?, distance);
+    window_mut::<SLACK>(output, position)?[..WIDTH].copy_from_slice(&block);
     if len <= WIDTH {
-        return;
+        return Some(());
     }
     if len >= LONG {
-        return copy_match(output, position, distance, len);
+        return None;
     }
     let end = position + len;
     if distance <= WIDTH {
@@ -63,26 +92,48 @@ pub fn copy_match_wide(cpu: impl Vectors, output: &mut [u8], position: usize, di
         let step = usize::from(WHOLE_PERIODS[distance]).min(WIDTH);
         let mut next = position + step;
         loop {
-            let target = &mut output[next..next + 2 * WIDTH];
+            let target = window_mut::<SLACK>(output, next)?;
             target[..WIDTH].copy_from_slice(&block);
             target[step..step + WIDTH].copy_from_slice(&block);
             next += 2 * step;
             if next >= end {
-                break;
-            }
-        }
-    } else {
-        let mut next = position + WIDTH;
-        loop {
-            let span = &mut output[next - distance..next + 2 * WIDTH];
-            span.copy_within(..WIDTH, distance);
-            span.copy_within(WIDTH..2 * WIDTH, distance + WIDTH);
-            next += 2 * WIDTH;
-            if next >= end {
-                break;
+                return Some(());
             }
         }
     }
+    let mut next = position + WIDTH;
+    loop {
+        let first: Block = *window::<SLACK>(output, next - distance)?.first_chunk()?;
+        *window_mut::<SLACK>(output, next)?.first_chunk_mut()? = first;
+        let second: Block = *window::<SLACK>(output, next - distance)?.last_chunk()?;
+        *window_mut::<SLACK>(output, next)?.last_chunk_mut()? = second;
+        next += SLACK;
+        if next >= end {
+            return Some(());
+        }
+    }
+}
+
+/// [`try_copy_match`] for 1 to [`SHORT_MATCH`] bytes. It reads fewer, so it waits for fewer recent stores.
+#[inline(always)]
+pub fn try_copy_short_match(
+    cpu: impl Vectors,
+    output: &mut [u8],
+    position: usize,
+    distance: usize,
+    len: usize,
+) -> Option<()> {
+    let source: Half = *window::<SLACK>(output, position.wrapping_sub(distance))?.first_chunk()?;
+    let target = window_mut::<SLACK>(output, position)?.first_chunk_mut()?;
+    *target = source;
+    if distance < len {
+        cold_path();
+        if distance == 0 {
+            return None;
+        }
+        *target = cpu.repeat_half(&source, distance);
+    }
+    Some(())
 }
 
 #[cfg(test)]
@@ -103,6 +154,26 @@ mod tests {
                 assert_eq!(actual[..position + len], expected[..position + len], "{len} from {distance}");
             }
         }
+    }
+
+    #[test]
+    fn attempts_refuse_invalid_matches_and_copy_short_ones() {
+        fn check(cpu: impl Vectors) {
+            let before = noise(0, 20 + SLACK);
+            for (distance, len) in
+                (0..=21).flat_map(|distance| (1..=SHORT_MATCH).map(move |len| (distance, len)))
+            {
+                let (mut short, mut wide, mut expected) = (before.clone(), before.clone(), before.clone());
+                let valid = (1..=20).contains(&distance);
+                assert_eq!(try_copy_short_match(cpu, &mut short, 20, distance, len).is_some(), valid);
+                assert_eq!(try_copy_match(cpu, &mut wide, 20, distance, len).is_some(), valid);
+                let end = if valid { 20 + len } else { 20 };
+                (20..end).for_each(|index| expected[index] = expected[index - distance]);
+                assert_eq!((&short[..end], &wide[..end]), (&expected[..end], &expected[..end]));
+            }
+        }
+        check(Portable);
+        crate::with_vectors!(|cpu| check(cpu));
     }
 
     #[test]

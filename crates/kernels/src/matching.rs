@@ -1,5 +1,7 @@
 //! Reading and comparing words, for the match finders.
 
+pub use zcodecs_simd::window;
+
 use crate::vectors::{Vectors, WIDTH};
 
 /// The little-endian `u32` at `position`.
@@ -28,41 +30,78 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     len + a[len..].iter().zip(&b[len..]).take_while(|(x, y)| x == y).count()
 }
 
-/// The `N` bytes at `position`, if all are there.
-#[inline(always)]
-pub fn window<const N: usize>(bytes: &[u8], position: usize) -> Option<&[u8; N]> {
-    // In a loop, this form leaves a single comparison.
-    if position < bytes.len().saturating_sub(N - 1) { bytes[position..].first_chunk() } else { None }
-}
-
 /// How many bytes from `position` on equal those from `earlier` on.
 #[inline(always)]
 pub fn match_len(cpu: impl Vectors, bytes: &[u8], earlier: usize, position: usize) -> usize {
     let mut len = 0;
-    while let (Some(a), Some(b)) = (window(bytes, earlier + len), window(bytes, position + len)) {
+    while let Some(a) = window(bytes, earlier + len)
+        && let Some(b) = window(bytes, position + len)
+    {
         let shared = cpu.common_prefix(a, b);
         if shared < WIDTH {
             return len + shared;
         }
         len += WIDTH;
     }
-    len + common_prefix(&bytes[earlier + len..], &bytes[position + len..])
+    len + match_len_near_end(bytes, earlier + len, position + len)
+}
+
+#[cold]
+#[inline(never)]
+fn match_len_near_end(bytes: &[u8], earlier: usize, position: usize) -> usize {
+    common_prefix(&bytes[earlier..], &bytes[position..])
 }
 
 /// How many bytes just before `position`, up to `limit`, equal those just before `earlier`.
 #[inline(always)]
 pub fn match_len_backwards(bytes: &[u8], earlier: usize, position: usize, limit: usize) -> usize {
-    let mut len = 0;
-    let before = |end: usize, len: usize| window::<8>(bytes, (end - len).wrapping_sub(8));
-    while let (Some(a), Some(b)) = (before(earlier, len), before(position, len)) {
-        let shared = (u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b)).leading_zeros() as usize / 8;
-        len = limit.min(len + shared);
-        if shared < 8 || len == limit {
+    if let Some(a) = window(bytes, earlier.wrapping_sub(8))
+        && let Some(b) = window(bytes, position.wrapping_sub(8))
+    {
+        let len = limit.min((u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b)).leading_zeros() as usize / 8);
+        if len < 8 {
             return len;
         }
     }
-    while len < limit.min(earlier) && bytes[earlier - len - 1] == bytes[position - len - 1] {
-        len += 1;
+    common_suffix(&bytes[..earlier], &bytes[position - limit..position])
+}
+
+#[cold]
+#[inline(never)]
+fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    let mut len = 0;
+    for (x, y) in a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev()) {
+        let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
+        if difference != 0 {
+            return len + difference.leading_zeros() as usize / 8;
+        }
+        len += 8;
     }
-    len
+    len + a.iter().rev().zip(b.iter().rev()).skip(len).take_while(|(x, y)| x == y).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use zcodecs_test_support::noise;
+
+    use super::*;
+    use crate::vectors::Portable;
+
+    #[test]
+    fn matches_stop_at_a_difference_a_limit_or_an_end() {
+        let half = noise(0, 80);
+        for changed in 0..=80 {
+            let mut bytes = half.repeat(2);
+            bytes.iter_mut().skip(80 + changed).take(1).for_each(|byte| *byte ^= 1);
+            for index in 0..80 {
+                let forwards = if changed < index { 80 - index } else { changed - index };
+                assert_eq!(match_len(Portable, &bytes, index, 80 + index), forwards);
+                assert_eq!(crate::with_vectors!(|cpu| match_len(cpu, &bytes, index, 80 + index)), forwards);
+                let backwards = if changed < index { index - changed - 1 } else { index };
+                for limit in [0, 3, 8, 21, 80] {
+                    assert_eq!(match_len_backwards(&bytes, index, 80 + index, limit), backwards.min(limit));
+                }
+            }
+        }
+    }
 }

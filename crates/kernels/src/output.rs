@@ -1,10 +1,10 @@
 //! The output of the byte-aligned LZ77 formats (LZ4, Snappy and BloscLZ), in both directions.
 
 use zcodecs_core::{Error, ErrorKind};
+use zcodecs_simd::{window, window_mut};
 
-use crate::copy::{SLACK, copy_match, copy_match_block, copy_match_wide};
-use crate::matching::window;
-use crate::vectors::{Vectors, WIDTH};
+use crate::copy::{LONG, SLACK, copy_match, try_copy_match, try_copy_short_match};
+use crate::vectors::Vectors;
 
 /// Why coding stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,17 +53,30 @@ impl<'a> Output<'a> {
         self.written
     }
 
-    /// How many more bytes fit.
+    /// A copy of this output, whose progress counts only after a [`join`](Self::join).
     #[inline(always)]
-    pub fn room(&self) -> usize {
-        self.bytes.len() - self.written
+    pub(crate) fn fork(&mut self) -> Output<'_> {
+        Output { bytes: self.bytes, written: self.written }
     }
 
-    /// The next `N` bytes, if they fit. [`advance`](Self::advance) keeps some of them.
     #[inline(always)]
-    pub fn window<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
-        let fits = self.written < self.bytes.len().saturating_sub(N - 1);
-        if fits { self.bytes[self.written..].first_chunk_mut() } else { None }
+    pub(crate) fn join(&mut self, written: usize) {
+        self.written = written;
+    }
+
+    /// Runs `write`, and keeps what it has written only if it succeeds.
+    #[inline(always)]
+    pub(crate) fn attempt<R>(&mut self, write: impl FnOnce(&mut Output) -> Option<R>) -> Option<R> {
+        let mut fork = self.fork();
+        let result = write(&mut fork)?;
+        self.written = fork.written;
+        Some(result)
+    }
+
+    /// The next bytes, if they fit. [`advance`](Self::advance) keeps some of them.
+    #[inline(always)]
+    pub fn window(&mut self) -> Option<&mut [u8; SLACK]> {
+        window_mut(self.bytes, self.written)
     }
 
     /// Counts `len` bytes of the last window as written.
@@ -93,7 +106,7 @@ impl<'a> Output<'a> {
         let Some(target) = self.window() else {
             return self.push(&word.to_le_bytes()[..len]);
         };
-        *target = word.to_le_bytes();
+        target[..8].copy_from_slice(&word.to_le_bytes());
         self.written += len;
         Ok(())
     }
@@ -110,47 +123,70 @@ impl<'a> Output<'a> {
     /// Appends the `len` bytes at `start` in `source`.
     #[inline(always)]
     pub fn push_literals(&mut self, source: &[u8], start: usize, len: usize) -> Result<(), Fault> {
-        const SHORT: usize = 2 * WIDTH;
-        if len <= SHORT
-            && let (Some(literals), Some(target)) = (window::<SHORT>(source, start), self.window())
-        {
-            *target = *literals;
-            self.written += len;
+        if self.try_literals(source, start, len).is_some() {
             return Ok(());
         }
         self.push(source.get(start..).and_then(|rest| rest.get(..len)).ok_or(Fault::Truncated)?)
     }
 
-    /// Appends `len` bytes, each equal to the one `distance` before it.
+    /// [`push_literals`](Self::push_literals) in whole blocks, if both buffers have the slack.
     #[inline(always)]
-    pub fn push_match(&mut self, cpu: impl Vectors, distance: usize, len: usize) -> Result<(), Fault> {
+    pub fn try_literals(&mut self, source: &[u8], start: usize, len: usize) -> Option<()> {
+        if len >= LONG {
+            return None;
+        }
+        let mut done = 0;
+        loop {
+            *window_mut::<SLACK>(self.bytes, self.written + done)? = *window(source, start + done)?;
+            done += SLACK;
+            if done >= len {
+                self.written += len;
+                return Some(());
+            }
+        }
+    }
+
+    /// Appends `len` bytes, each equal to the one `distance` before it.
+    #[inline]
+    pub fn push_match(&mut self, distance: usize, len: usize) -> Result<(), Fault> {
         let position = self.written;
         if distance.wrapping_sub(1) >= position {
             return Err(if distance == 0 { Fault::ZeroDistance } else { Fault::DistanceTooLong });
         }
-        if len <= WIDTH && self.window::<WIDTH>().is_some() {
-            copy_match_block(cpu, self.bytes, position, distance);
-        } else {
-            match self.room().checked_sub(len).ok_or(Fault::Full)? {
-                SLACK.. => copy_match_wide(cpu, self.bytes, position, distance, len),
-                _ => copy_match(self.bytes, position, distance, len),
-            }
-        }
-        self.written += len;
+        self.claim(len)?;
+        copy_match(self.bytes, position, distance, len);
         Ok(())
+    }
+
+    /// [`push_match`](Self::push_match) in whole blocks, if the match is valid and the output has the slack.
+    #[inline(always)]
+    pub fn try_match(&mut self, cpu: impl Vectors, distance: usize, len: usize) -> Option<()> {
+        try_copy_match(cpu, self.bytes, self.written, distance, len)?;
+        self.written += len;
+        Some(())
+    }
+
+    /// [`try_match`](Self::try_match) for at most [`SHORT_MATCH`](crate::copy::SHORT_MATCH) bytes.
+    #[inline(always)]
+    pub fn try_short_match(&mut self, cpu: impl Vectors, distance: usize, len: usize) -> Option<()> {
+        try_copy_short_match(cpu, self.bytes, self.written, distance, len)?;
+        self.written += len;
+        Some(())
     }
 }
 
 /// Reads what [`Output::push_count`] writes, and moves `position` past it. The sum saturates.
 #[inline(always)]
 pub fn read_count(input: &[u8], position: &mut usize) -> Result<usize, Fault> {
-    let mut count = 0_usize;
+    let start = *position;
+    while window(input, *position) == Some(&[255; 8]) {
+        *position += 8;
+    }
     loop {
         let byte = *input.get(*position).ok_or(Fault::Truncated)?;
         *position += 1;
-        count = count.saturating_add(byte.into());
         if byte != 255 {
-            return Ok(count);
+            return Ok((*position - 1 - start).saturating_mul(255).saturating_add(byte.into()));
         }
     }
 }

@@ -2,18 +2,21 @@
 
 use alloc::format;
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use zcodecs_core::{Error, ErrorKind, Result, memory};
+use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::greedy::{Effort, Format, Table};
-use zcodecs_kernels::matching::window;
 use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::vectors::Block;
 
 use crate::{CONTINUED, FAR, LEN_BIAS, MAX_LITERALS, NAME};
 
 /// What writers put in the length code of the first control byte.
 const MARKER: u8 = 1 << 5;
+
+const MIN_SAMPLE_LEN: usize = 1024;
+const MAX_SAMPLE_LEN: usize = 4096;
 
 /// The most bytes that `len` bytes encode to.
 pub const fn max_compressed_len(len: usize) -> usize {
@@ -22,6 +25,9 @@ pub const fn max_compressed_len(len: usize) -> usize {
 }
 
 /// Encodes `data` at a `level` from 1 to 9.
+///
+/// As in c-blosc, data is left as literals if samples of it shrink too little: to more than half of their size
+/// at level 1, and not at all at level 9.
 pub fn compress(data: &[u8], level: i32) -> Result<Vec<u8>> {
     memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, level)
@@ -32,39 +38,67 @@ pub fn compress(data: &[u8], level: i32) -> Result<Vec<u8>> {
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
     table: Table,
+    encoded_sample: Vec<u8>,
 }
 
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { table: Table::new() }
+        Self { table: Table::new(), encoded_sample: Vec::new() }
     }
 
     /// Encodes `data` at a `level` from 1 to 9, and returns the encoded length. The rest of `output` may
     /// change too.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: i32) -> Result<usize> {
-        let search = self.table.search(data.len(), effort(level)?)?;
-        let len =
-            search.encode::<Elements>(data, Output::new(output)).map_err(|fault| fault.in_codec(NAME))?;
+        let (effort, worthwhile_percent) = settings(level)?;
+        let mut elements = Output::new(output);
+        let result = if self.seems_to_shrink(data, effort, worthwhile_percent)? {
+            self.table.search(data.len(), effort)?.encode::<Elements>(data, elements)
+        } else {
+            Elements::write_end(&mut elements, data).map(|()| elements.written())
+        };
+        let len = result.map_err(|fault| fault.in_codec(NAME))?;
         if let Some(first) = output[..len].first_mut() {
             *first |= MARKER;
         }
         Ok(len)
     }
+
+    /// Whether a sample of `data` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
+    fn seems_to_shrink(&mut self, data: &[u8], effort: Effort, percent: usize) -> Result<bool> {
+        let len = MAX_SAMPLE_LEN.min(data.len() / 4);
+        if len < MIN_SAMPLE_LEN {
+            return Ok(true);
+        }
+        // The two halves of a shuffled block may be nothing alike.
+        for quarter in [3, 1] {
+            let sample = &data[data.len() / 4 * quarter..][..len];
+            let room = Output::new(memory::room(&mut self.encoded_sample, len * percent / 100)?);
+            // Few long matches are found in so few bytes.
+            let effort = Effort { hashed_len: 5.min(effort.hashed_len), ..effort };
+            if self.table.search(len, effort)?.encode::<Elements>(sample, room).is_ok() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
-fn effort(level: i32) -> Result<Effort> {
-    let (table_log, hashed_len, acceleration) = match level {
-        1 => (12, 6, 4),
-        2 => (13, 6, 2),
-        3..=6 => (14, 6, 1),
-        7..=9 => (14, 5, 1),
+/// How hard a level searches, and to what percentage a sample must shrink for the search to start.
+fn settings(level: i32) -> Result<(Effort, usize)> {
+    let (table_log, hashed_len, acceleration, percent) = match level {
+        1 => (12, 6, 2, 50),
+        2 => (12, 6, 1, 67),
+        3..=6 => (13, 6, 1, 84),
+        7 => (13, 5, 1, 87),
+        8 => (13, 5, 1, 91),
+        9 => (14, 5, 1, 100),
         _ => {
             let message = format!("the level must be from 1 to 9, not {level}");
             return Err(Error::new(ErrorKind::Config, message).in_codec(NAME));
         }
     };
-    Ok(Effort { table_log, hashed_len, acceleration })
+    Ok((Effort { table_log, hashed_len, acceleration }, percent))
 }
 
 struct Elements;
@@ -76,38 +110,42 @@ impl Format for Elements {
     }
 
     #[inline(always)]
-    fn write_sequence(
+    fn quick(
+        target: &mut [u8; SLACK],
+        literals: &Block,
+        literal_len: usize,
+        distance: u16,
+        len: usize,
+    ) -> Option<usize> {
+        if literal_len > MAX_LITERALS || len >= LEN_BIAS + CONTINUED + 255 {
+            return None;
+        }
+        target[0] = literal_len.wrapping_sub(1) as u8;
+        target[1..=MAX_LITERALS].copy_from_slice(literals);
+        let mut end = literal_len + usize::from(literal_len != 0);
+        let (control, tail, tail_len) = match_fields(distance, len);
+        target[end] = control;
+        target[end + 1] = len.wrapping_sub(LEN_BIAS + CONTINUED) as u8;
+        end += 1 + usize::from(len >= LEN_BIAS + CONTINUED);
+        target[end..end + 4].copy_from_slice(&tail.to_le_bytes());
+        Some(end + tail_len)
+    }
+
+    #[inline(always)]
+    fn careful(
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
         distance: u16,
         len: usize,
     ) -> Result<(), Fault> {
-        let literal_len = literals.end - literals.start;
-        if literal_len <= MAX_LITERALS
-            && let Some(source) = window::<MAX_LITERALS>(data, literals.start)
-            && let Some(target) = output.window::<{ MAX_LITERALS + 1 }>()
-        {
-            target[0] = literal_len.wrapping_sub(1) as u8;
-            target[1..].copy_from_slice(source);
-            output.advance(literal_len + usize::from(literal_len != 0));
-        } else {
-            Self::write_end(output, &data[literals])?;
+        Self::write_end(output, &data[literals])?;
+        let (control, tail, tail_len) = match_fields(distance, len);
+        output.push(&[control])?;
+        if let Some(count) = len.checked_sub(LEN_BIAS + CONTINUED) {
+            output.push_count(count)?;
         }
-        let (distance, len_code) = (usize::from(distance), len - LEN_BIAS);
-        let near = distance.min(FAR) - 1;
-        let control = (len_code.min(CONTINUED) << 5 | near >> 8) as u8;
-        let offset = u64::from(near as u8) | u64::from((distance.wrapping_sub(FAR) as u16).swap_bytes()) << 8;
-        let offset_len = 1 + 2 * usize::from(distance >= FAR);
-        if len_code >= CONTINUED + 255 {
-            output.push(&[control])?;
-            output.push_count(len_code - CONTINUED)?;
-            return output.push_word(offset, offset_len);
-        }
-        let continued = len_code >= CONTINUED;
-        let count = u64::from(len_code.wrapping_sub(CONTINUED) as u8);
-        let rest = select_unpredictable(continued, offset << 8 | count, offset);
-        output.push_word(rest << 8 | u64::from(control), 1 + usize::from(continued) + offset_len)
+        output.push_word(tail.into(), tail_len)
     }
 
     #[inline(always)]
@@ -126,4 +164,13 @@ impl Format for Elements {
         }
         Ok(())
     }
+}
+
+/// A match's control byte, the bytes of its distance, and how many those are.
+#[inline(always)]
+fn match_fields(distance: u16, len: usize) -> (u8, u32, usize) {
+    let near = usize::from(distance).min(FAR) - 1;
+    let control = ((len - LEN_BIAS).min(CONTINUED) << 5 | near >> 8) as u8;
+    let far = distance.wrapping_sub(FAR as u16).swap_bytes();
+    (control, u32::from(near as u8) | u32::from(far) << 8, 1 + 2 * usize::from(usize::from(distance) >= FAR))
 }

@@ -137,3 +137,11 @@ fn errors_name_the_cause_and_the_place() {
         assert_eq!(compress(b"", level).unwrap_err().kind(), ErrorKind::Config);
     }
 }
+
+#[test]
+fn only_higher_levels_search_what_shrinks_little() {
+    // A third of each piece is a run.
+    let data: Vec<u8> = (0..500).flat_map(|seed| [noise(seed, 64), vec![0; 32]].concat()).collect();
+    assert_eq!(check_encoding(&data, 1).len(), data.len() + data.len() / 32);
+    assert!(check_encoding(&data, 5).len() < data.len() * 4 / 5);
+}

@@ -2,12 +2,14 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use zcodecs_core::{Error, ErrorKind, Result, memory};
-use zcodecs_kernels::matching::window;
+use zcodecs_kernels::copy::SHORT_MATCH;
+use zcodecs_kernels::elements::{Format, Start, decode};
+use zcodecs_kernels::matching::{read_u32, window};
 use zcodecs_kernels::output::{Fault, Output};
 use zcodecs_kernels::vectors::Vectors;
-use zcodecs_kernels::with_vectors;
 
 use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
 
@@ -36,7 +38,7 @@ impl Decoder {
         let (declared, start) = read_header(data)?;
         let output = usize::try_from(declared).ok().and_then(|len| output.get_mut(..len));
         let output = output.ok_or_else(|| Fault::Full.in_codec(NAME).at_byte(0))?;
-        match with_vectors!(|cpu| decode(cpu, data, start, output)) {
+        match decode::<Elements>(data, start, Output::new(output)) {
             Ok(len) if len == output.len() => Ok(len),
             Ok(len) => {
                 let message = format!("the input ends after {len} of the {declared} bytes that it declares");
@@ -74,48 +76,75 @@ fn read_header(data: &[u8]) -> Result<(u32, usize)> {
     Ok((declared, start))
 }
 
-/// A fault comes with the position of its element.
-#[inline(always)]
-fn decode(
-    cpu: impl Vectors,
-    input: &[u8],
-    mut position: usize,
-    output: &mut [u8],
-) -> Result<usize, (Fault, usize)> {
-    let mut output = Output::new(output);
-    while position < input.len() {
-        position = element(cpu, input, position, &mut output).map_err(|fault| (fault, position))?;
-    }
-    Ok(output.written())
-}
+struct Elements;
 
-/// Decodes one element, and returns where the next starts.
-#[inline(always)]
-fn element(cpu: impl Vectors, input: &[u8], position: usize, output: &mut Output) -> Result<usize, Fault> {
-    let tag = input[position];
-    let (code, after_tag) = (usize::from(tag >> 2), position + 1);
-    let (distance, len, offset_len) = match tag & 3 {
-        LITERALS => {
-            let count_len = (code + 1).saturating_sub(MAX_SHORT_LITERALS);
-            let count = if count_len == 0 { code } else { read_number(input, after_tag, count_len)? };
-            let (start, len) = (after_tag + count_len, count.saturating_add(1));
-            output.push_literals(input, start, len)?;
-            return Ok(start + len);
+impl Format for Elements {
+    /// Takes a few literals and the copy after them in one step.
+    #[inline(always)]
+    fn quick(cpu: impl Vectors, input: &[u8], element: Start, output: &mut Output) -> Option<Start> {
+        let bytes = window::<32>(input, element.position)?;
+        if element.byte as u8 & 3 != LITERALS {
+            return Some(element.after(bytes, quick_copy(cpu, element.byte, read_u32(bytes, 1), output)?));
         }
-        COPY_1 => (code >> 3 << 8 | read_number(input, after_tag, 1)?, 4 + (code & 7), 1),
-        COPY_2 => (read_number(input, after_tag, 2)?, code + 1, 2),
-        _ => (read_number(input, after_tag, 4)?, code + 1, 4),
-    };
-    output.push_match(cpu, distance, len)?;
-    Ok(after_tag + offset_len)
+        let (mut start, mut len) = (element.position + 1, (element.byte >> 2) + 1);
+        if len <= 16 {
+            output.window()?[..16].copy_from_slice(&bytes[1..17]);
+            output.advance(len);
+            let copy_len = quick_copy(cpu, bytes[len + 1].into(), read_u32(bytes, len + 2), output)?;
+            return Some(element.after(bytes, len + 1 + copy_len));
+        }
+        if len == MAX_SHORT_LITERALS + 1 {
+            (start, len) = (start + 1, usize::from(bytes[1]) + 1);
+        } else if len > MAX_SHORT_LITERALS {
+            return None;
+        }
+        output.try_literals(input, start, len)?;
+        Start::at(input, start + len)
+    }
+
+    fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Fault> {
+        let Some(tag) = input.get(position) else {
+            return Ok(None);
+        };
+        let (code, after_tag) = (usize::from(tag >> 2), position + 1);
+        let (distance, len, offset_len) = match tag & 3 {
+            LITERALS => {
+                let count_len = (code + 1).saturating_sub(MAX_SHORT_LITERALS);
+                let count = if count_len == 0 { code } else { read_number(input, after_tag, count_len)? };
+                let (start, len) = (after_tag + count_len, count.saturating_add(1));
+                output.push_literals(input, start, len)?;
+                return Ok(Some(start + len));
+            }
+            COPY_1 => (code >> 3 << 8 | read_number(input, after_tag, 1)?, 4 + (code & 7), 1),
+            COPY_2 => (read_number(input, after_tag, 2)?, code + 1, 2),
+            _ => (read_number(input, after_tag, 4)?, code + 1, 4),
+        };
+        output.push_match(distance, len)?;
+        Ok(Some(after_tag + offset_len))
+    }
 }
 
-/// The little-endian number in the `len` bytes at `position`. `len` is from 1 to 4.
+/// Decodes a copy with an offset of one or two bytes, with no branch on which, and returns its size.
+#[inline(always)]
+fn quick_copy(cpu: impl Vectors, tag: usize, after_tag: u32, output: &mut Output) -> Option<usize> {
+    let (kind, offset) = (tag & 3, after_tag as usize);
+    let short = kind == usize::from(COPY_1);
+    if kind.wrapping_sub(1) > 1 {
+        return None;
+    }
+    let len = select_unpredictable(short, 4 + (tag >> 2 & 7), 1 + (tag >> 2));
+    let distance = select_unpredictable(short, tag >> 5 << 8 | offset & 255, offset & 0xffff);
+    if len <= SHORT_MATCH {
+        output.try_short_match(cpu, distance, len)?;
+    } else {
+        output.try_match(cpu, distance, len)?;
+    }
+    Some(1 + kind)
+}
+
+/// The little-endian number in the `len` bytes at `position`. `len` is at most 4.
 #[inline(always)]
 fn read_number(input: &[u8], position: usize, len: usize) -> Result<usize, Fault> {
-    if let Some(bytes) = window(input, position) {
-        return Ok((u32::from_le_bytes(*bytes) & u32::MAX >> (32 - 8 * len)) as usize);
-    }
     let bytes = input.get(position..position + len).ok_or(Fault::Truncated)?;
     Ok(bytes.iter().rfold(0, |number, &byte| number << 8 | usize::from(byte)))
 }

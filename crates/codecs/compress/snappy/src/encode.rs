@@ -6,9 +6,10 @@ use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use zcodecs_core::{Error, ErrorKind, Result, memory};
+use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::greedy::{Effort, Format, MIN_MATCH, Table};
-use zcodecs_kernels::matching::window;
 use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::vectors::Block;
 
 use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
 
@@ -42,8 +43,7 @@ impl Encoder {
             let message = format!("{} bytes are more than the format's limit of {}", data.len(), u32::MAX);
             Error::new(ErrorKind::Limit, message).in_codec(NAME)
         })?;
-        let effort = Effort { table_log: 14, hashed_len: 4, acceleration: 1 };
-        let search = self.table.search(data.len(), effort)?;
+        let search = self.table.search(data.len(), Effort::usual(data.len(), 1))?;
         let mut output = Output::new(output);
         write_header(&mut output, len)
             .and_then(|()| search.encode::<Elements>(data, output))
@@ -62,34 +62,48 @@ fn write_header(output: &mut Output, mut len: u32) -> Result<(), Fault> {
 struct Elements;
 
 impl Format for Elements {
+    const PATIENCE: u32 = 20;
+    const RECORDED_BEFORE_END: usize = 1;
+
     #[inline(always)]
-    fn write_sequence(
+    fn quick(
+        target: &mut [u8; SLACK],
+        literals: &Block,
+        literal_len: usize,
+        distance: u16,
+        len: usize,
+    ) -> Option<usize> {
+        if literal_len > literals.len() || len > MAX_COPY_LEN {
+            return None;
+        }
+        target[0] = (literal_len.wrapping_sub(1) << 2) as u8 | LITERALS;
+        target[1..=literals.len()].copy_from_slice(literals);
+        let end = literal_len + usize::from(literal_len != 0);
+        let (copy, copy_len) = shortest_copy(distance, len);
+        target[end..end + 4].copy_from_slice(&copy.to_le_bytes());
+        Some(end + copy_len)
+    }
+
+    #[inline(always)]
+    fn careful(
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
         distance: u16,
         mut len: usize,
     ) -> Result<(), Fault> {
-        let literal_len = literals.end - literals.start;
-        if literal_len <= 32
-            && let (Some(source), Some(target)) = (window::<32>(data, literals.start), output.window::<33>())
-        {
-            target[0] = (literal_len.wrapping_sub(1) << 2) as u8 | LITERALS;
-            target[1..].copy_from_slice(source);
-            output.advance(literal_len + usize::from(literal_len != 0));
-        } else if literal_len != 0 {
-            write_literal_count(output, literal_len)?;
-            output.push_literals(data, literals.start, literal_len)?;
+        if !literals.is_empty() {
+            write_literal_count(output, literals.len())?;
+            output.push_literals(data, literals.start, literals.len())?;
         }
         while len > MAX_COPY_LEN {
             // The last copy keeps enough for the short form.
             let part = MAX_COPY_LEN.min(len - MIN_MATCH);
-            output.push(&copy_2(distance, part).to_le_bytes()[..3])?;
+            output.push_word(copy_2(distance, part).into(), 3)?;
             len -= part;
         }
-        let short = (len < 12) & (distance < 1 << 11);
-        let bytes = select_unpredictable(short, copy_1(distance, len), copy_2(distance, len));
-        output.push_word(bytes.into(), 3 - usize::from(short))
+        let (copy, copy_len) = shortest_copy(distance, len);
+        output.push_word(copy.into(), copy_len)
     }
 
     fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault> {
@@ -109,6 +123,13 @@ fn write_literal_count(output: &mut Output, len: usize) -> Result<(), Fault> {
     let count_len = count.ilog2() as usize / 8 + 1;
     let tag = ((MAX_SHORT_LITERALS - 1 + count_len) << 2) as u8 | LITERALS;
     output.push_word(count << 8 | u64::from(tag), 1 + count_len)
+}
+
+/// The bytes of a copy of 4 to 64 bytes, and how many they are.
+#[inline(always)]
+fn shortest_copy(distance: u16, len: usize) -> (u32, usize) {
+    let short = (len < 12) & (distance < 1 << 11);
+    (select_unpredictable(short, copy_1(distance, len), copy_2(distance, len)), 3 - usize::from(short))
 }
 
 #[inline(always)]

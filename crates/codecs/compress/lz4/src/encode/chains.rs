@@ -7,12 +7,20 @@
 use alloc::vec::Vec;
 
 use zcodecs_core::{Result, memory};
-use zcodecs_kernels::greedy::{END_LITERALS, END_WITHOUT_MATCH_START, MIN_MATCH};
+use zcodecs_kernels::greedy::{END_LITERALS, MIN_MATCH};
 use zcodecs_kernels::matching::{match_len, match_len_backwards, read_u32};
 use zcodecs_kernels::vectors::Vectors;
 
+/// The format wants this many bytes from the start of the last match to the end.
+const MIN_LAST_MATCH_TO_END: usize = 12;
+
 const MAX_HEADS_LOG: u32 = 15;
 const MAX_LINKS: usize = 1 << 16;
+const INSERTED_AHEAD: usize = 128;
+/// A link this short is most likely inside a run, where one candidate is much like the next.
+const RUN_LINK: usize = 4;
+/// How many candidates more a deep search counts for each such link.
+const MAX_RUN_PENALTY: isize = 12;
 /// The link that ends a chain. A search stops short of this distance, so it needs no other check.
 const NO_LINK: usize = u16::MAX as usize;
 
@@ -40,11 +48,11 @@ impl Tables {
     /// Empty chains over `data`, whose searches visit up to `depth` candidates.
     pub fn over<'a>(&'a mut self, data: &'a [u8], depth: u32) -> Result<Chains<'a>> {
         let links_len = data.len().clamp(16, MAX_LINKS).next_power_of_two();
-        let heads = memory::room(&mut self.heads, links_len.min(1 << MAX_HEADS_LOG))?;
+        let heads = memory::room(&mut self.heads, (2 * links_len).min(1 << MAX_HEADS_LOG))?;
         heads.fill(0_u32.wrapping_sub(NO_LINK as u32));
         Ok(Chains {
             data: &data[..data.len().saturating_sub(END_LITERALS)],
-            start_limit: data.len().saturating_sub(END_WITHOUT_MATCH_START - 1),
+            start_limit: data.len().saturating_sub(MIN_LAST_MATCH_TO_END - 1),
             heads,
             links: memory::room(&mut self.links, links_len)?,
             inserted: 0,
@@ -67,10 +75,15 @@ pub struct Chains<'a> {
 }
 
 impl Chains<'_> {
+    /// Inserts in batches, which spares most searches a loop of unpredictable length. The few links that this
+    /// overwrites early can only mislead a search at the very end of its reach, and candidates are checked.
     #[inline(always)]
-    fn insert_through(&mut self, last: usize) {
+    fn insert_through(&mut self, position: usize) {
+        if position < self.inserted {
+            return;
+        }
         assert!(!self.heads.is_empty() && !self.links.is_empty());
-        let first = self.inserted.min(last + 1);
+        let (first, last) = (self.inserted, (position + INSERTED_AHEAD).min(self.data.len() - MIN_MATCH));
         for (position, bytes) in (first..).zip(self.data[first..last + MIN_MATCH].array_windows()) {
             let hash = u32::from_le_bytes(*bytes).wrapping_mul(0x9e37_79b1) >> (32 - MAX_HEADS_LOG);
             let head = &mut self.heads[hash as usize & (self.heads.len() - 1)];
@@ -78,7 +91,7 @@ impl Chains<'_> {
             // The distance is 0 only once positions have wrapped.
             self.links[position & (self.links.len() - 1)] = distance.clamp(1, NO_LINK as u32) as u16;
         }
-        self.inserted = self.inserted.max(last + 1);
+        self.inserted = last + 1;
     }
 
     #[inline(always)]
@@ -86,13 +99,17 @@ impl Chains<'_> {
         self.links[position & (self.links.len() - 1)].into()
     }
 
-    /// The first match found from `position` on. It starts at `floor` or later.
+    /// The first match found from `position` on.
     #[inline(always)]
-    pub fn first_from(&mut self, cpu: impl Vectors, position: usize, floor: usize) -> Option<Match> {
-        for position in position..self.start_limit {
-            if let Some(found) = self.earliest_holding(cpu, position + MIN_MATCH - 1, floor.max(position)) {
+    pub fn first_from(&mut self, cpu: impl Vectors, mut position: usize) -> Option<Match> {
+        while position < self.start_limit {
+            self.insert_through(position);
+            if self.link(position) != NO_LINK
+                && let Some(found) = self.earliest_holding(cpu, position + MIN_MATCH - 1, position)
+            {
                 return Some(found);
             }
+            position += 1;
         }
         None
     }
@@ -114,10 +131,9 @@ impl Chains<'_> {
         // The position whose chain is followed.
         let mut followed = tail;
         let mut distance = self.link(tail);
-        for _ in 0..self.depth {
-            if distance >= NO_LINK || distance > front {
-                break;
-            }
+        let mut budget = self.depth as isize;
+        while budget > 0 && distance < NO_LINK && distance <= front {
+            budget -= 1;
             if read_u32(data, front - distance) == front_bytes
                 && read_u32(data, tail - distance) == tail_bytes
             {
@@ -137,7 +153,11 @@ impl Chains<'_> {
                     }
                 }
             }
-            distance += self.link(followed - distance);
+            let link = self.link(followed - distance);
+            distance += link;
+            if link <= RUN_LINK {
+                budget -= (self.depth as isize / 20).min(MAX_RUN_PENALTY);
+            }
         }
         let (start, distance) = best.filter(|&(start, _)| start < self.start_limit)?;
         let end = target + 1 + match_len(cpu, data, target + 1 - distance, target + 1);

@@ -35,7 +35,7 @@ impl Default for Mode {
 const MAX_ACCELERATION: i32 = 65537;
 
 /// For each HC level, how many candidates a search may visit.
-const DEPTHS: [u32; 12] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 96, 512, 8192];
+const DEPTHS: [u32; 12] = [1, 2, 4, 8, 16, 32, 64, 96, 192, 128, 512, 4096];
 const FIRST_OPTIMAL_LEVEL: i32 = 10;
 
 /// The most bytes that `len` bytes encode to.
@@ -69,12 +69,7 @@ impl Encoder {
         let output = Output::new(output);
         match mode {
             Mode::Fast(acceleration) => {
-                let effort = Effort {
-                    table_log: 13,
-                    // A long input has enough longer matches, which are quicker to write and to read.
-                    hashed_len: if data.len() <= 1 << 16 { 4 } else { 5 },
-                    acceleration: acceleration.clamp(1, MAX_ACCELERATION) as u32,
-                };
+                let effort = Effort::usual(data.len(), acceleration.clamp(1, MAX_ACCELERATION) as u32);
                 self.table.search(data.len(), effort)?.encode::<Sequences>(data, output)
             }
             Mode::High(level @ 1..=12) => {

@@ -9,13 +9,10 @@ use zcodecs_kernels::vectors::Vectors;
 use zcodecs_kernels::with_vectors;
 
 use super::chains::{Chains, Match};
-use super::sequences::Sequences;
+use super::sequences::{LONGEST_SHORT_MATCH, MATCH_COST, Sequences};
 use crate::CONTINUED;
 
 const SEGMENT_LEN: usize = 4096;
-
-/// The longest match that needs no byte of length.
-const LONGEST_SHORT_MATCH: usize = MIN_MATCH + CONTINUED - 1;
 
 /// What to do at one position.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,7 +96,9 @@ fn choose(steps: &mut [Step]) {
             // Stopping early pays only to leave enough for the next match, or to save a byte of length.
             for len in [longest.min(LONGEST_SHORT_MATCH), longest - 3, longest - 2, longest - 1, longest] {
                 let len = len.max(MIN_MATCH);
-                let total = 3 + continuation_len(len - MIN_MATCH) + cost_after(len);
+                // What lies past the segment is free, or the longest matches would seem the dearest.
+                let priced = (len - MIN_MATCH).min(steps.len() - index);
+                let total = MATCH_COST + continuation_len(priced) + cost_after(len);
                 if total <= cost {
                     (cost, chosen) = (total, len);
                 }

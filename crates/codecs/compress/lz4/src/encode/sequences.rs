@@ -2,35 +2,61 @@
 
 use core::ops::Range;
 
+use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::greedy::{Format, MIN_MATCH};
-use zcodecs_kernels::matching::window;
 use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::vectors::Block;
 
 use crate::CONTINUED;
+
+/// What a sequence costs without its literals: a token and an offset.
+pub const MATCH_COST: usize = 3;
+
+/// The longest match that needs no byte of length.
+pub const LONGEST_SHORT_MATCH: usize = MIN_MATCH + CONTINUED - 1;
 
 pub struct Sequences;
 
 impl Format for Sequences {
     #[inline(always)]
-    fn write_sequence(
+    fn quick(
+        target: &mut [u8; SLACK],
+        literals: &Block,
+        literal_len: usize,
+        distance: u16,
+        len: usize,
+    ) -> Option<usize> {
+        let len = len - MIN_MATCH;
+        if len >= CONTINUED + 255 {
+            return None;
+        }
+        let len_code = len.min(CONTINUED);
+        let end = if literal_len < CONTINUED {
+            target[0] = (literal_len << 4 | len_code) as u8;
+            target[1..17].copy_from_slice(&literals[..16]);
+            1 + literal_len
+        } else if literal_len <= literals.len() {
+            target[..2]
+                .copy_from_slice(&[(CONTINUED << 4 | len_code) as u8, (literal_len - CONTINUED) as u8]);
+            target[2..2 + literals.len()].copy_from_slice(literals);
+            2 + literal_len
+        } else {
+            return None;
+        };
+        target[end..end + 2].copy_from_slice(&distance.to_le_bytes());
+        target[end + 2] = len.wrapping_sub(CONTINUED) as u8;
+        Some(end + 2 + usize::from(len >= CONTINUED))
+    }
+
+    #[inline(always)]
+    fn careful(
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
         distance: u16,
         len: usize,
     ) -> Result<(), Fault> {
-        let (literal_len, len) = (literals.end - literals.start, len - MIN_MATCH);
-        if literal_len < CONTINUED
-            && len < CONTINUED + 255
-            && let (Some(source), Some(target)) = (window::<16>(data, literals.start), output.window::<18>())
-        {
-            target[0] = (literal_len << 4 | len.min(CONTINUED)) as u8;
-            target[1..17].copy_from_slice(source);
-            target[1 + literal_len..][..2].copy_from_slice(&distance.to_le_bytes());
-            target[3 + literal_len] = len.wrapping_sub(CONTINUED) as u8;
-            output.advance(3 + literal_len + usize::from(len >= CONTINUED));
-            return Ok(());
-        }
+        let (literal_len, len) = (literals.len(), len - MIN_MATCH);
         write_token(output, literal_len, len)?;
         output.push_literals(data, literals.start, literal_len)?;
         output.push(&distance.to_le_bytes())?;

@@ -1,0 +1,98 @@
+//! The decoding loop of LZ4, Snappy and BloscLZ, whose input is a series of byte-aligned elements.
+
+use core::hint::cold_path;
+
+use crate::output::{Fault, Output};
+use crate::vectors::Vectors;
+
+/// The start of an element.
+#[derive(Clone, Copy, Debug)]
+pub struct Start {
+    /// Its position in the input.
+    pub position: usize,
+    /// Its first byte. Each element waits for the last one's, so a format loads it by the shortest route.
+    pub byte: usize,
+}
+
+impl Start {
+    /// The element at `position`, if the input goes on.
+    #[inline(always)]
+    pub fn at(input: &[u8], position: usize) -> Option<Self> {
+        Some(Self { position, byte: usize::from(*input.get(position)?) })
+    }
+
+    /// The element `len` bytes after this one, whose `bytes` reach that far.
+    #[inline(always)]
+    pub fn after(self, bytes: &[u8], len: usize) -> Self {
+        Self { position: self.position + len, byte: bytes[len].into() }
+    }
+}
+
+/// How a format decodes the element at a position.
+pub trait Format {
+    /// Decodes a usual element in whole blocks. It calls no function, so that the loop stays in registers.
+    /// Near the end of a buffer, and on anything rare or wrong, it gives up.
+    fn quick(cpu: impl Vectors, input: &[u8], element: Start, output: &mut Output) -> Option<Start>;
+
+    /// [`quick`](Self::quick) for only the commonest kind of element, which gets a loop of its own.
+    #[inline(always)]
+    fn shortest(_cpu: impl Vectors, _input: &[u8], _element: Start, _output: &mut Output) -> Option<Start> {
+        None
+    }
+
+    /// Decodes any element, and returns where the next starts, or `None` once the input has ended.
+    fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Fault>;
+}
+
+/// Decodes the elements from `position` on, and returns the length of the whole output. A fault comes with
+/// the position of its element.
+pub fn decode<F: Format>(input: &[u8], position: usize, output: Output) -> Result<usize, (Fault, usize)> {
+    crate::with_vectors!(|cpu| decode_with::<F>(cpu, input, position, output))
+}
+
+#[inline(always)]
+fn decode_with<F: Format>(
+    cpu: impl Vectors,
+    input: &[u8],
+    mut position: usize,
+    mut output: Output,
+) -> Result<usize, (Fault, usize)> {
+    loop {
+        if let Some(mut element) = Start::at(input, position) {
+            loop {
+                while let Some(next) = output.attempt(
+                    #[inline(always)]
+                    |output| F::shortest(cpu, input, element, output),
+                ) {
+                    element = next;
+                }
+                match output.attempt(
+                    #[inline(always)]
+                    |output| F::quick(cpu, input, element, output),
+                ) {
+                    Some(next) => element = next,
+                    None => break,
+                }
+            }
+            position = element.position;
+        }
+        cold_path();
+        let (result, written) = out_of_line::<F>(input, position, output.fork());
+        output.join(written);
+        match result {
+            Ok(Some(next)) => position = next,
+            Ok(None) => return Ok(output.written()),
+            Err(fault) => return Err((fault, position)),
+        }
+    }
+}
+
+/// Works on a copy of the output, so that the loop can keep its own in registers.
+#[inline(never)]
+fn out_of_line<F: Format>(
+    input: &[u8],
+    position: usize,
+    mut output: Output,
+) -> (Result<Option<usize>, Fault>, usize) {
+    (F::careful(input, position, &mut output), output.written())
+}
