@@ -1,6 +1,7 @@
 //! The LZ4 block format: a decoder, a fast encoder and a high-compression (HC) encoder.
 //!
 //! A block does not state its decoded length, and it is not the frame that `.lz4` files hold.
+//! [`Lz4Codec`] is the Zarr codec, which puts the length in front.
 //!
 //! ```
 //! use zcodecs_lz4::{Mode, compress, decompress};
@@ -18,9 +19,11 @@
 
 extern crate alloc;
 
+mod codec;
 mod decode;
 mod encode;
 
+pub use codec::Lz4Codec;
 pub use decode::{Decoder, decompress};
 pub use encode::{Encoder, Mode, compress, max_compressed_len};
 pub use zcodecs_core::{Error, ErrorKind, Result};

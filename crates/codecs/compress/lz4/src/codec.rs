@@ -1,0 +1,116 @@
+//! The Zarr codec `numcodecs.lz4`.
+
+use alloc::format;
+
+#[cfg(feature = "json")]
+use zcodecs_core::json::{Config, FromConfig, Value, json};
+use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, NamedCodec, Result, Scratch, memory};
+
+use crate::{Decoder, Encoder, Mode, max_compressed_len};
+
+const NAME: &str = "numcodecs.lz4";
+
+const HEADER_LEN: usize = 4;
+/// The longest input that liblz4 takes.
+const MAX_LEN: usize = 0x7e00_0000;
+/// No byte of a block stands for more decoded bytes than this.
+const MAX_RATIO: u64 = 255;
+
+/// The codec `numcodecs.lz4`: the decoded length as a little-endian `u32`, then one block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lz4Codec {
+    acceleration: i32,
+}
+
+impl Lz4Codec {
+    /// A codec that encodes with [`Mode::Fast`] and this `acceleration`.
+    pub const fn new(acceleration: i32) -> Self {
+        Self { acceleration }
+    }
+
+    /// The acceleration, as it was given.
+    pub const fn acceleration(&self) -> i32 {
+        self.acceleration
+    }
+}
+
+impl Default for Lz4Codec {
+    fn default() -> Self {
+        Self::new(1)
+    }
+}
+
+impl NamedCodec for Lz4Codec {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    #[cfg(feature = "json")]
+    fn config(&self) -> Option<Value> {
+        Some(json!({ "acceleration": self.acceleration }))
+    }
+}
+
+#[cfg(feature = "json")]
+impl FromConfig for Lz4Codec {
+    const NAMES: &'static [&'static str] = &[NAME];
+
+    fn read(config: &Config<'_>) -> Option<Self> {
+        config.tolerate_unknown_keys();
+        let acceleration = config.member("acceleration").encoder_only().integer(i32::MIN..=i32::MAX);
+        Some(acceleration.map_or_else(Self::default, Self::new))
+    }
+}
+
+impl BytesToBytesCodec for Lz4Codec {
+    fn max_encoded_len(&self, decoded_len: usize) -> usize {
+        max_compressed_len(decoded_len).saturating_add(HEADER_LEN)
+    }
+
+    fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        if decoded.len() > MAX_LEN {
+            let message = format!("{} bytes are more than the limit of {MAX_LEN}", decoded.len());
+            return Err(Error::new(ErrorKind::Limit, message).in_codec(NAME));
+        }
+        memory::output_prefix(output, HEADER_LEN)?.copy_from_slice(&(decoded.len() as u32).to_le_bytes());
+        let (block, mode) = (&mut output[HEADER_LEN..], Mode::Fast(self.acceleration));
+        Ok(HEADER_LEN
+            + scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, block, mode))?)
+    }
+
+    fn decode_into(&self, encoded: &[u8], output: &mut [u8], _: &mut Scratch) -> Result<usize> {
+        let (declared, block) = split_header(encoded)?;
+        let output = memory::output_prefix(output, declared as usize)?;
+        let corrupt = |message| Error::new(ErrorKind::Corrupt, message).in_codec(NAME).at_byte(0);
+        match Decoder::new().decompress(block, output) {
+            Ok(len) if len == output.len() => Ok(len),
+            Ok(len) => Err(corrupt(format!("decodes to {len} bytes, not the {declared} that it declares"))),
+            Err(error) if error.kind() == ErrorKind::OutputTooSmall => {
+                Err(corrupt(format!("decodes to more than the {declared} bytes that it declares")))
+            }
+            Err(error) => Err(Error::new(error.kind(), alloc::string::String::from(error.message()))
+                .in_codec(NAME)
+                .at_byte(HEADER_LEN as u64 + error.byte().unwrap_or(0))),
+        }
+    }
+
+    fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {
+        Ok(Some(split_header(encoded)?.0.into()))
+    }
+}
+
+/// The decoded length, which the block is able to reach, and the block.
+fn split_header(encoded: &[u8]) -> Result<(u32, &[u8])> {
+    let truncated = |message| Error::new(ErrorKind::Truncated, message).in_codec(NAME).at_byte(0);
+    let Some((header, block)) = encoded.split_first_chunk() else {
+        return Err(truncated(format!("{} bytes are too few for the header of {HEADER_LEN}", encoded.len())));
+    };
+    let declared = u32::from_le_bytes(*header);
+    if u64::from(declared) / MAX_RATIO > block.len() as u64 {
+        return Err(truncated(format!(
+            "declares {declared} bytes, which the {} that follow cannot hold",
+            block.len()
+        )));
+    }
+    Ok((declared, block))
+}
