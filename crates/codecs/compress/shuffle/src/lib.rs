@@ -22,14 +22,14 @@ extern crate alloc;
 mod arch;
 mod bits;
 mod bytes;
+mod codec;
 mod kernels;
 #[cfg(test)]
 mod tests;
 
-use alloc::format;
-
 pub use zcodecs_core::{Error, ErrorKind, Result};
 
+pub use codec::{ShuffleCodec, ZeroElementSize};
 use kernels::Kernels;
 
 /// Writes the first byte of every item, then the second byte of every item, and so on. A tail shorter than
@@ -91,9 +91,5 @@ fn rearrange(
 }
 
 fn room(output: &mut [u8], len: usize) -> Result<&mut [u8]> {
-    let room = output.len();
-    output.get_mut(..len).ok_or_else(|| {
-        let message = format!("{len} bytes do not fit an output of {room}");
-        Error::new(ErrorKind::OutputTooSmall, message).in_codec("shuffle")
-    })
+    zcodecs_core::memory::output_prefix(output, len).map_err(|error| error.in_codec("shuffle"))
 }
