@@ -6,6 +6,9 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod codec;
 mod sum;
 
+pub use codec::Adler32Codec;
 pub use sum::checksum;
+pub use zcodecs_core::codec::checksum::Location;

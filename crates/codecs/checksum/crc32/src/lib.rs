@@ -6,6 +6,11 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod codec;
+
+pub use codec::Crc32Codec;
+pub use zcodecs_core::codec::checksum::Location;
+
 /// The CRC-32 of `data`, as gzip and zlib's `crc32` compute it.
 pub fn checksum(data: &[u8]) -> u32 {
     crc32fast::hash(data)

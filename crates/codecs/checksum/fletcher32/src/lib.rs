@@ -6,6 +6,8 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod codec;
 mod sum;
 
+pub use codec::Fletcher32Codec;
 pub use sum::checksum;

@@ -6,6 +6,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
+mod codec;
 mod sum;
 
+pub use codec::Lookup3Codec;
 pub use sum::checksum;

@@ -1,0 +1,114 @@
+//! The Zarr `gzip`, `numcodecs.gzip` and `numcodecs.zlib` codecs.
+
+#[cfg(feature = "json")]
+use zcodecs_core::json::{Config, FromConfig, Value, json};
+use zcodecs_core::{BytesToBytesCodec, NamedCodec, Scratch};
+
+use crate::encode::check_level;
+use crate::{Decoder, Encoder, Format, Result, max_compressed_len};
+
+const GZIP: &str = "gzip";
+const ZLIB: &str = "numcodecs.zlib";
+
+/// The Zarr `gzip` codec, which also goes by `numcodecs.gzip`.
+#[derive(Clone, Debug)]
+pub struct GzipCodec(Settings);
+
+impl GzipCodec {
+    /// The `gzip` codec at a level from 0 to 9.
+    pub fn new(level: u8) -> Result<Self> {
+        Settings::new(GZIP, level).map(Self)
+    }
+}
+
+/// The Zarr `numcodecs.zlib` codec.
+#[derive(Clone, Debug)]
+pub struct ZlibCodec(Settings);
+
+impl ZlibCodec {
+    /// The codec at a level from 0 to 9.
+    pub fn new(level: u8) -> Result<Self> {
+        Settings::new(ZLIB, level).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Settings {
+    name: &'static str,
+    /// As the metadata has it.
+    level: i8,
+}
+
+impl Settings {
+    fn new(name: &'static str, level: u8) -> Result<Self> {
+        check_level(level).map_err(|error| error.in_codec(name))?;
+        Ok(Self { name, level: level as i8 })
+    }
+
+    #[cfg(feature = "json")]
+    fn read(config: &Config<'_>) -> Self {
+        config.tolerate_unknown_keys();
+        let (name, level) = (config.name(), config.member("level").encoder_only());
+        let level = if name == GZIP {
+            level.required().integer(0..=9).unwrap_or(5)
+        } else {
+            level.integer(-1..=9).unwrap_or(1)
+        };
+        Self { name, level }
+    }
+
+    /// To zlib, and so to numcodecs, -1 means 6.
+    fn effective_level(self) -> u8 {
+        self.level.try_into().unwrap_or(6)
+    }
+}
+
+macro_rules! implement_codec {
+    ($codec:ty, $format:expr, $names:expr) => {
+        impl NamedCodec for $codec {
+            fn name(&self) -> &'static str {
+                self.0.name
+            }
+
+            #[cfg(feature = "json")]
+            fn config(&self) -> Option<Value> {
+                Some(json!({ "level": self.0.level }))
+            }
+
+            #[cfg(feature = "json")]
+            fn canonical_config(&self) -> Option<Value> {
+                Some(json!({ "level": self.0.effective_level() }))
+            }
+        }
+
+        impl BytesToBytesCodec for $codec {
+            fn max_encoded_len(&self, decoded_len: usize) -> usize {
+                max_compressed_len(decoded_len)
+            }
+
+            fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+                let level = self.0.effective_level();
+                scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, output, $format, level))
+            }
+
+            fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+                scratch.with_state(|decoder: &mut Decoder, scratch| {
+                    decoder.verify_checksums(scratch.options().validate_checksums);
+                    decoder.decompress(encoded, output, $format)
+                })
+            }
+        }
+
+        #[cfg(feature = "json")]
+        impl FromConfig for $codec {
+            const NAMES: &'static [&'static str] = $names;
+
+            fn read(config: &Config<'_>) -> Option<Self> {
+                Some(Self(Settings::read(config)))
+            }
+        }
+    };
+}
+
+implement_codec!(GzipCodec, Format::Gzip, &[GZIP, "numcodecs.gzip"]);
+implement_codec!(ZlibCodec, Format::Zlib, &[ZLIB]);

@@ -1,0 +1,99 @@
+//! Writing bits, lowest first.
+
+use core::hint::cold_path;
+
+use zcodecs_simd::store;
+
+/// The output has no room.
+#[derive(Debug)]
+pub struct Full;
+
+pub struct Bits<'a> {
+    output: &'a mut [u8],
+    position: usize,
+    /// The bits that do not yet fill a byte.
+    buffer: u64,
+    count: u32,
+}
+
+impl<'a> Bits<'a> {
+    pub fn new(output: &'a mut [u8]) -> Self {
+        Self { output, position: 0, buffer: 0, count: 0 }
+    }
+
+    pub fn whole_bytes(&self) -> usize {
+        self.position
+    }
+
+    /// How many bits of the next byte are taken.
+    pub fn spare_bits(&self) -> u32 {
+        self.count
+    }
+
+    /// Fails unless `count` more bits fit.
+    pub fn reserve(&self, count: u32) -> Result<(), Full> {
+        if (self.count + count).div_ceil(8) as usize <= self.output.len() - self.position {
+            Ok(())
+        } else {
+            Err(Full)
+        }
+    }
+
+    /// Writes a value of up to 56 bits, whose room must have been reserved.
+    #[inline(always)]
+    pub fn put(&mut self, value: impl Into<u64>, width: u32) {
+        self.buffer |= value.into() << self.count;
+        self.count += width;
+        let (room, bytes) = (&mut self.output[self.position..], self.buffer.to_le_bytes());
+        match room.first_chunk_mut() {
+            Some(word) => *word = bytes,
+            None => room.copy_from_slice(&bytes[..room.len()]),
+        }
+        self.position += self.count as usize / 8;
+        self.buffer >>= self.count & 56;
+        self.count %= 8;
+    }
+
+    /// Writes the bits that `encode` gives for each item, with their number.
+    ///
+    /// No two neighbours may have more than 56 bits. Four mostly have no more either, and take one write.
+    #[inline(always)]
+    pub fn put_each<T: Copy>(&mut self, mut items: &[T], encode: impl Fn(T) -> (u64, u32)) {
+        if let Some(last) = self.output.len().checked_sub(16) {
+            // Copies stay in registers, where fields would be stored at every turn.
+            let Bits { output, mut position, mut buffer, mut count } =
+                Bits { output: &mut *self.output, ..*self };
+            while let [a, b, c, d, ref rest @ ..] = *items
+                && position <= last
+            {
+                let window = &mut output[position..][..16];
+                let join = |first: (u64, u32), second: (u64, u32)| {
+                    (first.0 | second.0 << first.1, first.1 + second.1)
+                };
+                (buffer, count) = join((buffer, count), join(encode(a), encode(b)));
+                let second = join(encode(c), encode(d));
+                let mut written = 0;
+                if count + second.1 >= u64::BITS {
+                    cold_path();
+                    store(window, buffer.to_le_bytes());
+                    (written, buffer, count) = (count as usize / 8 % 8, buffer >> (count & 56), count % 8);
+                }
+                (buffer, count) = join((buffer, count), second);
+                store(&mut window[written..], buffer.to_le_bytes());
+                (position, buffer, count) =
+                    (position + written + count as usize / 8, buffer >> (count & 56), count % 8);
+                items = rest;
+            }
+            (self.position, self.buffer, self.count) = (position, buffer, count);
+        }
+        items.iter().map(|&item| encode(item)).for_each(|(value, width)| self.put(value, width));
+    }
+
+    /// Pads the last byte with zeros, and writes `bytes` after it.
+    pub fn put_bytes(&mut self, bytes: &[u8]) -> Result<(), Full> {
+        self.put(0u8, self.count.wrapping_neg() % 8);
+        self.output[self.position..].get_mut(..bytes.len()).ok_or(Full)?.copy_from_slice(bytes);
+        self.position += bytes.len();
+        Ok(())
+    }
+}

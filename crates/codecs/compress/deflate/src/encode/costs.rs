@@ -1,0 +1,90 @@
+//! What the parser expects each symbol to cost.
+
+use super::item::{self, EXTRA_BITS, SLOTS};
+use super::statistics::{Histogram, LOG_FRACTION_BITS, log2};
+use crate::format::*;
+
+/// Costs are in eighths of a bit.
+const BIT: u32 = 8;
+
+pub struct Costs {
+    /// With the extra bits.
+    symbols: [u8; SLOTS],
+    /// The mean cost of a byte of input.
+    byte: i32,
+}
+
+#[inline(always)]
+fn cost(count: u32, total: u32) -> u32 {
+    // A symbol that has not occurred yet counts as half of one.
+    ((log2(2 * total + 2).saturating_sub(log2(2 * count + 1)) * BIT) >> LOG_FRACTION_BITS)
+        .clamp(BIT, 13 * BIT)
+}
+
+impl Costs {
+    /// Before anything is parsed: literals by the first bytes of `data`, and matches as is usual.
+    pub fn guess(data: &[u8]) -> Self {
+        let sample = &data[..data.len().min(1024)];
+        let mut counts = [0u16; 256];
+        sample.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+        let mut symbols = [0; SLOTS];
+        for (symbol, count) in symbols.iter_mut().zip(counts) {
+            *symbol = (cost(count.into(), sample.len() as u32) + BIT) as u8;
+        }
+        for symbol in FIRST_LENGTH..SYMBOLS {
+            symbols[symbol] = (4 + EXTRA_BITS[symbol]) * BIT as u8;
+        }
+        Self { symbols, byte: 3 * BIT as i32 }
+    }
+
+    /// Takes the costs from symbols that stood for `bytes` of input.
+    pub fn learn(&mut self, histogram: &Histogram, bytes: usize) {
+        let mut all = 0;
+        zcodecs_simd::dispatch(
+            #[inline(always)]
+            || {
+                for alphabet in [0..MAIN_SYMBOLS, MAIN_SYMBOLS..SYMBOLS] {
+                    let counts = &histogram.0[alphabet.clone()];
+                    let total = counts.iter().map(|&count| u32::from(count)).sum();
+                    let symbols = self.symbols[alphabet.clone()].iter_mut().zip(&EXTRA_BITS[alphabet]);
+                    for ((symbol, &extra_bits), &count) in symbols.zip(counts) {
+                        let cost = cost(count.into(), total) + u32::from(extra_bits) * BIT;
+                        *symbol = cost as u8;
+                        all += cost * u32::from(count);
+                    }
+                }
+            },
+        );
+        self.byte = (all / bytes as u32) as i32;
+    }
+
+    /// Whether the data is so repetitive that long matches matter, and those of 3 bytes do not.
+    pub fn favour_long_matches(&self) -> bool {
+        self.byte < 3 * BIT as i32
+    }
+
+    /// What it is worth that a match ends one byte later. If it also starts later, the next match would
+    /// often have covered that byte for nothing. The factors were fitted to the benchmark's arrays.
+    #[inline(always)]
+    pub fn worth_of_byte(&self, starts_later: bool) -> i32 {
+        if starts_later { ((self.byte * 3) >> 2) + BIT as i32 / 2 } else { 2 * self.byte + BIT as i32 }
+    }
+
+    /// About what `len` bytes, at least 3, that start with `word` would cost without their match.
+    #[inline(always)]
+    pub fn as_literals(&self, word: u32, len: usize) -> i32 {
+        let [a, b, c, d] = word.to_le_bytes().map(|byte| self.of_literal(byte));
+        a + b + c + if len > 3 { d + (len as i32 - 4) * (self.byte + BIT as i32 / 2) } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn of_literal(&self, byte: u8) -> i32 {
+        self.symbols[usize::from(byte)].into()
+    }
+
+    #[inline(always)]
+    pub fn of_match(&self, len: usize, distance: usize) -> i32 {
+        let [len, distance] = [item::of_length(len), item::of_distance(distance)];
+        i32::from(self.symbols[item::symbol(len)]) + i32::from(self.symbols[item::symbol(distance)])
+    }
+}

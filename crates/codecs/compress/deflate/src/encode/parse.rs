@@ -1,0 +1,79 @@
+//! What each level does, and the loop that keeps the chains ahead of the search.
+
+use zcodecs_kernels::with_vectors;
+
+use super::chains::{Chains, MAX_RING};
+use super::costs::Costs;
+use super::item::Item;
+use super::search::{AHEAD, Search, TAIL};
+use crate::format::MAX_DISTANCE;
+
+/// How many items beyond those that it is asked for the parser may write.
+pub const SLACK: usize = 2 * AHEAD + TAIL + 2;
+/// The least number of items, and so of bytes, in any segment but the last.
+pub const MIN_SEGMENT_ITEMS: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Takes the longer of the two nearest matches.
+    Greedy,
+    /// Weighs matches by their cost, and tries up to `depth` candidates to better each.
+    Priced { depth: u32 },
+}
+
+impl Effort {
+    /// `None` for level 0, which only stores.
+    pub fn of_level(level: u8) -> Option<Self> {
+        match level {
+            0 => None,
+            1 => Some(Self::Greedy),
+            _ => Some(Self::Priced { depth: [1, 2, 3, 4, 8, 20, 60, 256][usize::from(level) - 2] }),
+        }
+    }
+
+    pub fn segment_items(self) -> usize {
+        if self == Self::Greedy { 4 * MIN_SEGMENT_ITEMS } else { MIN_SEGMENT_ITEMS }
+    }
+}
+
+/// Parses one segment from `position` on. Returns where it ends, and how many items it has.
+pub fn segment(
+    chains: &mut Chains,
+    costs: &Costs,
+    effort: Effort,
+    mut position: usize,
+    items: &mut [Item],
+) -> (usize, usize) {
+    let (data, wanted) = (chains.data, effort.segment_items());
+    let last = data.len().saturating_sub(TAIL);
+    let mut count = 0;
+    while position < last && count < wanted {
+        let linked = chains.link_up_to(position + AHEAD + 1);
+        let stop = if linked < data.len() { linked - AHEAD } else { last };
+        let stop = stop.min(position + (wanted - count).max(AHEAD));
+        if position == 0 {
+            (items[0], position, count) = (data[0].into(), 1, 1);
+        }
+        // The search counts from a nearby base, so that its positions fit 32 bits however long the input is.
+        let base = position.saturating_sub(MAX_DISTANCE) / MAX_RING * MAX_RING;
+        let (search, start) =
+            (Search { data: &data[base..], quads: chains.quads(), stop: stop - base }, position - base);
+        (position, count) = match effort {
+            Effort::Greedy => with_vectors!(|cpu| search.greedy(cpu, start, items, count)),
+            Effort::Priced { depth } => {
+                let priced = search.priced(chains.others(), costs, depth);
+                if chains.hashes_long {
+                    with_vectors!(|cpu| priced.run::<true>(cpu, start, items, count))
+                } else {
+                    with_vectors!(|cpu| priced.run::<false>(cpu, start, items, count))
+                }
+            }
+        };
+        position += base;
+    }
+    if position >= last {
+        items[count..].iter_mut().zip(&data[position..]).for_each(|(item, &byte)| *item = byte.into());
+        return (data.len(), count + data.len() - position);
+    }
+    (position, count)
+}

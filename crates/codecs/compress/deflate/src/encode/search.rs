@@ -1,0 +1,186 @@
+//! Choosing literals and matches.
+//!
+//! Each search appends to the first `count` items until it has passed `stop`, and returns its position and
+//! the new count.
+
+use core::hint::select_unpredictable;
+
+use zcodecs_kernels::vectors::Vectors;
+
+use super::chains::{LONG, Links};
+use super::compare::{match_len, read_u32};
+use super::costs::Costs;
+use super::item::{self, Item};
+use crate::format::{MAX_DISTANCE, MAX_MATCH, MIN_MATCH};
+
+/// How far beyond `stop` a search may follow links.
+pub const AHEAD: usize = MAX_MATCH + 32;
+/// No search starts within this many bytes of the end, so that a word can always be read.
+pub const TAIL: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub data: &'a [u8],
+    pub quads: Links<'a>,
+    pub stop: usize,
+}
+
+impl<'a> Search<'a> {
+    #[inline(always)]
+    pub fn greedy(
+        self,
+        cpu: impl Vectors,
+        mut position: usize,
+        items: &mut [Item],
+        mut count: usize,
+    ) -> (usize, usize) {
+        let Self { data, quads, stop } = self;
+        while position < stop {
+            let distance = loop {
+                let (word, distance) = (read_u32(data, position), quads.at(position));
+                if read_u32(data, position - distance) == word {
+                    break distance;
+                }
+                items[count] = word & 0xff;
+                (position, count) = (position + 1, count + 1);
+                if position >= stop {
+                    return (position, count);
+                }
+            };
+            let len = match_len(cpu, data, position, distance);
+            let other = (distance + quads.at(position - distance)).min(position.min(MAX_DISTANCE));
+            let other_len = match_len(cpu, data, position, other);
+            let (len, distance) =
+                (len.max(other_len), select_unpredictable(other_len > len, other, distance));
+            (items[count], items[count + 1]) = (item::of_length(len), item::of_distance(distance));
+            (position, count) = (position + len, count + 2);
+        }
+        (position, count)
+    }
+
+    pub fn priced(self, others: Links<'a>, costs: &'a Costs, depth: u32) -> Priced<'a> {
+        Priced { search: self, others, costs, depth }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Priced<'a> {
+    search: Search<'a>,
+    /// The links of long strings where `LONGS` is set, and else of 3 bytes.
+    others: Links<'a>,
+    costs: &'a Costs,
+    depth: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Match {
+    start: usize,
+    len: usize,
+    distance: usize,
+}
+
+impl Priced<'_> {
+    #[inline(always)]
+    pub fn run<const LONGS: bool>(
+        self,
+        cpu: impl Vectors,
+        mut position: usize,
+        items: &mut [Item],
+        mut count: usize,
+    ) -> (usize, usize) {
+        let (data, costs) = (self.search.data, self.costs);
+        while position < self.search.stop {
+            let word = read_u32(data, position);
+            if let Some(first) = self.first::<LONGS>(cpu, position, word)
+                && let (best, cost) = self.improve::<LONGS>(cpu, first)
+                && cost < costs.as_literals(read_u32(data, best.start), best.len)
+            {
+                for &byte in &data[position..best.start] {
+                    items[count] = byte.into();
+                    count += 1;
+                }
+                (items[count], items[count + 1]) =
+                    (item::of_length(best.len), item::of_distance(best.distance));
+                (position, count) = (best.start + best.len, count + 2);
+            } else {
+                items[count] = word & 0xff;
+                (position, count) = (position + 1, count + 1);
+            }
+        }
+        (position, count)
+    }
+
+    /// The match at the head of either chain, for the bytes that start with `word`.
+    #[inline(always)]
+    fn first<const LONGS: bool>(self, cpu: impl Vectors, start: usize, word: u32) -> Option<Match> {
+        let (data, distance) = (self.search.data, self.search.quads.at(start));
+        if read_u32(data, start - distance) == word {
+            let mut found = Match { start, len: match_len(cpu, data, start, distance), distance };
+            if LONGS {
+                let distance = self.others.at(start);
+                let len = match_len(cpu, data, start, distance);
+                found.distance = select_unpredictable(len > found.len + 1, distance, found.distance);
+                found.len = select_unpredictable(len > found.len + 1, len, found.len);
+            }
+            return Some(found);
+        }
+        let distance = self.others.at(start);
+        (!LONGS && (read_u32(data, start - distance) ^ word) << 8 == 0).then_some(Match {
+            start,
+            len: MIN_MATCH,
+            distance,
+        })
+    }
+
+    /// Looks for matches that end later than `best` and start at most 2 bytes later. Returns the best, and
+    /// its cost.
+    ///
+    /// Any such match covers the string that ends just past `best`. The chain of that string is mostly far
+    /// shorter than that of the start, which is full of what matches no further.
+    #[inline(always)]
+    fn improve<const LONGS: bool>(self, cpu: impl Vectors, mut best: Match) -> (Match, i32) {
+        let Self { search: Search { data, quads, stop }, others, costs, mut depth } = self;
+        let mut cost = costs.of_match(best.len, best.distance);
+        let last = data.len().min(stop + AHEAD) - TAIL;
+        'better: while best.len < MAX_MATCH {
+            // A better match has the same words at both of these.
+            let (head, tail) =
+                (best.start + if best.len > 4 { 2 } else { 1 }, best.start + (best.len - 3).max(1));
+            if tail > last {
+                break;
+            }
+            let (head_word, tail_word) = (read_u32(data, head), read_u32(data, tail));
+            let is_long = LONGS && best.len >= LONG;
+            let (links, anchor) =
+                select_unpredictable(is_long, (others, (tail + 4).wrapping_sub(LONG)), (quads, tail));
+            // The longer first link hints at the rarer string.
+            let anchor =
+                select_unpredictable(head < anchor && links.at(head) > links.at(anchor), head, anchor);
+            let (mut distance, reach) = (links.at(anchor), best.start.min(MAX_DISTANCE));
+            while distance < reach && depth > 0 {
+                depth -= 1;
+                if (read_u32(data, head - distance) ^ head_word)
+                    | (read_u32(data, tail - distance) ^ tail_word)
+                    == 0
+                {
+                    let end = head + match_len(cpu, data, head, distance);
+                    let differs = |at: usize| data[at] != data[at - distance];
+                    let skipped = if differs(best.start + 1) { 2 } else { usize::from(differs(best.start)) };
+                    let start = best.start + skipped;
+                    let len = (end - start).min(MAX_MATCH);
+                    let [first, second] = [0, 1].map(|offset| costs.of_literal(data[best.start + offset]));
+                    let new_cost = costs.of_match(len, distance);
+                    let added_cost = new_cost + [0, first, first + second][skipped] - cost;
+                    let gained = (start + len) as i32 - (best.start + best.len) as i32;
+                    if gained > 0 && added_cost < gained * costs.worth_of_byte(skipped > 0) {
+                        (best, cost) = (Match { start, len, distance }, new_cost);
+                        continue 'better;
+                    }
+                }
+                distance += links.at(anchor - distance);
+            }
+            break;
+        }
+        (best, cost)
+    }
+}

@@ -1,0 +1,67 @@
+//! How often each symbol occurs, and about how many bits that comes to.
+
+use zcodecs_simd::dispatch;
+
+use super::item::{self, Item, SLOTS};
+use crate::format::{MAIN_SYMBOLS, SYMBOLS};
+
+const HEADER_BITS: u32 = 40;
+const HEADER_BITS_PER_SYMBOL: u32 = 3;
+
+/// A block has fewer than 2^16 items.
+pub struct Histogram(pub [u16; SYMBOLS]);
+
+impl Histogram {
+    pub const EMPTY: Self = Self([0; SYMBOLS]);
+
+    #[inline(never)]
+    pub fn of(items: &[Item]) -> Self {
+        // Two sets of counters, so that a frequent symbol waits less for its own.
+        let mut counts = [[0u16; SLOTS]; 2];
+        let (groups, rest) = items.as_chunks::<4>();
+        for group in groups {
+            group.iter().enumerate().for_each(|(index, &item)| counts[index / 2][item::symbol(item)] += 1);
+        }
+        rest.iter().for_each(|&item| counts[0][item::symbol(item)] += 1);
+        Self(core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol]))
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        Self(core::array::from_fn(|symbol| self.0[symbol] + other.0[symbol]))
+    }
+
+    /// The bits of a block with these symbols: their entropy and a share of the header, but no extra bits.
+    pub fn estimate(&self) -> u32 {
+        let (main, distances) = self.0.split_at(MAIN_SYMBOLS);
+        dispatch(
+            #[inline(always)]
+            || HEADER_BITS + entropy(main) + entropy(distances),
+        )
+    }
+}
+
+#[inline(always)]
+fn entropy(counts: &[u16]) -> u32 {
+    let (mut total, mut present, mut logs) = (0, 0, 0);
+    for &count in counts {
+        let count = u32::from(count);
+        total += count;
+        present += u32::from(count != 0);
+        logs += count * log2(count.max(1));
+    }
+    ((total * log2(total.max(1))).saturating_sub(logs) >> LOG_FRACTION_BITS)
+        + HEADER_BITS_PER_SYMBOL * present
+}
+
+pub const LOG_FRACTION_BITS: u32 = 12;
+
+/// The logarithm of a number from 1 to 2^24 in fixed point, to within 0.01.
+///
+/// The conversion is exact, so every CPU gives the same. Unlike a count of leading zeros, it vectorises.
+#[inline(always)]
+pub fn log2(value: u32) -> u32 {
+    const ONE: u32 = 1 << LOG_FRACTION_BITS;
+    let linear = ((value as i32 as f32).to_bits() >> (23 - LOG_FRACTION_BITS)) - 127 * ONE;
+    let fraction = linear % ONE;
+    linear + ((fraction * (ONE - fraction) * 89) >> (LOG_FRACTION_BITS + 8))
+}
