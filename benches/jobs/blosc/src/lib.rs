@@ -1,5 +1,11 @@
+//! The shuffles and blosc, beside c-blosc and c-blosc2.
+
+mod frames;
+mod peers;
+mod shuffles;
+
 use harness::Job;
 
 pub fn jobs() -> Vec<Job> {
-    Vec::new()
+    shuffles::jobs().into_iter().chain(frames::jobs()).collect()
 }

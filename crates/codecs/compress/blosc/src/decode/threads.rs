@@ -1,0 +1,43 @@
+//! Decoding a frame's blocks on several threads.
+
+use zcodecs_core::Scratch;
+
+use super::Decoder;
+use super::header::{Body, Frame};
+use crate::Result;
+use crate::format::threads_for;
+
+/// Lends the decoder that `scratch` keeps, set to its options.
+pub fn with_decoder<R>(scratch: &mut Scratch, work: impl FnOnce(&mut Decoder) -> R) -> R {
+    scratch.with_state(|decoder: &mut Decoder, scratch| {
+        decoder.blocks.streams.verify_checksums(scratch.options().validate_checksums);
+        work(decoder)
+    })
+}
+
+/// [`Decoder::decompress`] on the threads of `scratch`.
+pub fn decompress_with(data: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+    let frame = Frame::parse(data)?;
+    let output = frame.checked_output(output)?;
+    let threads = threads_for(frame.len, frame.block_count(), scratch);
+    match &frame.body {
+        Body::Blocks(blocks) if threads > 1 => {
+            let decode = |index, first_block: &[u8], block: &mut [u8], scratch: &mut Scratch| {
+                with_decoder(scratch, |decoder| {
+                    decoder.blocks.decode(&frame, blocks, index, first_block, block)
+                })
+            };
+            let ahead = usize::from(blocks.has_delta());
+            let (first_block, rest) = output.split_at_mut(ahead * blocks.block_len);
+            if blocks.has_delta() {
+                decode(0, &[], first_block, scratch)?;
+            }
+            let tasks = rest.chunks_mut(blocks.block_len).enumerate();
+            scratch.for_each(threads, tasks, |(index, block), scratch| {
+                decode(ahead + index, first_block, block, scratch)
+            })?;
+        }
+        _ => with_decoder(scratch, |decoder| decoder.decode_all(&frame, output))?,
+    }
+    Ok(frame.len)
+}

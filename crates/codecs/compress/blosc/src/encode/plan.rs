@@ -1,0 +1,99 @@
+//! How a frame is laid out: its block size, whether blocks are split, and its header.
+
+use crate::format::{
+    COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, MAX_SPLIT_ITEM_SIZE, VERSION, WORD, can_split, check_len,
+    flag,
+};
+use crate::{Compressor, Result, Settings, Shuffle};
+
+const MIN_BLOCK_LEN: usize = 128;
+/// The largest that both c-blosc and c-blosc2 read.
+const MAX_BLOCK_LEN: usize = 536_866_816;
+const MAX_AUTOMATIC_BLOCK_LEN: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub compressor: Compressor,
+    pub level: u8,
+    pub shuffle: Shuffle,
+    pub item_size: usize,
+    pub len: usize,
+    pub block_len: usize,
+    /// The streams in a block of full length.
+    pub streams: usize,
+}
+
+impl Plan {
+    pub fn new(settings: Settings, len: usize) -> Result<Self> {
+        check_len(len)?;
+        let Settings { compressor, level, shuffle, .. } = settings;
+        let item_size = if (1..=255).contains(&settings.item_size) { settings.item_size } else { 1 };
+        let mut plan = Self { compressor, level, shuffle, item_size, len, block_len: 1, streams: 1 };
+        let wants_split = plan.wants_split();
+        let block_len = match settings.block_size {
+            0 => plan.automatic_block_len(wants_split),
+            given => given.clamp(MIN_BLOCK_LEN, MAX_BLOCK_LEN),
+        };
+        plan.block_len = plan.fitted(block_len);
+        if wants_split && can_split(plan.block_len, item_size) {
+            plan.streams = item_size;
+        }
+        Ok(plan)
+    }
+
+    /// Planes differ so much that they are best compressed apart, and those of noise are then stored.
+    fn wants_split(&self) -> bool {
+        self.item_size <= MAX_SPLIT_ITEM_SIZE
+            && self.shuffle != Shuffle::None
+            && self.compressor != Compressor::Zstd
+    }
+
+    /// Blocks of equal length, so that what is left for the last, which cannot be split, is next to nothing.
+    fn automatic_block_len(&self, split: bool) -> usize {
+        let is_strong = matches!(self.compressor, Compressor::Lz4hc | Compressor::Zlib | Compressor::Zstd);
+        let kib: [usize; 10] = match is_strong {
+            false => [64, 64, 64, 64, 128, 128, 256, 256, 256, 256],
+            true => [64, 64, 64, 128, 256, 256, 512, 512, 512, 1024],
+        };
+        let stream_len = kib[usize::from(self.level)] << 10;
+        let longest = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
+        self.len / self.len.div_ceil(longest).max(1)
+    }
+
+    /// Rounds to whole items, and for bitshuffle to groups of eight, without which it does nothing.
+    fn fitted(&self, block_len: usize) -> usize {
+        let group = self.item_size * if self.shuffle == Shuffle::Bits { 8 } else { 1 };
+        if self.len < group { self.len.max(1) } else { (block_len.min(self.len) / group).max(1) * group }
+    }
+
+    /// Whether the data is stored without an attempt to compress it.
+    pub fn only_stores(&self) -> bool {
+        self.level == 0 || self.len < MIN_BLOCK_LEN
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.len.div_ceil(self.block_len)
+    }
+
+    pub fn block<'a>(&self, data: &'a [u8], index: usize) -> &'a [u8] {
+        let rest = &data[index * self.block_len..];
+        &rest[..rest.len().min(self.block_len)]
+    }
+
+    /// Writes the header of `frame`, which has its final length.
+    pub fn write_header(&self, frame: &mut [u8], is_stored: bool) {
+        let number =
+            COMPRESSORS.iter().position(|&compressor| compressor == self.compressor).unwrap_or(1) as u8;
+        let shuffle = match self.shuffle {
+            Shuffle::None => 0,
+            Shuffle::Bytes => flag::BYTE_SHUFFLE,
+            Shuffle::Bits => flag::BITSHUFFLE,
+        };
+        let stored = if is_stored { flag::STORED } else { 0 };
+        let unsplit = if self.streams == 1 { flag::UNSPLIT } else { 0 };
+        let flags = number << flag::COMPRESSOR_SHIFT | unsplit | stored | shuffle;
+        let sizes = [self.len, self.block_len, frame.len()].map(|size| (size as u32).to_le_bytes());
+        frame[..WORD].copy_from_slice(&[VERSION, COMPRESSOR_VERSION, flags, self.item_size as u8]);
+        frame[WORD..HEADER_LEN].copy_from_slice(sizes.as_flattened());
+    }
+}

@@ -1,0 +1,47 @@
+//! Encoding one stream with the frame's compressor.
+
+use super::plan::Plan;
+use crate::Result;
+use crate::format::compiled_out;
+
+#[derive(Debug, Default)]
+pub struct StreamEncoder {
+    #[cfg(feature = "blosclz")]
+    blosclz: zcodecs_blosclz::Encoder,
+    #[cfg(feature = "lz4")]
+    lz4: zcodecs_lz4::Encoder,
+    #[cfg(feature = "snappy")]
+    snappy: zcodecs_snappy::Encoder,
+    #[cfg(feature = "zlib")]
+    zlib: zcodecs_deflate::Encoder,
+    #[cfg(feature = "zstd")]
+    zstd: zcodecs_zstd::Encoder,
+}
+
+impl StreamEncoder {
+    /// Each level means for each compressor what it does in c-blosc.
+    #[allow(unused_imports, unused_variables, unreachable_patterns, reason = "they depend on the features")]
+    pub fn compress(&mut self, plan: &Plan, data: &[u8], output: &mut [u8]) -> Result<usize> {
+        use crate::Compressor::*;
+
+        let level = i32::from(plan.level);
+        match plan.compressor {
+            #[cfg(feature = "blosclz")]
+            Blosclz => self.blosclz.compress(data, output, level),
+            #[cfg(feature = "lz4")]
+            Lz4 => self.lz4.compress(data, output, zcodecs_lz4::Mode::Fast(10 - level)),
+            #[cfg(feature = "lz4hc")]
+            Lz4hc => self.lz4.compress(data, output, zcodecs_lz4::Mode::High(level)),
+            #[cfg(feature = "snappy")]
+            Snappy => self.snappy.compress(data, output),
+            #[cfg(feature = "zlib")]
+            Zlib => self.zlib.compress(data, output, zcodecs_deflate::Format::Zlib, plan.level),
+            #[cfg(feature = "zstd")]
+            Zstd => {
+                let level = if level == 9 { 22 } else { 2 * level - 1 };
+                self.zstd.compress(data, output, zcodecs_zstd::Settings::new(level).checksum(false))
+            }
+            compressor => Err(compiled_out(compressor)),
+        }
+    }
+}

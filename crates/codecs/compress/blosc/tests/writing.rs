@@ -1,0 +1,106 @@
+//! The frames that we write.
+
+mod common;
+
+use common::{COMPRESSORS, LIMIT, SHUFFLES, any_settings, fixture, ramp, word};
+use proptest::prelude::*;
+use zcodecs_blosc::{
+    Compressor, Decoder, Encoder, ErrorKind, Settings, Shuffle, compress, decompress, max_compressed_len,
+};
+use zcodecs_test_support::{any_bytes, mixed, noise, seeded};
+
+/// What c-blosc 1.21 demands of a header, and c-blosc2 besides.
+fn assert_c_blosc_accepts(frame: &[u8]) {
+    let (flags, item_size) = (frame[2], usize::from(frame[3]));
+    let (len, block_len) = (word(frame, 4), word(frame, 8));
+    assert_eq!((frame[0], frame[1], flags & 8, word(frame, 12)), (2, 1, 0, frame.len()));
+    assert!(item_size > 0 && (1..=len.max(1)).contains(&block_len));
+    if flags & 0x10 == 0 {
+        assert!(item_size <= 16 && block_len / item_size >= 128 && block_len % item_size == 0);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn frames_hold_their_data(data in any_bytes(40_000), settings in any_settings(), cuts: [prop::sample::Index; 2]) {
+        let frame = compress(&data, settings).unwrap();
+        assert_c_blosc_accepts(&frame);
+        prop_assert!(decompress(&frame, LIMIT).unwrap() == data);
+
+        let [a, b] = cuts.map(|cut| cut.index(data.len() + 1));
+        let mut part = vec![0; a.abs_diff(b)];
+        Decoder::new().decompress_range(&frame, a.min(b), &mut part, LIMIT).unwrap();
+        prop_assert!(part == data[a.min(b)..a.max(b)]);
+    }
+
+    #[test]
+    fn neither_room_nor_history_changes_a_frame(data in any_bytes(10_000), settings in any_settings()) {
+        let frame = compress(&data, settings).unwrap();
+        let mut encoder = Encoder::new();
+        encoder.compress(&mixed(1, 5000), &mut [0; 6000], settings).unwrap();
+        for room in [frame.len(), 2 * data.len() + 100] {
+            let mut output = vec![0xa5; room];
+            let len = encoder.compress(&data, &mut output, settings).unwrap();
+            prop_assert!(output[..len] == frame);
+        }
+        let error = encoder.compress(&data, &mut vec![0; frame.len() - 1], settings).unwrap_err();
+        prop_assert_eq!(error.kind(), ErrorKind::OutputTooSmall);
+    }
+}
+
+#[test]
+fn noise_of_every_length_stays_within_the_bound() {
+    let (noise, mut encoder) = (noise(3, 1100), Encoder::new());
+    for compressor in COMPRESSORS {
+        for len in 0..=noise.len() {
+            let settings = Settings::new(compressor, 1).unwrap().with_shuffle(SHUFFLES[len % 3], 4);
+            let mut output = vec![0; max_compressed_len(len)];
+            assert_eq!(encoder.compress(&noise[..len], &mut output, settings), Ok(len + 16));
+            assert_eq!(output[16..], noise[..len]);
+        }
+    }
+}
+
+#[test]
+fn the_header_is_c_bloscs() {
+    for compressor in COMPRESSORS {
+        let theirs = fixture("ramp", &format!("c-blosc-{}-shuffle", compressor.name()));
+        let ours =
+            compress(&ramp(4003), Settings::new(compressor, 5).unwrap().with_shuffle(Shuffle::Bytes, 4))
+                .unwrap();
+        // Whether to split is the writer's choice.
+        assert_eq!(
+            (ours[2] | 0x10, &ours[..2], &ours[3..12]),
+            (theirs[2] | 0x10, &theirs[..2], &theirs[3..12])
+        );
+    }
+}
+
+/// c-blosc would leave all of these items unshuffled, because their number is no multiple of 8.
+#[test]
+fn bitshuffle_works_on_any_number_of_items() {
+    let data: Vec<u8> = noise(4, 4 * 9001).chunks(4).flat_map(|item| [item[0] & 1, 0, 0, 0]).collect();
+    let frame =
+        compress(&data, Settings::new(Compressor::Lz4, 5).unwrap().with_shuffle(Shuffle::Bits, 4)).unwrap();
+    assert!(frame.len() < 9001 / 8 + 300, "{}", frame.len());
+}
+
+#[test]
+fn block_sizes_are_honoured_and_automatic_ones_are_bounded() {
+    let data = ramp(3 << 20 | 5);
+    let settings = Settings::new(Compressor::Lz4, 9).unwrap().with_shuffle(Shuffle::Bytes, 12);
+    for (given, expected) in [(1, 120..=120), (6000, 6000..=6000), (0, 1 << 16..=1 << 20)] {
+        let frame = compress(&data, settings.with_block_size(given)).unwrap();
+        assert!(expected.contains(&word(&frame, 8)), "{given}");
+        assert!(decompress(&frame, LIMIT).unwrap() == data);
+    }
+}
+
+#[test]
+fn level_0_stores_and_level_10_is_refused() {
+    let frame = compress(&[0; 1000], Settings::new(Compressor::Zstd, 0).unwrap()).unwrap();
+    assert_eq!((frame.len(), frame[2] & 2), (1016, 2));
+    assert_eq!(Settings::new(Compressor::Zstd, 10).unwrap_err().kind(), ErrorKind::Config);
+}
