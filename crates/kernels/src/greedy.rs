@@ -16,6 +16,8 @@ pub const MIN_MATCH: usize = 4;
 /// No match covers this many bytes at the end. LZ4 demands it, and BloscLZ needs one.
 pub const END_LITERALS: usize = 5;
 
+const USUAL_TABLE_LOG: u32 = 12;
+
 /// The stride stops growing here, so that matches are found again after a long stretch of noise.
 const MAX_STRIDE: usize = 200;
 
@@ -76,6 +78,12 @@ pub trait Format {
         Self::careful(output, data, literals, distance, len)
     }
 
+    /// Writes a match with no literals before it.
+    #[inline(always)]
+    fn write_match(output: &mut Output, distance: u16, len: usize) -> Result<(), Fault> {
+        Self::write_sequence(output, &Block::default(), 0..0, distance, len)
+    }
+
     /// Writes the literals after the last match.
     fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault>;
 }
@@ -95,7 +103,7 @@ impl Effort {
     /// A table that fits the fastest cache, for an input of `len` bytes.
     pub const fn usual(len: usize, acceleration: u32) -> Self {
         // A long input has enough longer matches, which are quicker to write and to read.
-        Self { table_log: 12, hashed_len: if len <= 1 << 16 { 4 } else { 5 }, acceleration }
+        Self { table_log: USUAL_TABLE_LOG, hashed_len: if len <= 1 << 16 { 4 } else { 5 }, acceleration }
     }
 }
 
@@ -139,7 +147,16 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// Appends all of `data` to `output`, and returns the length of the whole output.
     pub fn encode<F: Format>(self, data: &[u8], output: Output) -> Result<usize, Fault> {
-        let (mut output, done) = crate::with_vectors!(|cpu| self.write_matches::<F>(cpu, data, output))?;
+        // A second copy of the loop, for a table of known size, has two more registers. Small CPUs go without.
+        let (mut output, done) = if usize::BITS >= 64 && self.entries.len() == 1 << USUAL_TABLE_LOG {
+            crate::with_vectors!(|cpu| {
+                let entries = &mut self.entries[..1 << USUAL_TABLE_LOG];
+                Search { entries, index_shift: 64 - USUAL_TABLE_LOG, ..self }
+                    .write_matches::<F>(cpu, data, output)
+            })
+        } else {
+            crate::with_vectors!(|cpu| self.write_matches::<F>(cpu, data, output))
+        }?;
         F::write_end(&mut output, &data[done..])?;
         Ok(output.written())
     }
@@ -179,7 +196,7 @@ impl Search<'_> {
                 if !F::pays(distance, end - done) {
                     break;
                 }
-                F::write_sequence(&mut output, data, done..done, distance as u16, end - done)?;
+                F::write_match(&mut output, distance as u16, end - done)?;
                 done = end;
             }
             next = self.scan::<F>(data, done + 1);

@@ -1,7 +1,7 @@
 //! The decoder.
 
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
+use core::hint::{cold_path, select_unpredictable};
 
 use zcodecs_core::{Result, memory};
 use zcodecs_kernels::copy::SHORT_MATCH;
@@ -56,24 +56,30 @@ impl Format for Elements {
             output.advance(low_bits + 1);
             return Some(element.after(bytes, low_bits + 2));
         }
-        // Neither the first byte of length nor the far bytes take a branch.
+        // Whether the length goes on is hard to predict, so its first byte takes no branch.
         let (word, continued) = (read_u64(bytes, 1), code == CONTINUED);
         let mut len = code + LEN_BIAS + select_unpredictable(continued, word as usize & 255, 0);
         let mut tail = select_unpredictable(continued, word >> 8, word) as u32;
         let mut position = element.position + 1 + usize::from(continued);
         if len == CONTINUED + LEN_BIAS + 255 {
+            cold_path();
             len = len.saturating_add(read_count(input, &mut position).ok()?);
             tail = u32::from_le_bytes(*window(input, position)?);
         }
-        let near = 1 + (low_bits << 8 | tail as usize & 255);
-        let far = near == FAR;
-        let distance = near + select_unpredictable(far, usize::from(((tail >> 8) as u16).swap_bytes()), 0);
+        let mut distance = 1 + (low_bits << 8 | tail as usize & 255);
+        position += 1;
+        // Without this branch, every element would wait for the last one's distance.
+        if distance == FAR {
+            cold_path();
+            distance += usize::from(((tail >> 8) as u16).swap_bytes());
+            position += 2;
+        }
         if len <= SHORT_MATCH {
             output.try_short_match(cpu, distance, len)?;
         } else {
             output.try_match(cpu, distance, len)?;
         }
-        Start::at(input, position + 1 + 2 * usize::from(far))
+        Start::at(input, position)
     }
 
     fn careful(input: &[u8], mut position: usize, output: &mut Output) -> Result<Option<usize>, Fault> {
