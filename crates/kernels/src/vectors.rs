@@ -6,8 +6,10 @@ pub const WIDTH: usize = 32;
 /// The bytes of one operation.
 pub type Block = [u8; WIDTH];
 
+const HALF: usize = WIDTH / 2;
+
 /// Half of a [`Block`].
-pub type Half = [u8; WIDTH / 2];
+pub type Half = [u8; HALF];
 
 /// A CPU's way to run the operations. All give the same results. [`with_vectors!`](crate::with_vectors)
 /// picks the fastest.
@@ -29,12 +31,29 @@ pub struct Portable;
 impl Vectors for Portable {
     #[inline(always)]
     fn repeat(self, source: &Block, period: usize) -> Block {
-        if period >= WIDTH { *source } else { repeat_short(source, period) }
+        if period >= WIDTH {
+            return *source;
+        }
+        let halves = source.as_chunks::<HALF>().0;
+        let (mut low, mut high) = (u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1]));
+        if period <= HALF {
+            low = repeat_word(low, period);
+            // The high half starts part of the way through a period.
+            let phase = 8 * u32::from(PERIODS[period].phase);
+            high = low >> phase | (low >> phase).unbounded_shl(u128::BITS - phase);
+        } else {
+            let kept = 8 * (period - HALF);
+            high = high & ((1 << kept) - 1) | low << kept;
+        }
+        let mut block = [0; WIDTH];
+        block[..HALF].copy_from_slice(&low.to_le_bytes());
+        block[HALF..].copy_from_slice(&high.to_le_bytes());
+        block
     }
 
     #[inline(always)]
     fn repeat_half(self, source: &Half, period: usize) -> Half {
-        repeat_short(source, period)
+        repeat_word(u128::from_le_bytes(*source), period).to_le_bytes()
     }
 
     #[inline(always)]
@@ -43,15 +62,33 @@ impl Vectors for Portable {
     }
 }
 
-#[inline]
-fn repeat_short<const N: usize>(source: &[u8; N], period: usize) -> [u8; N] {
-    if period == 1 {
-        return [source[0]; N];
+#[derive(Clone, Copy)]
+struct Period {
+    /// A 1 in the first byte of each period.
+    starts: u128,
+    /// What is left of half a block after its whole periods.
+    phase: u8,
+}
+
+static PERIODS: [Period; HALF + 1] = {
+    let mut periods = [Period { starts: 0, phase: 0 }; HALF + 1];
+    let mut period = 1;
+    while period <= HALF {
+        let mut start = 0;
+        while start < HALF {
+            periods[period].starts |= 1 << (8 * start);
+            start += period;
+        }
+        periods[period].phase = (HALF % period) as u8;
+        period += 1;
     }
-    let mut bytes = [0; 2 * WIDTH];
-    // Each copy's surplus is overwritten by the next.
-    (0..N).step_by(period).for_each(|start| bytes[start..start + N].copy_from_slice(source));
-    *bytes.first_chunk().expect("no source is wider than a block")
+    periods
+};
+
+/// The low `period` bytes of `word`, over and over.
+#[inline(always)]
+fn repeat_word(word: u128, period: usize) -> u128 {
+    (word & u128::MAX >> (8 * (HALF - period))).wrapping_mul(PERIODS[period].starts)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -133,7 +170,8 @@ macro_rules! with_vectors {
                 break 'chosen result.expect("the body has run");
             }
             let $cpu = $crate::vectors::Portable;
-            break 'chosen $body;
+            let result = $body;
+            break 'chosen result;
         }
     };
 }

@@ -35,7 +35,7 @@ impl Default for Mode {
 const MAX_ACCELERATION: i32 = 65537;
 
 /// For each HC level, how many candidates a search may visit.
-const DEPTHS: [u32; 12] = [1, 2, 4, 8, 16, 32, 64, 96, 192, 128, 512, 4096];
+const DEPTHS: [u32; 12] = [2, 4, 10, 16, 32, 48, 64, 128, 192, 128, 512, 4096];
 const FIRST_OPTIMAL_LEVEL: i32 = 10;
 
 /// The most bytes that `len` bytes encode to.
