@@ -6,6 +6,7 @@ use twox_hash::XxHash64;
 use zcodecs_core::Result;
 
 use super::Settings;
+use super::cut;
 use super::entropy::{self, BlockWriter};
 use super::find::{FastFinder, LongFinder, MatchFinder, Plan};
 use super::history::View;
@@ -128,18 +129,35 @@ impl FrameEncoder {
     /// [`room_for`] the block. If this fails, the frame is as it was.
     pub fn write_block(&mut self, view: View, last: bool, output: &mut [u8]) -> Result<usize> {
         let block = &view.window[view.start..];
-        self.sequences.reset(block.len(), if self.is_strong() { 3 } else { 4 })?;
+        self.sequences.reserve(block.len(), if self.is_strong() { 3 } else { 4 })?;
         if self.settings.ldm {
             self.long.prepare(view)?;
         }
         let header = self.header.take();
         let mut len = header.map_or(0, |header| header.write(output));
-        // Before version 1.4.4, the `zstd` command refused a long frame that started with a run.
-        len += if (last || header.is_none()) && entropy::is_run(block) {
-            entropy::write_run(block, last, &mut output[len..])
-        } else {
-            self.compress_block(view, last, &mut output[len..])
-        };
+        // The strong levels split blocks by better means, and negative ones have no code for literals.
+        let may_cut = !self.is_strong() && self.settings.level > 0;
+        let mut start = view.start;
+        loop {
+            let rest = &view.window[start..];
+            let end = start + if may_cut { cut::uniform_len(rest) } else { rest.len() };
+            let (part, is_last) = (&view.window[start..end], last && end == view.window.len());
+            // Before version 1.4.4, the `zstd` command refused a long frame that started with a run.
+            let starts_long_frame = header.is_some() && start == view.start && !is_last;
+            len += if !starts_long_frame && entropy::is_run(part) {
+                entropy::write_run(part, is_last, &mut output[len..])
+            } else {
+                self.compress_block(
+                    View { window: &view.window[..end], start, ..view },
+                    is_last,
+                    &mut output[len..],
+                )
+            };
+            if end == view.window.len() {
+                break;
+            }
+            start = end;
+        }
         if self.settings.checksum {
             self.hasher.write(block);
             if last {
@@ -156,6 +174,7 @@ impl FrameEncoder {
 
     fn compress_block(&mut self, view: View, last: bool, output: &mut [u8]) -> usize {
         let (block, level) = (&view.window[view.start..], self.settings.level);
+        self.sequences.clear();
         let finder = self.finders.of(level);
         if self.settings.ldm {
             self.long.find(view, finder, &mut self.repeats, &mut self.sequences);

@@ -1,5 +1,6 @@
 //! Encoding. A match finder turns each block into sequences, and the entropy stage writes them.
 
+mod cut;
 mod encoder;
 mod entropy;
 mod find;

@@ -28,12 +28,15 @@ pub struct Sequences {
 }
 
 impl Sequences {
-    /// Empties the store, and makes room for a block in which no match is shorter than `shortest_match`.
-    pub fn reset(&mut self, block_len: usize, shortest_match: usize) -> Result<()> {
+    /// Makes room for a block in which no match is shorter than `shortest_match`.
+    pub fn reserve(&mut self, block_len: usize, shortest_match: usize) -> Result<()> {
         // Each unused slot has room for more literals than the match that it could have held.
         memory::room(&mut self.slots, block_len / shortest_match + 8)?;
-        self.len = 0;
         Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     #[inline(always)]

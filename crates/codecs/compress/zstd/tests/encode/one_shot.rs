@@ -59,6 +59,26 @@ fn literals_come_close_to_their_entropy() {
 }
 
 #[test]
+fn each_kind_of_data_gets_its_own_code() {
+    let mut random = Random(6);
+    let mut plane = |values: usize, first: u8| -> Vec<u8> {
+        (0..32 << 10).map(|_| first + random.below(values) as u8).collect()
+    };
+    let planes = [plane(256, 0), plane(16, 0), plane(16, 32), plane(1, 9)].concat();
+    assert!(checked_len(&planes, 1) < (32 + 16 + 16 + 1) << 10);
+}
+
+#[test]
+fn every_level_finds_the_repeats_of_every_size_of_input() {
+    for len in [1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 19] {
+        let data = noise(7, 200).repeat(len / 200);
+        for level in FAST_LEVELS {
+            assert!(checked_len(&data, level) < 2000, "level {level}, {len} bytes");
+        }
+    }
+}
+
+#[test]
 fn a_code_whose_listed_weights_are_all_equal() {
     let mut random = Random(4);
     let data: Vec<_> = (0..100_000).map(|_| random.below(256).min(192) as u8).collect();

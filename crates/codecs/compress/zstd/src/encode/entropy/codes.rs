@@ -1,4 +1,4 @@
-//! Turning sequences into codes and extra bits, and gathering the literals between them.
+//! Turning sequences into codes and extra bits.
 
 use core::hint::select_unpredictable as select;
 
@@ -6,14 +6,14 @@ use super::distribution::MAX_SYMBOLS;
 use crate::encode::sequences::Slot;
 use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS};
 
-/// How often each code occurs: of literal lengths, offsets and match lengths, as the format orders them.
-pub type Counts = [[u32; MAX_SYMBOLS]; 3];
+/// The codes of literal lengths, offsets and match lengths, in the format's order, are numbered as one set of
+/// symbols. A byte then indexes a table of all three with no check.
+pub const FIRST_SYMBOLS: [u8; 3] = [0, MAX_SYMBOLS as u8, 2 * MAX_SYMBOLS as u8];
 
 /// A sequence as it is written.
 #[derive(Clone, Copy)]
 pub struct Coded {
-    /// In the order of [`Counts`].
-    pub codes: [u32; 3],
+    pub symbols: [u8; 3],
     pub extra_bits: u64,
     pub extra_count: u32,
 }
@@ -21,20 +21,18 @@ pub struct Coded {
 impl Coded {
     #[inline(always)]
     fn pack(self) -> Slot {
-        let [a, b, c] = self.codes;
-        [
-            self.extra_bits as u32,
-            (self.extra_bits >> 32) as u32,
-            a | b << 8 | c << 16 | self.extra_count << 24,
-        ]
+        let [a, b, c] = self.symbols;
+        let [low, high] = bytemuck::cast(self.extra_bits);
+        [low, high, u32::from_ne_bytes([a, b, c, self.extra_count as u8])]
     }
 
     #[inline(always)]
-    pub fn unpack(&[low, high, bytes]: &Slot) -> Self {
+    pub fn unpack(slot: &Slot) -> Self {
+        let bytes = bytemuck::bytes_of(slot);
         Self {
-            codes: [bytes & 0xff, bytes >> 8 & 0xff, bytes >> 16 & 0xff],
-            extra_bits: u64::from(low) | u64::from(high) << 32,
-            extra_count: bytes >> 24,
+            symbols: [bytes[8], bytes[9], bytes[10]],
+            extra_bits: zcodecs_simd::load(bytes),
+            extra_count: bytes[11].into(),
         }
     }
 }
@@ -93,44 +91,53 @@ pub fn offset_value(repeats: &mut [u32; 3], distance: u32, has_literals: bool) -
     value
 }
 
-/// Replaces each sequence of `data` with its [`Coded`] form and counts the codes. Copies the literals to
-/// `literals`, and returns how many there are.
-#[inline(always)]
-pub fn code_sequences(
-    data: &[u8],
-    slots: &mut [Slot],
-    repeats: &mut [u32; 3],
-    counts: &mut Counts,
-    literals: &mut [u8],
-) -> usize {
-    let (mut position, mut gathered) = (0u32, 0u32);
-    let mut latest = *repeats;
-    for slot in slots {
-        let [literal_len, match_len, distance] = *slot;
-        let (from, to, len) = (position as usize, gathered as usize, literal_len as usize);
-        match data.get(from..from + 32) {
-            Some(source) if len <= 32 => literals[to..to + 32].copy_from_slice(source),
-            _ => literals[to..to + len].copy_from_slice(&data[from..from + len]),
-        }
-        position += literal_len + match_len;
-        gathered += literal_len;
-
-        let offset = offset_value(&mut latest, distance, literal_len > 0);
-        let offset_code = (offset | 1).ilog2();
-        let (literal_code, literal_count) = literal_length_code(literal_len);
-        let (match_code, match_count) = match_length_code(match_len);
-        let low_bits = |value: u32, count: u32| u64::from(value & ((1 << count) - 1));
-        let mut extra_bits = low_bits(offset, offset_code);
-        extra_bits = extra_bits << match_count | low_bits(match_len - 3, match_count);
-        extra_bits = extra_bits << literal_count | low_bits(literal_len, literal_count);
-        let codes = [literal_code, offset_code, match_code];
-        for (counts, code) in counts.iter_mut().zip(codes) {
-            counts[code as usize % MAX_SYMBOLS] += 1;
-        }
-        *slot = Coded { codes, extra_bits, extra_count: offset_code + match_count + literal_count }.pack();
+/// Replaces each sequence with its [`Coded`] form.
+pub fn code_sequences(#[allow(unused_mut)] mut slots: &mut [Slot], repeats: &mut [u32; 3]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(cpu) = zcodecs_simd::Avx2::detect() {
+        let groups;
+        (groups, slots) = slots.as_chunks_mut();
+        super::codes_avx2::code_groups(cpu, groups, repeats);
     }
-    *repeats = latest;
-    let rest = &data[position as usize..];
-    literals[gathered as usize..][..rest.len()].copy_from_slice(rest);
-    gathered as usize + rest.len()
+    slots.iter_mut().for_each(|slot| *slot = code_sequence(*slot, repeats).pack());
+}
+
+#[inline(always)]
+fn code_sequence([literal_len, match_len, distance]: Slot, repeats: &mut [u32; 3]) -> Coded {
+    let offset = offset_value(repeats, distance, literal_len > 0);
+    let offset_code = offset.ilog2();
+    let (literal_code, literal_count) = literal_length_code(literal_len);
+    let (match_code, match_count) = match_length_code(match_len);
+    let low_bits = |value: u32, count: u32| u64::from(value & ((1 << count) - 1));
+    let mut extra_bits = low_bits(offset, offset_code);
+    extra_bits = extra_bits << match_count | low_bits(match_len - 3, match_count);
+    extra_bits = extra_bits << literal_count | low_bits(literal_len, literal_count);
+    let codes = [literal_code, offset_code, match_code];
+    let symbols = core::array::from_fn(|field| FIRST_SYMBOLS[field] + codes[field] as u8);
+    Coded { symbols, extra_bits, extra_count: offset_code + match_count + literal_count }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use zcodecs_test_support::Random;
+
+    use super::*;
+
+    #[test]
+    fn the_fastest_path_agrees_with_the_scalar_one() {
+        let mut random = Random(1);
+        let lengths =
+            (0..300).chain((9..17).flat_map(|log| [(1 << log) - 1, 1 << log])).chain([(1 << 17) - 1]);
+        let mut slots: Vec<Slot> = lengths.map(|len| [len, len + 3, len + 1]).collect();
+        slots.extend((2..=30).flat_map(|log| [[1, 3, (1 << log) - 3], [1, 3, (1 << log) - 1]]));
+        slots.extend((3..=30).map(|log| [0, 3, (1 << log) - 4]));
+        slots.extend((0..5000).map(|_| [random.below(2), 3, 1 + random.below(5)].map(|field| field as u32)));
+        let (mut repeats, mut expected_repeats) = ([1, 4, 8], [1, 4, 8]);
+        let expected: Vec<_> =
+            slots.iter().map(|&slot| code_sequence(slot, &mut expected_repeats).pack()).collect();
+        code_sequences(&mut slots, &mut repeats);
+        assert!(slots == expected && repeats == expected_repeats);
+    }
 }

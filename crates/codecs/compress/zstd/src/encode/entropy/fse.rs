@@ -3,16 +3,16 @@
 use super::distribution::{Distribution, MAX_SYMBOLS};
 use crate::format::spread_symbols;
 
-/// For each symbol its states in rising order, each plus the table's size, and a [`Rule`] to find them.
-/// A tuple, so that it can be allocated zeroed.
-pub type Table<const STATES: usize> = ([u16; STATES], [Rule; MAX_SYMBOLS]);
-
-/// Two terms. The first, added to a state, has the number of bits to write in its top half. The second, added
+/// Two terms for a symbol. The first, added to a state, has the number of bits to write in its top half. The second, added
 /// to what then remains of the state, gives the index of the next one.
-type Rule = [u32; 2];
+pub type Rule = [u32; 2];
 
-pub fn build<const STATES: usize>(table: &mut Table<STATES>, distribution: &Distribution) {
-    let (states, rules) = table;
+/// Lists each symbol's states in rising order, each plus the table's size, and makes its [`Rule`].
+pub fn build<const STATES: usize>(
+    states: &mut [u16; STATES],
+    rules: &mut [Rule],
+    distribution: &Distribution,
+) {
     let size = 1 << distribution.log;
     let mut next = [0u16; MAX_SYMBOLS];
     let mut first = 0u32;
@@ -43,22 +43,20 @@ impl State {
     /// The state in which the decoder gives its last symbol. Of that symbol's states it is one that reads the
     /// most bits, as a stream of Huffman weights needs in order to end.
     #[inline(always)]
-    pub fn last<const STATES: usize>(
-        table: &Table<STATES>,
-        distribution: &Distribution,
-        symbol: u32,
-    ) -> Self {
-        let share = u32::from(distribution.shares()[symbol as usize].unsigned_abs());
-        Self(table.0[table.1[symbol as usize][1].wrapping_add(share) as usize].into())
+    pub fn last(states: &[u16], [_, to_index]: Rule, share: i16) -> Self {
+        Self(states[to_index.wrapping_add(share.unsigned_abs().into()) as usize].into())
     }
 
-    /// Steps back to a state that gives `symbol`. Returns the bits that lead from there to here, and how many.
+    /// Steps back to a state that gives the rule's symbol. Returns the bits that lead from there to here, and how many.
     #[inline(always)]
-    pub fn precede<const STATES: usize>(&mut self, table: &Table<STATES>, symbol: u32) -> (u64, u32) {
-        let [to_count, to_index] = table.1[symbol as usize % MAX_SYMBOLS];
+    pub fn precede<const STATES: usize>(
+        &mut self,
+        states: &[u16; STATES],
+        &[to_count, to_index]: &Rule,
+    ) -> (u64, u32) {
         let count = self.0.wrapping_add(to_count) >> 16;
         let bits = self.0 & ((1 << count) - 1);
-        self.0 = table.0[(self.0 >> count).wrapping_add(to_index) as usize % STATES].into();
+        self.0 = states[(self.0 >> count).wrapping_add(to_index) as usize % STATES].into();
         (bits.into(), count)
     }
 

@@ -1,21 +1,21 @@
 //! The Huffman code of literals: its description and its streams.
 
 use super::bits::BitWriter;
-use super::distribution::{Distribution, MAX_SYMBOLS};
+use super::distribution::Distribution;
 use super::fse::{self, State};
 use crate::format::{MAX_HUFFMAN_BITS, MAX_WEIGHTS_LOG};
 
 /// The length of each byte's code, or 0.
 pub type Lengths = [u8; 256];
 /// Each byte's code and its length. A tuple, so that it can be allocated zeroed.
-pub type Code = ([u32; 256], Lengths);
+pub type Code = ([usize; 256], Lengths);
 
 /// Room for any description.
 pub const DESCRIPTION_ROOM: usize = 1 + 127 + 8;
 
 /// Makes the format's code for `lengths`: the longest codes come first, and equal ones by byte.
 pub fn assign(code: &mut Code, lengths: &Lengths) {
-    let mut next = [0u32; 16];
+    let mut next = [0; 16];
     let len = used_len(lengths);
     // A byte's rank among those of its length is found first, so that one pass serves for counting too.
     for (bits, &length) in code.0.iter_mut().zip(&lengths[..len]) {
@@ -75,14 +75,16 @@ fn pack_weights(weights: &[u8], output: &mut [u8]) -> Option<usize> {
     let used = counts.iter().rposition(|&count| count > 0)? + 1;
     let distribution = Distribution::fitting(&counts[..used], total, MAX_WEIGHTS_LOG);
     let description_len = distribution.describe(output)?;
-    let mut table = ([0; 1 << MAX_WEIGHTS_LOG], [[0; 2]; MAX_SYMBOLS]);
-    fse::build(&mut table, &distribution);
+    let (mut states, mut rules) = ([0; 1 << MAX_WEIGHTS_LOG], [[0; 2]; 16]);
+    fse::build(&mut states, &mut rules, &distribution);
 
     let mut writer = BitWriter::new(&mut output[description_len..]);
-    let [mut due, mut other] = [last, second_last].map(|w| State::last(&table, &distribution, w.into()));
+    let [mut due, mut other] = [last, second_last]
+        .map(usize::from)
+        .map(|weight| State::last(&states, rules[weight], distribution.shares()[weight]));
     for group in earlier.rchunks(8) {
         for &weight in group.iter().rev() {
-            let (bits, count) = due.precede(&table, weight.into());
+            let (bits, count) = due.precede(&states, &rules[usize::from(weight % 16)]);
             writer.put(bits, count);
             (due, other) = (other, due);
         }
@@ -117,7 +119,7 @@ fn put_group(writer: &mut BitWriter, (codes, lengths): &Code, literals: &[u8]) {
     let (mut bits, mut count) = (0u64, 0);
     for &literal in literals {
         let length = u32::from(lengths[usize::from(literal)]);
-        bits = bits << length | u64::from(codes[usize::from(literal)]);
+        bits = bits << length | codes[usize::from(literal)] as u64;
         count += length;
     }
     writer.put(bits, count);

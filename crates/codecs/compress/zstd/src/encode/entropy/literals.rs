@@ -6,6 +6,7 @@ use zcodecs_core::{Result, memory};
 use zcodecs_kernels::huffman::code_lengths;
 
 use super::huffman::{self, Code, DESCRIPTION_ROOM, Lengths};
+use crate::encode::sequences::Slot;
 use crate::format::MAX_HUFFMAN_BITS;
 
 /// How hard to try on literals.
@@ -15,7 +16,7 @@ pub enum LiteralCoding {
     /// Huffman where it saves a fair amount, from a sample where that is enough.
     Quick,
     /// Huffman wherever it saves anything, from a full count.
-    #[cfg_attr(not(feature = "strong"), expect(dead_code))]
+    #[cfg_attr(not(feature = "strong"), allow(dead_code))]
     Exact,
 }
 
@@ -120,6 +121,35 @@ impl LiteralWriter {
         header.copy_from_slice(&fields.to_le_bytes()[..header.len()]);
         Some(header.len() + size)
     }
+}
+
+/// Copies the literals of `data` to `room`, which has 32 bytes to spare.
+pub fn gather<'a>(data: &[u8], sequences: &[Slot], room: &'a mut [u8]) -> &'a [u8] {
+    let (position, gathered) = zcodecs_simd::dispatch(
+        #[inline(always)]
+        || {
+            let (data, room) = (data, &mut *room);
+            let (mut position, mut gathered) = (0u32, 0u32);
+            for &[literal_len, match_len, _] in sequences {
+                let (from, to, len) = (position as usize, gathered as usize, literal_len as usize);
+                let mut copied = 0;
+                if let Some(source) = data.get(from..from + 32) {
+                    room[to..to + 32].copy_from_slice(source);
+                    copied = 32;
+                }
+                if len > copied {
+                    core::hint::cold_path();
+                    room[to..to + len].copy_from_slice(&data[from..from + len]);
+                }
+                position += literal_len + match_len;
+                gathered += literal_len;
+            }
+            (position, gathered)
+        },
+    );
+    let (rest, gathered) = (&data[position as usize..], gathered as usize);
+    room[gathered..][..rest.len()].copy_from_slice(rest);
+    &room[..gathered + rest.len()]
 }
 
 /// Writes the section uncompressed, and returns its length if it fits.

@@ -2,6 +2,8 @@
 
 mod bits;
 pub mod codes;
+#[cfg(target_arch = "x86_64")]
+mod codes_avx2;
 pub mod distribution;
 mod fse;
 mod huffman;
@@ -103,23 +105,15 @@ impl BlockWriter {
         output: &mut [u8],
     ) -> Option<usize> {
         let (slots, room) = sequences.with_literal_room(range);
-        let mut counts = [[0; _]; 3];
-        let literals = if !slots.is_empty() {
-            let len = zcodecs_simd::dispatch(
-                #[inline(always)]
-                || codes::code_sequences(data, slots, &mut self.repeats, &mut counts, room),
-            );
-            &room[..len]
-        } else {
-            data
-        };
+        let literals = if slots.is_empty() { data } else { literals::gather(data, slots, room) };
         // Raw literals with no sequences are a raw block, so they are not copied only to find that out.
         let len = match self.literals.write_compressed(literals, coding, output) {
             Some(len) => len,
             None if slots.is_empty() => return None,
             None => literals::write_raw(literals, output)?,
         };
-        Some(len + self.sequences.write(slots, &counts, &mut output[len..])?)
+        codes::code_sequences(slots, &mut self.repeats);
+        Some(len + self.sequences.write(slots, &mut output[len..])?)
     }
 }
 

@@ -5,9 +5,9 @@ use alloc::boxed::Box;
 use zcodecs_core::{Result, memory};
 
 use super::bits::BitWriter;
-use super::codes::{Coded, Counts};
-use super::distribution::{BIT, Distribution};
-use super::fse::{self, State, Table};
+use super::codes::{Coded, FIRST_SYMBOLS};
+use super::distribution::{BIT, Distribution, MAX_SYMBOLS};
+use super::fse::{self, Rule, State};
 use crate::encode::sequences::Slot;
 use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
 
@@ -18,7 +18,8 @@ const ONE_SYMBOL: u8 = 1;
 const DESCRIBED: u8 = 2;
 const REPEATED: u8 = 3;
 
-type Tables = [Table<512>; 3];
+/// The states of each field, and the rules of all symbols. A tuple, so that it can be allocated zeroed.
+type Tables = ([[u16; 512]; 3], [Rule; 256]);
 
 #[derive(Debug)]
 pub struct SequenceWriter {
@@ -37,12 +38,13 @@ impl SequenceWriter {
     }
 
     pub fn set_table(&mut self, field: usize, distribution: Distribution) {
-        fse::build(&mut self.tables[field], &distribution);
+        let (states, rules) = &mut *self.tables;
+        fse::build(&mut states[field], &mut rules[FIRST_SYMBOLS[field].into()..], &distribution);
         self.distributions[field] = distribution;
     }
 
     /// Writes the section for [`Coded`] sequences, and returns its length if it fits.
-    pub fn write(&mut self, coded: &[Slot], counts: &Counts, output: &mut [u8]) -> Option<usize> {
+    pub fn write(&mut self, coded: &[Slot], output: &mut [u8]) -> Option<usize> {
         let count = coded.len();
         let (header, modes_at) = match count {
             ..0x80 => ([count as u8, 0, 0, 0], 1),
@@ -54,7 +56,7 @@ impl SequenceWriter {
             return Some(1);
         }
         let mut len = modes_at + 1;
-        for (field, counts) in counts.iter().enumerate() {
+        for (field, counts) in count_symbols(coded).chunks(MAX_SYMBOLS).take(3).enumerate() {
             let (mode, written) = self.choose_table(field, counts, count as u32, &mut output[len..])?;
             output[modes_at] |= mode << (6 - 2 * field);
             len += written;
@@ -99,10 +101,26 @@ impl SequenceWriter {
     }
 }
 
+fn count_symbols(coded: &[Slot]) -> [u32; 256] {
+    // Two sets of counters, so that equal neighbours wait for each other less.
+    let mut counts = [[0; 256]; 2];
+    let mut tally = |slots: &[Slot]| {
+        for (counts, slot) in counts.iter_mut().zip(slots) {
+            for symbol in Coded::unpack(slot).symbols {
+                counts[usize::from(symbol)] += 1;
+            }
+        }
+    };
+    let (pairs, rest) = coded.as_chunks::<2>();
+    pairs.iter().for_each(|pair| tally(pair));
+    tally(rest);
+    core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol])
+}
+
 /// Writes the sequences from the last to the first, since the decoder reads the stream backwards.
 #[inline(always)]
 fn write_stream(
-    tables: &Tables,
+    (tables, rules): &Tables,
     distributions: &[Distribution; 3],
     coded: &[Slot],
     output: &mut [u8],
@@ -110,12 +128,19 @@ fn write_stream(
     let mut writer = BitWriter::new(output);
     let (last, earlier) = coded.split_last()?;
     let last = Coded::unpack(last);
-    let mut states = [0, 1, 2].map(|i| State::last(&tables[i], &distributions[i], last.codes[i]));
+    let mut states = [0, 1, 2].map(|i| {
+        State::last(
+            &tables[i],
+            rules[usize::from(last.symbols[i])],
+            distributions[i].shares()[usize::from(last.symbols[i] - FIRST_SYMBOLS[i])],
+        )
+    });
     put_extra_bits(&mut writer, last);
     for slot in earlier.iter().rev() {
         let sequence = Coded::unpack(slot);
         for field in [1, 2, 0] {
-            let (bits, count) = states[field].precede(&tables[field], sequence.codes[field]);
+            let (bits, count) =
+                states[field].precede(&tables[field], &rules[usize::from(sequence.symbols[field])]);
             writer.put(bits, count);
         }
         put_extra_bits(&mut writer, sequence);

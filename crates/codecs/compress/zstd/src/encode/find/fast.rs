@@ -1,59 +1,179 @@
-//! The fast strategy: one table, and the first match wins.
+//! The match finder of levels -8 to 4.
 
-use core::hint::select_unpredictable as select;
+use core::hint::cold_path;
 
-use super::Search;
-use super::extend::{backward, bytes_at, forward, repeats_at};
-use super::table::Table;
-use crate::encode::sequences::Slot;
+use zcodecs_core::Result;
 use zcodecs_kernels::matching::read_u64;
+use zcodecs_kernels::vectors::{Portable, Vectors};
+use zcodecs_kernels::with_vectors;
 
-/// Returns how many slots it filled, and where the last match ends.
-#[inline(always)]
-pub fn find(search: Search, mut table: Table, repeats: &mut [u32; 3], slots: &mut [Slot]) -> (usize, usize) {
-    let Search { window, start, clock, parameters } = search;
-    let time = |position: u32| clock.time(position as usize);
-    let [mut latest, mut previous, _] = *repeats;
-    let (mut anchor, mut position) = (start as u32, start as u32);
-    let mut count = 0;
-    while let Some(bytes) = bytes_at::<10>(window, position) {
-        let first = table.insert(read_u64(bytes, 0), time(position));
-        let second = table.insert(read_u64(bytes, 1), time(position + 1));
-        let repeated = repeats_at(window, position + 2, read_u64(bytes, 2), latest);
-        let first_hit = first <= clock.max_distance;
-        let distance = select(repeated, latest, select(first_hit, first, second));
-        if distance > clock.max_distance {
-            position += parameters.step as u32 + ((position - anchor) >> parameters.patience_log);
-            continue;
-        }
-        let found = position + select(repeated, 2, u32::from(!first_hit));
-        let source = found.wrapping_sub(distance);
-        let len = forward(window, found, source);
-        if len < 4 {
-            position += 2;
-            continue;
-        }
-        let literal_len = found - anchor;
-        let before = backward(window, found, source, literal_len);
-        slots[count] = [literal_len - before, len + before, distance];
-        count += 1;
-        previous = select(distance == latest, previous, latest);
-        latest = distance;
-        table.insert(read_u64(bytes, 2), time(position + 2));
-        position = found + len;
-        while let Some(bytes) = bytes_at::<10>(window, position - 2) {
-            table.insert(read_u64(bytes, 0), time(position - 2));
-            if !repeats_at(window, position, read_u64(bytes, 2), previous) {
-                break;
-            }
-            let len = forward(window, position, position - previous);
-            slots[count] = [0, len, previous];
-            count += 1;
-            (latest, previous) = (previous, latest);
-            position += len;
-        }
-        anchor = position;
+use super::chain::Chain;
+use super::extend::{bytes_at, extent, forward, repeats_at};
+use super::strategy::{DoubleFast, Fast, Strategy, Table};
+use super::table::Entries;
+use super::{MatchFinder, Plan};
+use crate::encode::level::{self, Kind, PACE_UNIT, Parameters};
+use crate::encode::sequences::{Sequences, Slot};
+
+/// A greedy search with the level's [`Strategy`]. Its matches have at least 4 bytes.
+#[derive(Debug, Default)]
+pub struct FastFinder {
+    parameters: Parameters,
+    max_distance: u32,
+    short: Entries,
+    /// The table of long matches, or the links of the chains.
+    second: Entries,
+}
+
+impl FastFinder {
+    #[inline(always)]
+    fn fast(&mut self) -> Fast<'_> {
+        Fast(Table::new(self.short.get(), self.parameters.hashed_len))
     }
-    repeats[..2].copy_from_slice(&[latest, previous]);
-    (count, anchor as usize)
+
+    #[inline(always)]
+    fn double_fast(&mut self) -> DoubleFast<'_> {
+        DoubleFast {
+            short: Table::new(self.short.get(), self.parameters.hashed_len),
+            long: Table::new(self.second.get(), 8),
+        }
+    }
+
+    #[inline(always)]
+    fn chain<'a, V>(&'a mut self, cpu: V, window: &'a [u8], start: usize) -> Chain<'a, V> {
+        let heads = Table::new(self.short.get(), self.parameters.hashed_len);
+        Chain { cpu, window, heads, links: self.second.get(), next: start as u32, after_match: false }
+    }
+}
+
+impl MatchFinder for FastFinder {
+    fn reset(&mut self, plan: Plan) -> Result<()> {
+        self.parameters = level::parameters(plan.level, plan.span);
+        self.max_distance = plan.max_distance as u32;
+        self.short.reset(1 << self.parameters.table_log)?;
+        self.second.reset(match self.parameters.kind {
+            Kind::Fast => 0,
+            Kind::DoubleFast { long_table_log } => 1 << long_table_log,
+            Kind::Chain => plan.span.next_power_of_two(),
+        })
+    }
+
+    fn prime(&mut self, content: &[u8]) {
+        fn remember_all(mut strategy: impl Strategy, content: &[u8]) {
+            for (position, bytes) in (0..).zip(content.array_windows()) {
+                strategy.remember(u64::from_le_bytes(*bytes), position);
+            }
+        }
+        match self.parameters.kind {
+            Kind::Fast => remember_all(self.fast(), content),
+            Kind::DoubleFast { .. } => remember_all(self.double_fast(), content),
+            Kind::Chain => self.chain(Portable, content, 0).record(0..content.len() as u32),
+        }
+    }
+
+    fn slide(&mut self, by: usize) {
+        self.short.slide(by);
+        if let Kind::Chain = self.parameters.kind {
+            let links = self.second.get();
+            links.rotate_left(by % links.len());
+        } else {
+            self.second.slide(by);
+        }
+    }
+
+    fn find(
+        &mut self,
+        window: &[u8],
+        start: usize,
+        repeats: &mut [u32; 3],
+        sequences: &mut Sequences,
+    ) -> usize {
+        let Self { parameters, max_distance, .. } = *self;
+        let search = Search { window, start: start as u32, max_distance, parameters };
+        sequences.fill(|slots| match parameters.kind {
+            Kind::Fast => with_vectors!(|cpu| search.run(cpu, self.fast(), repeats, slots)),
+            Kind::DoubleFast { .. } => {
+                with_vectors!(|cpu| search.run(cpu, self.double_fast(), repeats, slots))
+            }
+            Kind::Chain => {
+                with_vectors!(|cpu| search.run(cpu, self.chain(cpu, window, start), repeats, slots))
+            }
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    window: &'a [u8],
+    start: u32,
+    max_distance: u32,
+    parameters: Parameters,
+}
+
+impl Search<'_> {
+    /// Returns how many slots it filled, and where the last match ends.
+    #[inline(always)]
+    fn run(
+        self,
+        cpu: impl Vectors,
+        mut strategy: impl Strategy,
+        repeats: &mut [u32; 3],
+        slots: &mut [Slot],
+    ) -> (usize, usize) {
+        let Self { window, start, max_distance, parameters } = self;
+        let [mut latest, mut previous, _] = *repeats;
+        let (mut anchor, mut position) = (start, start);
+        let mut pace = parameters.pace;
+        let capacity = slots.len();
+        let mut slots = slots.iter_mut();
+        while let Some(words) = bytes_at::<10>(window, position) {
+            // Two bytes on, because a number often differs from an earlier one in just its first two.
+            if repeats_at(window, position + 2, read_u64(words, 2), latest) {
+                strategy.remember(read_u64(words, 0), position);
+                position += 2;
+                let (before, after) = extent(cpu, window, position, latest, position - anchor);
+                let Some(slot) = slots.next() else { break };
+                *slot = [position - anchor - before, before + after, latest];
+                position += after;
+            } else {
+                let (distance, ahead) = strategy.look_up(words, position, max_distance);
+                if distance > max_distance {
+                    position += pace / PACE_UNIT;
+                    pace += parameters.haste + pace / PACE_UNIT;
+                    continue;
+                }
+                position += ahead;
+                let (before, after) = extent(cpu, window, position, distance, position - anchor);
+                if after < 4 {
+                    cold_path();
+                    // Past what was just recorded, which would seem to match itself.
+                    position += 2;
+                    continue;
+                }
+                let Some(slot) = slots.next() else { break };
+                *slot = [position - anchor - before, before + after, distance];
+                (latest, previous) = (distance, latest);
+                if let Some(word) = bytes_at(window, position + 2) {
+                    strategy.remember(u64::from_le_bytes(*word), position + 2);
+                }
+                position += after;
+            }
+            // Where a match ends, the one before it often goes on.
+            while let Some(words) = bytes_at::<10>(window, position - 2) {
+                let resumes = repeats_at(window, position, read_u64(words, 2), previous);
+                strategy.remember_end(words, position - 2);
+                if !resumes {
+                    break;
+                }
+                let Some(slot) = slots.next() else { break };
+                let len = forward(cpu, window, position, previous);
+                *slot = [0, len, previous];
+                (latest, previous) = (previous, latest);
+                position += len;
+            }
+            (anchor, pace) = (position, parameters.pace);
+        }
+        repeats[..2].copy_from_slice(&[latest, previous]);
+        (capacity - slots.len(), anchor as usize)
+    }
 }

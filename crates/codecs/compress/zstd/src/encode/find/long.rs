@@ -3,17 +3,18 @@
 //! A rolling hash of the last 64 bytes marks one position in 128, by content, so that a repeat has the same
 //! marks as its source. Only marks enter the table, which therefore spans a large window.
 
-use alloc::vec::Vec;
-
 use zcodecs_core::Result;
 use zcodecs_kernels::matching::common_prefix;
 
 use super::MatchFinder;
-use super::table::{self, Clock, Table};
+use super::extend::common_suffix;
+use super::table::{self, Entries};
 use crate::encode::history::View;
 use crate::encode::sequences::{Sequence, Sequences};
 use crate::encode::settings::Sizes;
 use crate::format::MAX_BLOCK_LEN;
+
+type Table<'a> = table::Table<'a, { 30 - SPACING_LOG }>;
 
 const SPACING_LOG: u32 = 7;
 /// How many bytes the rolling hash covers, and the shortest match that is taken.
@@ -35,40 +36,34 @@ static WORDS: [u64; 256] = {
 
 #[derive(Debug, Default)]
 pub struct LongFinder {
-    entries: Vec<u32>,
+    entries: Entries,
     /// What the table is sized for.
     span: usize,
     /// Whether the table is set up for this frame.
     active: bool,
-    clock: Clock,
-    reach: usize,
+    sizes: Sizes,
     /// The distance of the last match, which may go on in the next block.
     distance: usize,
 }
 
 impl LongFinder {
     pub fn reset(&mut self, sizes: Sizes, span: usize) {
-        let clock = Clock { origin: 0, max_distance: sizes.window as u32 - 1 };
-        (self.span, self.active, self.clock, self.reach, self.distance) =
-            (span, false, clock, sizes.reach, 0);
+        (self.sizes, self.span, self.active, self.distance) = (sizes, span, false, 0);
     }
 
     pub fn slide(&mut self, by: usize) {
-        self.clock.origin = self.clock.time(by);
-    }
-
-    fn table_log(&self) -> u32 {
-        (self.span >> SPACING_LOG).max(64).next_power_of_two().ilog2()
+        if self.active {
+            self.entries.slide(by);
+        }
     }
 
     /// Sets up the table once there is enough to search, so that a short stream does not pay for it.
     pub fn prepare(&mut self, view: View) -> Result<()> {
         if !self.active && view.window.len() >= self.span.min(MAX_BLOCK_LEN) {
-            let log = self.table_log();
-            table::clear(&mut self.entries, 1 << log)?;
-            let mut table = Table::new(&mut self.entries, log, 8);
+            self.entries.reset((self.span >> SPACING_LOG).max(64).next_power_of_two())?;
+            let mut table = Table::new(self.entries.get(), 8);
             for_each_mark(&view.window[..view.start], 0, |position, hash| {
-                table.insert(hash, self.clock.time(position));
+                _ = table.insert(hash, position as u32)
             });
             self.active = true;
         }
@@ -85,9 +80,9 @@ impl LongFinder {
     ) {
         let mut anchor = view.start;
         if self.active {
-            let (log, clock, reach, unfinished) = (self.table_log(), self.clock, self.reach, self.distance);
+            let (Sizes { window, reach, .. }, unfinished) = (self.sizes, self.distance);
             let mut try_match = |position: usize, distance: usize| {
-                if position < anchor || !(1..=clock.max_distance as usize).contains(&distance) {
+                if position < anchor || !(1..window).contains(&distance) {
                     return;
                 }
                 let start = position - shared_before(view, anchor, position, distance);
@@ -108,9 +103,9 @@ impl LongFinder {
                 (anchor, self.distance) = (end, distance);
             };
             try_match(view.start, unfinished);
-            let mut table = Table::new(&mut self.entries, log, 8);
+            let mut table = Table::new(self.entries.get(), 8);
             for_each_mark(view.window, view.start, |position, hash| {
-                try_match(position, table.insert(hash, clock.time(position)) as usize);
+                try_match(position, table.insert(hash, position as u32) as usize);
             });
         }
         near.find(view.window, anchor, repeats, sequences);
@@ -136,7 +131,8 @@ fn for_each_mark(window: &[u8], start: usize, mut visit: impl FnMut(usize, u64))
         });
         let Some(len) = found else { return };
         position += len;
-        visit(position, hash);
+        // A small table ignores a word's top bits, and only those depend on all 64 bytes.
+        visit(position, hash ^ hash >> 24);
     }
 }
 
@@ -160,6 +156,5 @@ fn shared_after(view: View, position: usize, distance: usize) -> usize {
 
 fn shared_before(view: View, anchor: usize, position: usize, distance: usize) -> usize {
     let Some((piece, index)) = source(view, position, distance) else { return 0 };
-    let pairs = view.window[anchor..position].iter().rev().zip(piece[..index].iter().rev());
-    pairs.take_while(|(a, b)| a == b).count()
+    common_suffix(&view.window[anchor..position], &piece[..index])
 }

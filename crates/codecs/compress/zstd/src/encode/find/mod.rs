@@ -1,19 +1,17 @@
-//! Match finders: the interface, the two strategies of levels -8 to 4, and long-distance matching.
+//! Match finders: their interface, the one of levels -8 to 4, and long-distance matching.
 
-mod double_fast;
+mod chain;
 mod extend;
 mod fast;
 mod long;
+mod strategy;
 mod table;
-
-use alloc::vec::Vec;
 
 use zcodecs_core::Result;
 
-use super::level::{self, Parameters};
 use super::sequences::Sequences;
+pub use fast::FastFinder;
 pub use long::LongFinder;
-use table::{Clock, Table};
 
 /// What a finder knows about a frame before it starts.
 #[derive(Clone, Copy, Debug)]
@@ -50,77 +48,4 @@ pub trait MatchFinder {
         repeats: &mut [u32; 3],
         sequences: &mut Sequences,
     ) -> usize;
-}
-
-/// The finder of levels -8 to 4, whose matches have at least 4 bytes.
-#[derive(Debug, Default)]
-pub struct FastFinder {
-    parameters: Parameters,
-    clock: Clock,
-    entries: Vec<u32>,
-}
-
-impl FastFinder {
-    /// The tables of short and of long matches. The fast strategy has no long one.
-    #[inline(always)]
-    fn tables(&mut self) -> (Table<'_>, Option<Table<'_>>) {
-        let Parameters { table_log, long_table_log, hashed_len, .. } = self.parameters;
-        let (short, long) = self.entries.split_at_mut(1 << table_log);
-        let long = (long_table_log > 0).then(|| Table::new(long, long_table_log, 8));
-        (Table::new(short, table_log, hashed_len), long)
-    }
-}
-
-impl MatchFinder for FastFinder {
-    fn reset(&mut self, plan: Plan) -> Result<()> {
-        self.parameters = level::parameters(plan.level, plan.span);
-        self.clock = Clock { origin: 0, max_distance: plan.max_distance as u32 };
-        let len = (1 << self.parameters.table_log) + (1 << self.parameters.long_table_log);
-        table::clear(&mut self.entries, len)
-    }
-
-    fn prime(&mut self, content: &[u8]) {
-        let clock = self.clock;
-        let (mut short, mut long) = self.tables();
-        for (position, bytes) in content.array_windows().enumerate() {
-            let (word, time) = (u64::from_le_bytes(*bytes), clock.time(position));
-            short.insert(word, time);
-            if let Some(long) = &mut long {
-                long.insert(word, time);
-            }
-        }
-    }
-
-    fn slide(&mut self, by: usize) {
-        self.clock.origin = self.clock.time(by);
-    }
-
-    fn find(
-        &mut self,
-        window: &[u8],
-        start: usize,
-        repeats: &mut [u32; 3],
-        sequences: &mut Sequences,
-    ) -> usize {
-        let search = Search { window, start, clock: self.clock, parameters: self.parameters };
-        sequences.fill(|slots| match self.tables() {
-            (table, None) => zcodecs_simd::dispatch(
-                #[inline(always)]
-                || fast::find(search, table, repeats, slots),
-            ),
-            (short, Some(long)) => zcodecs_simd::dispatch(
-                #[inline(always)]
-                || double_fast::find(search, short, long, repeats, slots),
-            ),
-        })
-    }
-}
-
-/// What both strategies read.
-#[derive(Clone, Copy)]
-struct Search<'a> {
-    window: &'a [u8],
-    start: usize,
-    clock: Clock,
-    parameters: Parameters,
 }

@@ -1,58 +1,66 @@
 //! A hash table that tells a likely match from a miss without reading the window.
 //!
-//! An entry is the time at which a word was seen plus 32 further bits of its hash. For the same word the
-//! difference of two entries is their distance, and for another it is all but certain to be out of range. So
-//! one comparison checks both the word and the window, and entries need no care when the window slides or
-//! the time wraps. The finder still compares the bytes before it trusts a distance.
+//! An entry is the position of a word plus 32 further bits of its hash. For the same word the difference of
+//! two entries is their distance, and for another it is all but certain to be out of range. So one comparison
+//! checks both the word and the window. A finder still compares the bytes before it trusts a distance, so
+//! no entry, however old, does harm.
 
 use alloc::vec::Vec;
 
 use zcodecs_core::{Result, memory};
 
-/// Makes the first `len` entries 0. New ones are left untouched, since the system supplies those lazily.
-pub fn clear(entries: &mut Vec<u32>, len: usize) -> Result<()> {
-    match entries.get_mut(..len) {
-        Some(used) => used.fill(0),
-        None => _ = memory::room(entries, len)?,
+/// A table's memory, which is kept from frame to frame.
+#[derive(Debug, Default)]
+pub struct Entries {
+    all: Vec<u32>,
+    len: usize,
+}
+
+impl Entries {
+    /// Makes `len` entries of 0. New ones are left untouched, since the system supplies those lazily.
+    pub fn reset(&mut self, len: usize) -> Result<()> {
+        self.len = 0;
+        match self.all.get_mut(..len) {
+            Some(used) => used.fill(0),
+            None => _ = memory::room(&mut self.all, len)?,
+        }
+        self.len = len;
+        Ok(())
     }
-    Ok(())
-}
 
-/// Turns positions in the window into times, which sliding does not change.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Clock {
-    /// The time of the window's first byte.
-    pub origin: u32,
-    pub max_distance: u32,
-}
+    pub fn get(&mut self) -> &mut [u32] {
+        &mut self.all[..self.len]
+    }
 
-impl Clock {
-    #[inline(always)]
-    pub fn time(self, position: usize) -> u32 {
-        self.origin.wrapping_add(position as u32)
+    pub fn slide(&mut self, by: usize) {
+        self.get().iter_mut().for_each(|entry| *entry = entry.wrapping_sub(by as u32));
     }
 }
 
-pub struct Table<'a> {
+/// A table of up to `1 << MAX_LOG` entries. Constant shifts leave the hot loops more registers.
+pub struct Table<'a, const MAX_LOG: u32> {
     entries: &'a mut [u32],
     multiplier: u64,
-    shift: u32,
 }
 
-impl<'a> Table<'a> {
-    /// A table of `1 << log` entries, keyed by the low `hashed_len` bytes of a word.
+impl<'a, const MAX_LOG: u32> Table<'a, MAX_LOG> {
+    /// A table keyed by the low `hashed_len` bytes of a word. The number of entries is a power of two.
     #[inline(always)]
-    pub fn new(entries: &'a mut [u32], log: u32, hashed_len: u32) -> Self {
-        // Shifting the multiplier pushes the other bytes out of the product.
-        let multiplier = (0x9e37_79b9_7f4a_7c15_u64 >> (64 - 8 * hashed_len) | 1) << (64 - 8 * hashed_len);
-        Self { entries, multiplier, shift: 32 - log }
+    pub fn new(entries: &'a mut [u32], hashed_len: u32) -> Self {
+        // A product's bit depends on no higher bit of a factor. So this shift keeps the other bytes out of the
+        // index, and of the bits below it.
+        let unused = MAX_LOG - entries.len().ilog2();
+        let multiplier = (0x9e37_79b9_7f4a_7c15_u64 >> (64 - 8 * hashed_len) | 1)
+            << (64 - 8 * hashed_len).saturating_sub(unused);
+        Self { entries, multiplier }
     }
 
-    /// Records `word`, and returns the time since it was last recorded, or else an arbitrary number.
+    /// Records `word`, and returns the distance to where it was last recorded, or else an arbitrary number.
     #[inline(always)]
-    pub fn insert(&mut self, word: u64, time: u32) -> u32 {
-        let hash = word.wrapping_mul(self.multiplier) >> self.shift;
-        let entry = time.wrapping_add(hash as u32);
-        entry.wrapping_sub(core::mem::replace(&mut self.entries[(hash >> 32) as usize], entry))
+    pub fn insert(&mut self, word: u64, position: u32) -> u32 {
+        let hash = word.wrapping_mul(self.multiplier);
+        let index = (hash >> (64 - MAX_LOG)) as usize & (self.entries.len() - 1);
+        let entry = position.wrapping_add((hash >> (32 - MAX_LOG)) as u32);
+        entry.wrapping_sub(core::mem::replace(&mut self.entries[index], entry))
     }
 }

@@ -1,0 +1,38 @@
+//! Ending a block early where the kind of data changes, as between the planes of shuffled numbers, so that each
+//! kind gets its own codes. A small sample of the bytes decides, before any matches are sought.
+
+/// Blocks are cut at multiples of this.
+const PIECE_LEN: usize = 8 << 10;
+/// Odd, so that the sample takes from every byte of an array's items.
+const STRIDE: usize = 31;
+const SAMPLES: u32 = PIECE_LEN.div_ceil(STRIDE) as u32;
+const CLASSES: usize = 64;
+
+type Profile = [u32; CLASSES];
+
+/// How much of `data` should be one block.
+pub fn uniform_len(data: &[u8]) -> usize {
+    let pieces = data.as_chunks::<PIECE_LEN>().0;
+    let Some((first, others)) = pieces.split_first() else { return data.len() };
+    let mut so_far = profile(first);
+    for (before, piece) in (1..).zip(others) {
+        let next = profile(piece);
+        // How many samples would have to change class. Chance alone gives about three in ten at most.
+        let moved =
+            so_far.iter().zip(next).map(|(&sum, count)| sum.abs_diff(count * before)).sum::<u32>() / 2;
+        if moved * 10 > SAMPLES * before * 4 {
+            return before as usize * PIECE_LEN;
+        }
+        so_far.iter_mut().zip(next).for_each(|(sum, count)| *sum += count);
+    }
+    data.len()
+}
+
+fn profile(piece: &[u8; PIECE_LEN]) -> Profile {
+    let mut profile = [0; CLASSES];
+    for &byte in piece.iter().step_by(STRIDE) {
+        // Bytes that differ in only their high or only their low bits fall into different classes.
+        profile[usize::from(byte.wrapping_add((byte >> 6) * 11)) % CLASSES] += 1;
+    }
+    profile
+}

@@ -1,0 +1,75 @@
+//! What a greedy search looks up and remembers, and the fast and double-fast ways of it.
+
+use core::hint::select_unpredictable as select;
+
+use zcodecs_kernels::matching::read_u64;
+
+/// The bytes of the words at three positions in a row.
+pub type Words = [u8; 10];
+
+pub type Table<'a> = super::table::Table<'a, 18>;
+
+pub trait Strategy {
+    /// Records the first two or three of `words`, and picks a candidate. Returns its
+    /// distance, which is above `max_distance` if there is none, and how far after `position` it starts.
+    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32);
+
+    fn remember(&mut self, word: u64, position: u32);
+
+    /// Records what lies across the end of a match, which is two bytes after `position`.
+    fn remember_end(&mut self, words: &Words, position: u32);
+}
+
+/// One table, and the first match wins.
+pub struct Fast<'a>(pub Table<'a>);
+
+impl Strategy for Fast<'_> {
+    #[inline(always)]
+    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
+        let first = self.0.insert(read_u64(words, 0), position);
+        let second = self.0.insert(read_u64(words, 1), position + 1);
+        select(first <= max_distance, (first, 0), (second, 1))
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, word: u64, position: u32) {
+        self.0.insert(word, position);
+    }
+
+    #[inline(always)]
+    fn remember_end(&mut self, words: &Words, position: u32) {
+        self.0.insert(read_u64(words, 0), position);
+    }
+}
+
+/// A match of 8 bytes, from a table of its own, is preferred to a shorter one.
+pub struct DoubleFast<'a> {
+    pub short: Table<'a>,
+    pub long: Table<'a>,
+}
+
+impl Strategy for DoubleFast<'_> {
+    #[inline(always)]
+    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
+        // Long matches are sought one byte later, so that each short one competes with its successor. One that
+        // starts earlier regains that byte when it is extended backwards.
+        let first_long = self.long.insert(read_u64(words, 1), position + 1);
+        let first_short = self.short.insert(read_u64(words, 0), position);
+        let second_long = self.long.insert(read_u64(words, 2), position + 2);
+        let second_short = self.short.insert(read_u64(words, 1), position + 1);
+        let prefer = |better: (u32, u32), other| select(better.0 <= max_distance, better, other);
+        prefer((first_long, 1), prefer((second_long, 2), prefer((first_short, 0), (second_short, 1))))
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, word: u64, position: u32) {
+        self.long.insert(word, position);
+        self.short.insert(word, position);
+    }
+
+    #[inline(always)]
+    fn remember_end(&mut self, words: &Words, position: u32) {
+        self.long.insert(read_u64(words, 0), position);
+        self.short.insert(read_u64(words, 1), position + 1);
+    }
+}
