@@ -131,5 +131,6 @@ fn higher_levels_compress_better() {
     let [stored, fast, middle, best] =
         [0, 1, 5, 9].map(|level| compress(&data, Format::Zlib, level).unwrap().len());
     assert!(stored > data.len() && fast > middle && middle > best, "{stored} {fast} {middle} {best}");
+    assert!(best < theirs(&data, 9, 0, usize::MAX).len() * 102 / 100);
     assert_eq!(compress(&data, Format::Zlib, 10).unwrap_err().kind(), ErrorKind::Config);
 }

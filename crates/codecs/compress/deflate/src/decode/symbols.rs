@@ -92,7 +92,6 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
             bits.refill_from(word);
             (distance, entry) = take_distance(&mut bits, span, lookup);
             if len <= distance
-                && written <= last_write
                 && let Some(from) = written.checked_sub(distance)
             {
                 output.copy_within(from..from + PIECE, written);

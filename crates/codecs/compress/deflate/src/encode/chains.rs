@@ -39,10 +39,9 @@ struct Table<'a> {
 
 pub struct Chains<'a> {
     pub data: &'a [u8],
-    quads: Table<'a>,
-    /// Strings of 3 bytes or of [`LONG`], whichever suits the data. It is empty at levels that do without.
-    others: Table<'a>,
-    /// Which of the two is hashed from now on. Links of the wrong kind only lead to poor candidates.
+    /// Strings of 4 bytes, then of 3 or of [`LONG`], then of 3. Levels leave the later ones empty.
+    tables: [Table<'a>; 3],
+    /// What the second table hashes from now on. Links of the wrong kind only lead to poor candidates.
     pub hashes_long: bool,
     linked: usize,
     next_sweep: usize,
@@ -61,16 +60,17 @@ impl Links<'_> {
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(storage: &'a mut Storage, data: &'a [u8], with_others: bool) -> Result<Self> {
+    /// Chains with from 1 to 3 tables.
+    pub fn new(storage: &'a mut Storage, data: &'a [u8], table_count: usize) -> Result<Self> {
         let ring = data.len().clamp(BATCH, MAX_RING).next_power_of_two();
-        let (heads, tables) = (ring.min(MAX_HEADS), 1 + usize::from(with_others));
-        let (all_heads, links) =
-            memory::room(&mut storage.0, tables * (heads + ring))?.split_at_mut(tables * heads);
-        all_heads.fill(UNSEEN);
-        let (heads, links) = (all_heads.split_at_mut(heads), links.split_at_mut(ring));
-        let (quads, others) =
-            (Table { heads: heads.0, links: links.0 }, Table { heads: heads.1, links: links.1 });
-        Ok(Self { data, quads, others, hashes_long: false, linked: 0, next_sweep: SWEEP })
+        let heads = ring.min(MAX_HEADS);
+        let mut rooms = memory::room(&mut storage.0, table_count * (heads + ring))?.chunks_mut(heads + ring);
+        let tables = core::array::from_fn(|_| {
+            let (heads, links) = rooms.next().map(|room| room.split_at_mut(heads)).unwrap_or_default();
+            heads.fill(UNSEEN);
+            Table { heads, links }
+        });
+        Ok(Self { data, tables, hashes_long: table_count == 3, linked: 0, next_sweep: SWEEP })
     }
 
     /// Links the positions before `end`, and perhaps more. Returns the first that is not linked.
@@ -87,40 +87,37 @@ impl<'a> Chains<'a> {
                     &padded
                 }
             };
-            dispatch(
-                #[inline(always)]
-                || {
-                    if self.linked == self.next_sweep {
-                        self.quads.sweep(self.linked as u16);
-                        self.others.sweep(self.linked as u16);
-                        self.next_sweep += SWEEP;
-                    }
-                    let mut hashes = [[0; _]; _];
-                    hash::<4>(bytes, self.quads.heads.len(), &mut hashes);
-                    self.quads.link(&hashes, self.linked);
-                    match (self.others.heads.len(), self.hashes_long) {
-                        (0, _) => return,
-                        (heads, true) => hash::<LONG>(bytes, heads, &mut hashes),
-                        (heads, false) => hash::<3>(bytes, heads, &mut hashes),
-                    }
-                    self.others.link(&hashes, self.linked);
-                },
-            );
+            let is_sweep_due = self.linked == self.next_sweep;
+            let mut hashes = [[0; _]; _];
+            for (index, table) in
+                self.tables.iter_mut().take_while(|table| !table.heads.is_empty()).enumerate()
+            {
+                dispatch(
+                    #[inline(always)]
+                    || {
+                        if is_sweep_due {
+                            table.sweep(self.linked as u16);
+                        }
+                        match (index, self.hashes_long) {
+                            (0, _) => hash::<4>(bytes, table.heads.len(), &mut hashes),
+                            (1, true) => hash::<LONG>(bytes, table.heads.len(), &mut hashes),
+                            _ => hash::<3>(bytes, table.heads.len(), &mut hashes),
+                        }
+                        table.link(&hashes, self.linked);
+                    },
+                );
+            }
+            if is_sweep_due {
+                self.next_sweep += SWEEP;
+            }
             self.linked += BATCH;
         }
         self.linked
     }
 
     #[inline(always)]
-    pub fn quads(&self) -> Links<'_> {
-        assert!(!self.quads.links.is_empty());
-        Links(self.quads.links)
-    }
-
-    #[inline(always)]
-    pub fn others(&self) -> Links<'_> {
-        assert!(!self.others.links.is_empty());
-        Links(self.others.links)
+    pub fn links(&self, table: usize) -> Links<'_> {
+        Links(self.tables[table].links)
     }
 }
 

@@ -5,7 +5,7 @@ use super::statistics::{Histogram, LOG_FRACTION_BITS, log2};
 use crate::format::*;
 
 /// Costs are in eighths of a bit.
-const BIT: u32 = 8;
+pub const BIT: u32 = 8;
 
 pub struct Costs {
     /// With the extra bits.

@@ -53,7 +53,7 @@ pub fn check_level(level: u8) -> Result<()> {
     Ok(())
 }
 
-/// A reusable encoder. Its tables grow with the input, to at most 620 KiB, and are kept.
+/// A reusable encoder. Its tables grow with the input, to at most 779 KiB, and are kept.
 #[derive(Default)]
 pub struct Encoder {
     chains: chains::Storage,
@@ -106,7 +106,7 @@ impl Encoder {
 
     fn deflate(&mut self, data: &[u8], bits: &mut Bits, effort: Effort) -> Result<()> {
         let is_priced = effort != Effort::Greedy;
-        let mut chains = Chains::new(&mut self.chains, data, is_priced)?;
+        let mut chains = Chains::new(&mut self.chains, data, effort.table_count())?;
         let items = memory::room(
             &mut self.items,
             data.len().min(MAX_BLOCK_ITEMS + effort.segment_items()) + parse::SLACK,
@@ -132,7 +132,7 @@ impl Encoder {
             position = end;
             if is_priced && position < data.len() {
                 costs.learn(&block, position - block_start);
-                chains.hashes_long = costs.favour_long_matches();
+                chains.hashes_long = matches!(effort, Effort::Thorough { .. }) || costs.favour_long_matches();
             }
         }
         Ok(block::write(bits, &data[block_start..], &items[..block_items], &block, true)?)

@@ -5,7 +5,7 @@ use zcodecs_kernels::with_vectors;
 use super::chains::{Chains, MAX_RING};
 use super::costs::Costs;
 use super::item::Item;
-use super::search::{AHEAD, Search, TAIL};
+use super::search::{AHEAD, Priced, Search, TAIL};
 use crate::format::MAX_DISTANCE;
 
 /// How many items beyond those that it is asked for the parser may write.
@@ -19,6 +19,8 @@ pub enum Effort {
     Greedy,
     /// Weighs matches by their cost, and tries up to `depth` candidates to better each.
     Priced { depth: u32 },
+    /// Also looks for short and long matches at once, and past a match before it gives up its start.
+    Thorough { depth: u32 },
 }
 
 impl Effort {
@@ -27,7 +29,16 @@ impl Effort {
         match level {
             0 => None,
             1 => Some(Self::Greedy),
-            _ => Some(Self::Priced { depth: [1, 2, 3, 4, 8, 20, 60, 256][usize::from(level) - 2] }),
+            2..=6 => Some(Self::Priced { depth: [1, 2, 3, 4, 10][usize::from(level) - 2] }),
+            _ => Some(Self::Thorough { depth: [16, 60, 256][usize::from(level) - 7] }),
+        }
+    }
+
+    pub fn table_count(self) -> usize {
+        match self {
+            Self::Greedy => 1,
+            Self::Priced { .. } => 2,
+            Self::Thorough { .. } => 3,
         }
     }
 
@@ -57,16 +68,22 @@ pub fn segment(
         // The search counts from a nearby base, so that its positions fit 32 bits however long the input is.
         let base = position.saturating_sub(MAX_DISTANCE) / MAX_RING * MAX_RING;
         let (search, start) =
-            (Search { data: &data[base..], quads: chains.quads(), stop: stop - base }, position - base);
+            (Search { data: &data[base..], quads: chains.links(0), stop: stop - base }, position - base);
         (position, count) = match effort {
             Effort::Greedy => with_vectors!(|cpu| search.greedy(cpu, start, items, count)),
             Effort::Priced { depth } => {
-                let priced = search.priced(chains.others(), costs, depth);
+                let priced =
+                    Priced { search, triples: chains.links(1), longs: chains.links(1), costs, depth };
                 if chains.hashes_long {
-                    with_vectors!(|cpu| priced.run::<true>(cpu, start, items, count))
+                    with_vectors!(|cpu| priced.run::<false, true>(cpu, start, items, count))
                 } else {
-                    with_vectors!(|cpu| priced.run::<false>(cpu, start, items, count))
+                    with_vectors!(|cpu| priced.run::<true, false>(cpu, start, items, count))
                 }
+            }
+            Effort::Thorough { depth } => {
+                let priced =
+                    Priced { search, triples: chains.links(2), longs: chains.links(1), costs, depth };
+                with_vectors!(|cpu| priced.run::<true, true>(cpu, start, items, count))
             }
         };
         position += base;

@@ -9,7 +9,7 @@ use zcodecs_kernels::vectors::Vectors;
 
 use super::chains::{LONG, Links};
 use super::compare::{match_len, read_u32};
-use super::costs::Costs;
+use super::costs::{BIT, Costs};
 use super::item::{self, Item};
 use crate::format::{MAX_DISTANCE, MAX_MATCH, MIN_MATCH};
 
@@ -25,7 +25,7 @@ pub struct Search<'a> {
     pub stop: usize,
 }
 
-impl<'a> Search<'a> {
+impl Search<'_> {
     #[inline(always)]
     pub fn greedy(
         self,
@@ -57,19 +57,17 @@ impl<'a> Search<'a> {
         }
         (position, count)
     }
-
-    pub fn priced(self, others: Links<'a>, costs: &'a Costs, depth: u32) -> Priced<'a> {
-        Priced { search: self, others, costs, depth }
-    }
 }
 
+/// A search that weighs costs. Its methods use the links that `TRIPLES` and `LONGS` say, and with both they
+/// also look ahead.
 #[derive(Clone, Copy)]
 pub struct Priced<'a> {
-    search: Search<'a>,
-    /// The links of long strings where `LONGS` is set, and else of 3 bytes.
-    others: Links<'a>,
-    costs: &'a Costs,
-    depth: u32,
+    pub search: Search<'a>,
+    pub triples: Links<'a>,
+    pub longs: Links<'a>,
+    pub costs: &'a Costs,
+    pub depth: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -79,9 +77,15 @@ struct Match {
     distance: usize,
 }
 
+impl Match {
+    fn end(self) -> usize {
+        self.start + self.len
+    }
+}
+
 impl Priced<'_> {
     #[inline(always)]
-    pub fn run<const LONGS: bool>(
+    pub fn run<const TRIPLES: bool, const LONGS: bool>(
         self,
         cpu: impl Vectors,
         mut position: usize,
@@ -91,8 +95,8 @@ impl Priced<'_> {
         let (data, costs) = (self.search.data, self.costs);
         while position < self.search.stop {
             let word = read_u32(data, position);
-            if let Some(first) = self.first::<LONGS>(cpu, position, word)
-                && let (best, cost) = self.improve::<LONGS>(cpu, first)
+            if let Some(first) = self.first::<TRIPLES, LONGS>(cpu, position, word)
+                && let (best, cost) = self.improve::<TRIPLES, LONGS>(cpu, first)
                 && cost < costs.as_literals(read_u32(data, best.start), best.len)
             {
                 for &byte in &data[position..best.start] {
@@ -101,7 +105,7 @@ impl Priced<'_> {
                 }
                 (items[count], items[count + 1]) =
                     (item::of_length(best.len), item::of_distance(best.distance));
-                (position, count) = (best.start + best.len, count + 2);
+                (position, count) = (best.end(), count + 2);
             } else {
                 items[count] = word & 0xff;
                 (position, count) = (position + 1, count + 1);
@@ -112,20 +116,25 @@ impl Priced<'_> {
 
     /// The match at the head of either chain, for the bytes that start with `word`.
     #[inline(always)]
-    fn first<const LONGS: bool>(self, cpu: impl Vectors, start: usize, word: u32) -> Option<Match> {
+    fn first<const TRIPLES: bool, const LONGS: bool>(
+        self,
+        cpu: impl Vectors,
+        start: usize,
+        word: u32,
+    ) -> Option<Match> {
         let (data, distance) = (self.search.data, self.search.quads.at(start));
         if read_u32(data, start - distance) == word {
             let mut found = Match { start, len: match_len(cpu, data, start, distance), distance };
             if LONGS {
-                let distance = self.others.at(start);
+                let distance = self.longs.at(start);
                 let len = match_len(cpu, data, start, distance);
                 found.distance = select_unpredictable(len > found.len + 1, distance, found.distance);
                 found.len = select_unpredictable(len > found.len + 1, len, found.len);
             }
             return Some(found);
         }
-        let distance = self.others.at(start);
-        (!LONGS && (read_u32(data, start - distance) ^ word) << 8 == 0).then_some(Match {
+        let distance = self.triples.at(start);
+        (TRIPLES && (read_u32(data, start - distance) ^ word) << 8 == 0).then_some(Match {
             start,
             len: MIN_MATCH,
             distance,
@@ -138,8 +147,12 @@ impl Priced<'_> {
     /// Any such match covers the string that ends just past `best`. The chain of that string is mostly far
     /// shorter than that of the start, which is full of what matches no further.
     #[inline(always)]
-    fn improve<const LONGS: bool>(self, cpu: impl Vectors, mut best: Match) -> (Match, i32) {
-        let Self { search: Search { data, quads, stop }, others, costs, mut depth } = self;
+    fn improve<const TRIPLES: bool, const LONGS: bool>(
+        self,
+        cpu: impl Vectors,
+        mut best: Match,
+    ) -> (Match, i32) {
+        let Self { search: Search { data, quads, stop }, longs, costs, mut depth, .. } = self;
         let mut cost = costs.of_match(best.len, best.distance);
         let last = data.len().min(stop + AHEAD) - TAIL;
         'better: while best.len < MAX_MATCH {
@@ -152,7 +165,7 @@ impl Priced<'_> {
             let (head_word, tail_word) = (read_u32(data, head), read_u32(data, tail));
             let is_long = LONGS && best.len >= LONG;
             let (links, anchor) =
-                select_unpredictable(is_long, (others, (tail + 4).wrapping_sub(LONG)), (quads, tail));
+                select_unpredictable(is_long, (longs, (tail + 4).wrapping_sub(LONG)), (quads, tail));
             // The longer first link hints at the rarer string.
             let anchor =
                 select_unpredictable(head < anchor && links.at(head) > links.at(anchor), head, anchor);
@@ -171,9 +184,21 @@ impl Priced<'_> {
                     let [first, second] = [0, 1].map(|offset| costs.of_literal(data[best.start + offset]));
                     let new_cost = costs.of_match(len, distance);
                     let added_cost = new_cost + [0, first, first + second][skipped] - cost;
-                    let gained = (start + len) as i32 - (best.start + best.len) as i32;
-                    if gained > 0 && added_cost < gained * costs.worth_of_byte(skipped > 0) {
-                        (best, cost) = (Match { start, len, distance }, new_cost);
+                    let gained = (start + len) as i32 - best.end() as i32;
+                    let new = Match { start, len, distance };
+                    let is_better = gained > 0
+                        && if TRIPLES
+                            && LONGS
+                            && skipped > 0
+                            && gained >= MIN_MATCH as i32
+                            && new.end() < last
+                        {
+                            added_cost < self.saved_later(cpu, best, new)
+                        } else {
+                            added_cost < gained * costs.worth_of_byte(skipped > 0)
+                        };
+                    if is_better {
+                        (best, cost) = (new, new_cost);
                         continue 'better;
                     }
                 }
@@ -182,5 +207,30 @@ impl Priced<'_> {
             break;
         }
         (best, cost)
+    }
+
+    /// How much less it costs to go on from the end of `new` than from that of `old`, a match or more earlier.
+    #[inline(always)]
+    fn saved_later(self, cpu: impl Vectors, old: Match, new: Match) -> i32 {
+        let (old_cost, old_end) = self.next_step(cpu, old.end());
+        if old_end <= new.end() {
+            // The rest of `new` would follow `old`.
+            return self.costs.of_match(new.end() - old.end(), new.distance);
+        }
+        let (new_cost, new_end) = self.next_step(cpu, new.end());
+        old_cost - new_cost + (new_end as i32 - old_end as i32) * BIT as i32
+    }
+
+    /// The cost and the end of the first match at `start`, or else of the literal.
+    #[inline(always)]
+    fn next_step(self, cpu: impl Vectors, start: usize) -> (i32, usize) {
+        let word = read_u32(self.search.data, start);
+        if let Some(found) = self.first::<true, true>(cpu, start, word)
+            && let cost = self.costs.of_match(found.len, found.distance)
+            && cost < self.costs.as_literals(word, found.len)
+        {
+            return (cost, found.end());
+        }
+        (self.costs.of_literal(word as u8), start + 1)
     }
 }
