@@ -6,7 +6,7 @@ use core::fmt;
 use zcodecs_core::{Error, ErrorKind, Result, memory};
 
 use crate::decode::fse::Distribution;
-use crate::decode::weights::Weights;
+use crate::decode::huffman::Weights;
 use crate::format::{
     Alphabet, DICTIONARY_MAGIC, FIRST_REPEAT_OFFSETS, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS,
 };

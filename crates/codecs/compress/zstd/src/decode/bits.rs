@@ -6,35 +6,44 @@ use super::frame::little_endian;
 /// The bits that a refill guarantees.
 pub const REFILL_BITS: u32 = 56;
 
-/// Bytes that can be read as overlapping words, with zeros before their start.
-#[derive(Clone, Copy)]
-pub struct Words<'a>(pub &'a [u8]);
+/// The `N` bytes from `index`. In this form it costs a loop one comparison.
+#[inline(always)]
+pub fn window<const N: usize>(bytes: &[u8], index: usize) -> Option<&[u8; N]> {
+    if index > bytes.len().checked_sub(N)? { None } else { bytes[index..].first_chunk() }
+}
 
-impl Words<'_> {
-    /// The eight bytes from `index`, which may be negative. Those past the end must not be asked for.
-    #[inline(always)]
-    pub fn at(self, index: isize) -> u64 {
-        match self.0.get(index as usize..).and_then(<[u8]>::first_chunk) {
-            Some(word) => u64::from_le_bytes(*word),
-            None => {
-                core::hint::cold_path();
-                let head = little_endian(&self.0[..self.0.len().min(8)]);
-                if index > -8 { head << (-8 * index) } else { 0 }
-            }
-        }
+/// [`window`], to write to.
+#[inline(always)]
+pub fn window_mut<const N: usize>(bytes: &mut [u8], index: usize) -> Option<&mut [u8; N]> {
+    if index > bytes.len().checked_sub(N)? { None } else { bytes[index..].first_chunk_mut() }
+}
+
+/// The eight bytes from `index`, unless it is negative.
+#[inline(always)]
+pub fn word(bytes: &[u8], index: isize) -> Option<u64> {
+    window(bytes, index as usize).map(|word| u64::from_le_bytes(*word))
+}
+
+/// The eight bytes from `index`, with zeros before the start. Those past the end must not be asked for.
+#[inline(always)]
+pub fn padded_word(bytes: &[u8], index: isize) -> u64 {
+    #[cold]
+    fn padded(bytes: &[u8], index: isize) -> u64 {
+        if index > -8 { little_endian(&bytes[..(index + 8) as usize]) << (-8 * index) } else { 0 }
     }
+    word(bytes, index).unwrap_or_else(|| padded(bytes, index))
 }
 
 /// Reading past the start gives arbitrary bits, and is noticed afterwards through [`Self::remaining`].
 #[derive(Clone, Copy)]
 pub struct BackwardBits<'a> {
-    words: Words<'a>,
+    pub bytes: &'a [u8],
     start: usize,
     /// Where `word` came from.
-    index: isize,
+    pub index: isize,
     word: u64,
     /// How many low bits of `word` are unread.
-    unread: u32,
+    pub unread: u32,
 }
 
 impl<'a> BackwardBits<'a> {
@@ -43,21 +52,34 @@ impl<'a> BackwardBits<'a> {
     #[inline(always)]
     pub fn new(bytes: &'a [u8], start: usize) -> Option<Self> {
         let mark = bytes.get(start..)?.last()?.checked_ilog2()?;
-        let (words, index) = (Words(bytes), bytes.len() as isize - 8);
-        Some(Self { words, start, index, word: words.at(index), unread: REFILL_BITS + mark })
+        let index = bytes.len() as isize - 8;
+        Some(Self { bytes, start, index, word: padded_word(bytes, index), unread: REFILL_BITS + mark })
+    }
+
+    #[inline(always)]
+    fn drop_whole_bytes(&mut self) {
+        self.index += (self.unread >> 3) as isize - 7;
+        self.unread |= REFILL_BITS;
     }
 
     #[inline(always)]
     pub fn refill(&mut self) {
-        self.index += (self.unread >> 3) as isize - 7;
-        self.unread |= REFILL_BITS;
-        self.word = self.words.at(self.index);
+        self.drop_whole_bytes();
+        self.word = padded_word(self.bytes, self.index);
+    }
+
+    /// Refills, except near the start of the bytes, where [`Self::refill`] must follow.
+    #[inline(always)]
+    pub fn try_refill(&mut self) -> Option<()> {
+        self.drop_whole_bytes();
+        self.word = word(self.bytes, self.index)?;
+        Some(())
     }
 
     #[inline(always)]
-    pub fn read(&mut self, cpu: impl Cpu, count: u32) -> usize {
+    pub fn read(&mut self, cpu: impl Cpu, count: u32) -> u64 {
         self.unread -= count;
-        cpu.low_bits(self.word.wrapping_shr(self.unread), count) as usize
+        cpu.low_bits(self.word.wrapping_shr(self.unread), count)
     }
 
     /// How many bits are left, which is negative once too many were read.

@@ -10,7 +10,8 @@ use super::fault::Fault;
 use super::frame::{BlockHeader, BlockKind};
 use super::huffman::Huffman;
 use super::literals::LiteralsSection;
-use super::sequences::{self, Tables};
+use super::sequences;
+use super::tables::Tables;
 use crate::Dictionary;
 use crate::format::FIRST_REPEAT_OFFSETS;
 

@@ -1,78 +1,79 @@
-//! The few operations of the hot loops that a CPU can do better than portable code.
+//! What the hot loops need from a CPU, beyond the shared vector operations.
 
-pub trait Cpu: Copy {
+pub use zcodecs_kernels::vectors::Portable;
+use zcodecs_kernels::vectors::Vectors;
+
+use super::repeats::Repeats;
+
+pub trait Cpu: Vectors + 'static {
+    #[inline(always)]
+    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
+        entries.iter_mut().for_each(|entry| super::fse::set_next_state(entry, log));
+    }
+
+    #[inline(always)]
+    fn repeats(self, offsets: [u32; 3]) -> impl Repeats + 'static {
+        offsets
+    }
+
     /// The lowest `count` bits, with `count` below 64.
     #[inline(always)]
     fn low_bits(self, value: u64, count: u32) -> u64 {
         value & !u64::MAX.wrapping_shl(count)
     }
-
-    /// The first `period` bytes, from 1 to 16, repeated to fill 32.
-    #[inline(always)]
-    fn repeat(self, bytes: [u8; 16], period: usize) -> [u8; 32] {
-        REPEATS[period].map(|index| bytes[usize::from(index & 15)])
-    }
 }
-
-/// For each period, where each of 32 bytes comes from.
-static REPEATS: [[u8; 32]; 17] = {
-    let mut table = [[0; 32]; 17];
-    let mut index = 32;
-    while index < 17 * 32 {
-        table[index / 32][index % 32] = (index % 32 % (index / 32)) as u8;
-        index += 1;
-    }
-    table
-};
-
-#[derive(Clone, Copy)]
-pub struct Portable;
 
 impl Cpu for Portable {}
 
 #[cfg(target_arch = "x86_64")]
-mod x86 {
-    use bytemuck::cast;
-    use zcodecs_simd::arch::*;
-    use zcodecs_simd::{Avx2, kernel};
-
-    kernel! {
-        fn low_bits(_cpu: Avx2, value: u64, count: u32) -> u64 {
-            _bzhi_u64(value, count)
-        }
-
-        fn shuffle(_cpu: Avx2, bytes: [u8; 16], indexes: [u8; 32]) -> [u8; 32] {
-            cast(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(bytes)), cast(indexes)))
-        }
+impl Cpu for zcodecs_simd::Avx2 {
+    #[inline(always)]
+    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
+        super::fse::set_next_states(self, entries, log);
     }
 
-    impl super::Cpu for Avx2 {
-        #[inline(always)]
-        fn low_bits(self, value: u64, count: u32) -> u64 {
-            low_bits(self, value, count)
-        }
+    #[inline(always)]
+    fn repeats(self, offsets: [u32; 3]) -> impl Repeats + 'static {
+        super::repeats::InVector::new(self, offsets)
+    }
 
-        #[inline(always)]
-        fn repeat(self, bytes: [u8; 16], period: usize) -> [u8; 32] {
-            shuffle(self, bytes, super::REPEATS[period])
+    // Left to itself, the compiler masks `count` before every BZHI.
+    #[inline(always)]
+    fn low_bits(self, value: u64, count: u32) -> u64 {
+        zcodecs_simd::kernel! {
+            fn low_bits(_cpu: Avx2, value: u64, count: u32) -> u64 {
+                zcodecs_simd::arch::_bzhi_u64(value, count)
+            }
         }
+        low_bits(self, value, count)
     }
 }
 
-/// Evaluates `$body` with `$cpu` bound to the best [`Cpu`], in a function of its own that has its features.
-macro_rules! with_cpu {
-    (|$cpu:ident| $body:expr) => {
-        match () {
+/// Defines a function that takes a [`Cpu`] first, and is called without it: it runs on the best one.
+///
+/// Unlike a closure's captures, its arguments tell the compiler that they do not alias.
+macro_rules! on_best_cpu {
+    ($(#[$attribute:meta])* $visibility:vis fn $name:ident($cpu:ident $(, $argument:ident: $type:ty)* $(,)?)
+        $(-> $result:ty)? $body:block) => {
+        $(#[$attribute])*
+        #[inline(always)]
+        $visibility fn $name($($argument: $type),*) $(-> $result)? {
             #[cfg(target_arch = "x86_64")]
-            () if let Some($cpu) = zcodecs_simd::Avx2::detect() => zcodecs_simd::dispatch(
-                #[inline(always)]
-                || $body,
-            ),
-            () => {
-                let $cpu = $crate::decode::cpu::Portable;
-                $body
+            if let Some(cpu) = zcodecs_simd::Avx2::detect() {
+                zcodecs_simd::kernel! {
+                    fn avx2($cpu: Avx2 $(, $argument: $type)*) $(-> $result)? $body
+                }
+                // Each loop has a function, and so all the registers, to itself.
+                #[inline(never)]
+                fn apart(cpu: zcodecs_simd::Avx2 $(, $argument: $type)*) $(-> $result)? {
+                    avx2(cpu $(, $argument)*)
+                }
+                return apart(cpu $(, $argument)*);
             }
+            #[inline(never)]
+            fn portable($cpu: $crate::decode::cpu::Portable $(, $argument: $type)*) $(-> $result)? $body
+            portable($crate::decode::cpu::Portable $(, $argument)*)
         }
     };
 }
-pub(super) use with_cpu;
+pub(super) use on_best_cpu;

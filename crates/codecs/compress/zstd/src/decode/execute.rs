@@ -1,13 +1,36 @@
-//! Turning sequences into bytes.
+//! Turning sequences into bytes, with a fast loop and a careful one.
 
-use super::cpu::{Cpu, with_cpu};
+use core::hint::cold_path;
+
+use zcodecs_kernels::copy::copy_match;
+
+use zcodecs_simd::{load, store};
+
+use super::bits::{window, window_mut};
+use super::cpu::{Cpu, on_best_cpu};
 use super::fault::Fault;
+use super::repeats::Repeats;
 use super::sequences::{Reader, Sequence};
 
-/// The width of a copy on the fast path, and so how far one may reach past what it needs.
-pub const SLACK: usize = 32;
-/// Sequences are read and executed in turns, since each loop alone fits the registers.
-const BATCH: usize = 128;
+/// How far the fast loop may read past the literals that it needs.
+pub const SLACK: usize = 64;
+/// A sequence is short if it has fewer literals than this,
+const SHORT_LITERALS: usize = 16;
+/// and its match is no longer than this. Then its lengths have no extra bits, and each part is one copy.
+const SHORT_MATCH: usize = 32;
+const SHORT_REACH: usize = SHORT_LITERALS + SHORT_MATCH;
+
+/// From this length on, the careful loop's `memcpy` wins.
+const LONG_MATCH: usize = 2048;
+/// For each period from 1, its largest multiple up to 32.
+const WHOLE_PERIODS: [u8; 32] = {
+    let (mut lens, mut period) = ([0; 32], 1);
+    while period <= 32 {
+        lens[period - 1] = (32 - 32 % period) as u8;
+        period += 1;
+    }
+    lens
+};
 
 /// Where a block goes.
 pub struct Output<'a> {
@@ -26,49 +49,30 @@ pub struct Literals<'a> {
 
 impl Output<'_> {
     /// Executes `count` sequences, at least one. Returns the block's end and its last repeat offsets.
-    pub fn execute(
-        mut self,
-        mut reader: Reader,
-        mut count: usize,
-        literals: Literals,
-    ) -> Result<(usize, [u32; 3]), Fault> {
-        let mut batch = [Sequence::default(); BATCH];
-        let mut rest = literals.bytes;
-        while count > 0 {
-            let batch = &mut batch[..count.min(BATCH)];
-            count -= batch.len();
-            if let ([others @ .., last], 0) = (&mut *batch, count) {
-                reader.read(others)?;
-                *last = reader.read_last()?;
-            } else {
-                reader.read(batch)?;
+    pub fn execute(mut self, mut reader: Reader, count: usize, literals: Literals) -> Result<(usize, [u32; 3]), Fault> {
+        let mut progress = Progress { position: self.position, literals: 0, sequences_left: count - 1 };
+        loop {
+            let unfinished = run_fast(&mut reader, literals.bytes, self.bytes, &mut progress);
+            let is_last = unfinished.is_none() && progress.sequences_left == 0;
+            let sequence = match unfinished {
+                Some(sequence) => sequence,
+                None => {
+                    progress.sequences_left -= usize::from(!is_last);
+                    reader.read_carefully(is_last)?
+                }
+            };
+            let rest = literals.bytes.get(progress.literals..literals.len);
+            let (own, rest) = rest.and_then(|rest| rest.split_at_checked(sequence.literal_len)).ok_or(Fault::TooFewLiterals)?;
+            self.position = progress.position;
+            self.append(own)?;
+            self.append_match(sequence.offset, sequence.match_len)?;
+            if is_last {
+                self.append(rest)?;
+                return Ok((self.position, reader.repeats));
             }
-            let mut pending = &*batch;
-            loop {
-                pending = self.quickly(pending, &mut rest);
-                let Some(&sequence) = pending.split_off_first() else { break };
-                self.carefully(sequence, &mut rest)?;
-            }
+            progress.position = self.position;
+            progress.literals += own.len();
         }
-        let used = literals.bytes.len() - rest.len();
-        self.append(literals.bytes.get(used..literals.len).ok_or(Fault::TooFewLiterals)?)?;
-        Ok((self.position, reader.repeat_offsets()))
-    }
-
-    /// Executes sequences until one needs care, and returns those that are left.
-    #[inline(never)]
-    fn quickly<'s>(&mut self, sequences: &'s [Sequence], literals: &mut &[u8]) -> &'s [Sequence] {
-        with_cpu!(|cpu| {
-            let (bytes, mut position, mut rest, mut pending) =
-                (&mut *self.bytes, self.position, *literals, sequences);
-            while let [sequence, others @ ..] = pending
-                && let Some(end) = wide(cpu, bytes, position, rest, *sequence)
-            {
-                (position, rest, pending) = (end, &rest[sequence.literal_len as usize..], others);
-            }
-            (self.position, *literals) = (position, rest);
-            pending
-        })
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<(), Fault> {
@@ -77,10 +81,8 @@ impl Output<'_> {
         Ok(())
     }
 
-    /// Executes any sequence, and touches no byte past its end.
-    fn carefully(&mut self, sequence: Sequence, literals: &mut &[u8]) -> Result<(), Fault> {
-        self.append(literals.split_off(..sequence.literal_len as usize).ok_or(Fault::TooFewLiterals)?)?;
-        let (offset, end) = (sequence.offset as usize, self.position + sequence.match_len as usize);
+    fn append_match(&mut self, offset: usize, len: usize) -> Result<(), Fault> {
+        let end = self.position + len;
         if offset == 0 || offset > self.position + self.earlier.len() {
             return Err(Fault::Offset);
         }
@@ -89,68 +91,130 @@ impl Output<'_> {
         }
         if offset > self.position {
             let source = &self.earlier[self.earlier.len() - (offset - self.position)..];
-            self.append(&source[..source.len().min(end - self.position)])?;
+            self.append(&source[..source.len().min(len)])?;
         }
-        // What is copied repeats with the offset's period, so each copy can be twice as long as the last.
-        let start = self.position.wrapping_sub(offset);
-        while self.position < end {
-            let len = (self.position - start).min(end - self.position);
-            self.bytes.copy_within(start..start + len, self.position);
-            self.position += len;
+        if self.position < end {
+            copy_match(self.bytes, self.position, offset, end - self.position);
         }
+        self.position = end;
         Ok(())
     }
 }
 
-#[inline(always)]
-fn load<const N: usize>(bytes: &[u8], index: usize) -> Option<[u8; N]> {
-    bytes.get(index..index.wrapping_add(N))?.try_into().ok()
+#[derive(Clone, Copy)]
+struct Progress {
+    position: usize,
+    /// How many literals have been used.
+    literals: usize,
+    /// Without the last sequence, which is read differently.
+    sequences_left: usize,
 }
 
+on_best_cpu! {
+    /// Runs until a sequence needs care. If that one has been read, returns what is left to do of it.
+    fn run_fast(cpu, reader: &mut Reader, literals: &[u8], output: &mut [u8], progress: &mut Progress) -> Option<Sequence> {
+        // Checked here, these drop out of the loop.
+        if !reader.has_narrow_offsets || reader.bits.bytes.len() < 8 || literals.len() < SHORT_LITERALS || output.len() < SLACK {
+            return None;
+        }
+        let (mut local, mut at) = (reader.for_cpu(cpu), *progress);
+        let mut unfinished = None;
+        while at.sequences_left > 0 && step(cpu, &mut local, literals, output, &mut at, &mut unfinished).is_some() {}
+        *progress = at;
+        reader.catch_up(local);
+        unfinished
+    }
+}
+
+/// Reads and executes one sequence, or gives up.
 #[inline(always)]
-fn store<const N: usize>(bytes: &mut [u8], index: usize, value: [u8; N]) -> Option<()> {
-    bytes.get_mut(index..index.wrapping_add(N))?.copy_from_slice(&value);
+fn step(cpu: impl Cpu, reader: &mut Reader<impl Repeats>, literals: &[u8], output: &mut [u8], at: &mut Progress, unfinished: &mut Option<Sequence>) -> Option<()> {
+    reader.bits.try_refill()?;
+    let states = reader.states();
+    let sequence;
+    let done = if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= SHORT_MATCH as u32 {
+        let source = window::<SHORT_LITERALS>(literals, at.literals)?;
+        window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
+        sequence = reader.read_plain(cpu, states);
+        short_match(cpu, sequence, output, at.position)
+    } else {
+        cold_path();
+        sequence = reader.try_read(cpu, states)?;
+        copy_long(cpu, sequence, literals, output, at)
+    };
+    at.sequences_left -= 1;
+    if done.is_none() {
+        cold_path();
+        *unfinished = Some(sequence);
+        return None;
+    }
+    at.literals += sequence.literal_len;
+    at.position += sequence.literal_len + sequence.match_len;
     Some(())
 }
 
-/// Executes a sequence with wide copies and returns its end, or gives up if any would be out of bounds.
 #[inline(always)]
-fn wide(
-    cpu: impl Cpu,
-    bytes: &mut [u8],
-    position: usize,
-    literals: &[u8],
-    sequence: Sequence,
-) -> Option<usize> {
-    let (literal_len, match_len) = (sequence.literal_len as usize, sequence.match_len as usize);
-    let offset = sequence.offset as usize;
-    store(bytes, position, load::<SLACK>(literals, 0)?)?;
-    if literal_len > SLACK {
-        let mut done = SLACK;
-        while done < literal_len {
-            store(bytes, position + done, load::<SLACK>(literals, done)?)?;
-            done += SLACK;
+fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: usize) -> Option<()> {
+    let Sequence { literal_len, match_len, offset } = sequence;
+    let start = (position + literal_len) as i64 - offset as i64;
+    let source = window::<SHORT_MATCH>(output, usize::try_from(start as u64).ok()?)?;
+    if match_len <= offset {
+        // Loading bytes that are not needed would often wait for recent stores, so a match that fits the
+        // first half takes that half twice.
+        let (low, high): (u128, u128) = (load(source), load(&source[(match_len - 1) & 16..]));
+        let target = &mut window_mut::<SHORT_REACH>(output, position)?[literal_len..];
+        store(target, low);
+        store(&mut target[16..], high);
+    } else {
+        cold_path();
+        if offset == 0 {
+            return None;
+        }
+        let block = cpu.repeat(source, offset);
+        *window_mut(window_mut::<SHORT_REACH>(output, position)?, literal_len)? = block;
+    }
+    Some(())
+}
+
+/// Executes a sequence with wide copies, unless they would be out of bounds.
+#[inline(always)]
+fn copy_long(cpu: impl Cpu, sequence: Sequence, literals: &[u8], output: &mut [u8], at: &Progress) -> Option<()> {
+    let Sequence { literal_len, match_len, offset } = sequence;
+    let mut done = 0;
+    loop {
+        *window_mut::<SLACK>(output, at.position + done)? = *window(literals, at.literals + done)?;
+        done += SLACK;
+        if done >= literal_len {
+            break;
         }
     }
-    let target = position + literal_len;
-    let source = target.checked_sub(offset)?;
-    if match_len <= offset.min(SLACK) {
-        store(bytes, target, load::<SLACK>(bytes, source)?)?;
-    } else if offset > 16 {
-        let (mut done, step) = (0, offset.min(SLACK));
-        while done < match_len {
-            store(bytes, target + done, load::<SLACK>(bytes, source + done)?)?;
-            done += step;
+    let target = at.position + literal_len;
+    let start = target.checked_sub(offset)?;
+    let source = window::<32>(output, start)?;
+    if offset >= match_len.min(32) {
+        *window_mut(output, target)? = *source;
+        if match_len > 32 {
+            if match_len >= LONG_MATCH {
+                return None;
+            }
+            let mut done = 32;
+            while done < match_len {
+                for at in [done, done + 32] {
+                    *window_mut::<32>(output, target + at)? = *window(output, start + at)?;
+                }
+                done += 64;
+            }
         }
     } else {
-        const STEPS: [u8; 16] = [32, 32, 30, 32, 30, 30, 28, 32, 27, 30, 22, 24, 26, 28, 30, 32];
-        let step = usize::from(*STEPS.get(offset.wrapping_sub(1))?);
-        let pattern = cpu.repeat(load(bytes, source)?, offset);
+        let step = usize::from(*WHOLE_PERIODS.get(offset.wrapping_sub(1))?);
+        let block = cpu.repeat(source, offset);
         let mut done = 0;
         while done < match_len {
-            store(bytes, target + done, pattern)?;
-            done += step;
+            for at in [done, done + step] {
+                *window_mut(output, target + at)? = block;
+            }
+            done += 2 * step;
         }
     }
-    Some(target + match_len)
+    Some(())
 }

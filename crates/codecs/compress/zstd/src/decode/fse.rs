@@ -1,12 +1,29 @@
 //! The distributions from which FSE tables are built.
 
+use super::cpu::{Cpu, on_best_cpu};
 use super::fault::Fault;
 use super::frame::little_endian;
 use crate::format::{self, Alphabet, MIN_FSE_LOG};
 
 /// More than any alphabet has.
-const MAX_SYMBOLS: usize = 64;
-pub const MAX_STATES: usize = 512;
+pub const MAX_SYMBOLS: usize = 64;
+const MAX_STATES: usize = 512;
+/// Where a table's entry has the base of its next state (16 bits), and how many bits are added to it (8 bits).
+pub const NEXT_BASE_SHIFT: u32 = 32;
+pub const NEXT_BITS_SHIFT: u32 = 56;
+
+/// For each accuracy, what the step of the spread must be multiplied by to give 1.
+const INVERSE_STEPS: [usize; 5] = {
+    let (mut inverses, mut index) = ([1; 5], 0);
+    while index < inverses.len() {
+        let size = 1 << MIN_FSE_LOG << index;
+        while inverses[index] * (size / 2 + size / 8 + 3) % size != 1 {
+            inverses[index] += 1;
+        }
+        index += 1;
+    }
+    inverses
+};
 
 /// How many states of an FSE table each symbol has.
 #[derive(Clone, Debug)]
@@ -71,20 +88,78 @@ impl Distribution {
         &self.counts[..self.len]
     }
 
-    /// Sets each of the first `1 << log` entries from its symbol, how many bits lead to the next state, and
-    /// the number to which they are added.
     #[inline(always)]
-    pub fn fill<T>(&self, table: &mut [T], entry: impl Fn(usize, u32, u32) -> T) {
+    fn fill(&self, cpu: impl Cpu, symbols: &[u64; MAX_SYMBOLS], table: &mut [u64]) {
         let size = 1 << self.log;
-        let mut symbols = [0; MAX_STATES];
-        format::spread_symbols(self.counts(), &mut symbols[..size]);
-        let mut ranks = self.counts.map(i16::unsigned_abs);
-        for (slot, &symbol) in table[..size].iter_mut().zip(&symbols) {
-            let symbol = usize::from(symbol) % MAX_SYMBOLS;
-            let rank = u32::from(ranks[symbol]);
-            ranks[symbol] += 1;
-            let bits = self.log - (rank | 1).ilog2();
-            *slot = entry(symbol, bits, (rank << bits) - size as u32);
+        let mut spread = [0; MAX_STATES + 32];
+        let mut stride = 1;
+        if self.counts.iter().fold(0, |all, count| all | count) < 0 {
+            format::spread_symbols(self.counts(), &mut spread[..size]);
+        } else {
+            // No state is set aside, so the spread is a multiplication, which its inverse undoes.
+            stride = INVERSE_STEPS[(self.log - MIN_FSE_LOG) as usize];
+            let mut start = 0;
+            for (symbol, &count) in self.counts().iter().enumerate() {
+                let end = start + count as usize;
+                loop {
+                    spread[start % MAX_STATES..][..32].fill(symbol as u8);
+                    start += 32;
+                    if start >= end {
+                        break;
+                    }
+                }
+                start = end;
+            }
         }
+        // At first an entry holds only its rank, which counts up from its symbol's count.
+        let mut next = [0; MAX_SYMBOLS];
+        for ((next, symbol), count) in next.iter_mut().zip(symbols).zip(self.counts) {
+            *next = symbol | u64::from(count.unsigned_abs()) << NEXT_BASE_SHIFT;
+        }
+        let mask = (size - 1) % MAX_STATES;
+        let mut index = 0;
+        let table = table[..size].as_chunks_mut::<4>().0;
+        for entries in table.iter_mut() {
+            for entry in entries {
+                let next = &mut next[usize::from(spread[index & mask]) % MAX_SYMBOLS];
+                *entry = *next;
+                *next += 1 << NEXT_BASE_SHIFT;
+                index += stride;
+            }
+        }
+        for entries in table {
+            cpu.set_next_states(entries, self.log);
+        }
+    }
+}
+
+on_best_cpu! {
+    /// Sets the first `1 << log` entries. Each is its symbol's entry in `symbols`, with a next state.
+    pub fn build_table(cpu, distribution: &Distribution, symbols: &[u64; MAX_SYMBOLS], table: &mut [u64]) {
+        distribution.fill(cpu, symbols, table);
+    }
+}
+
+/// Turns an entry's rank into the base and the bits of its next state.
+#[inline(always)]
+pub fn set_next_state(entry: &mut u64, log: u32) {
+    let rank = u32::from((*entry >> NEXT_BASE_SHIFT) as u16);
+    let bits = log - (rank | 1).ilog2();
+    let base = (rank << bits) - (1 << log);
+    *entry ^= u64::from(rank ^ base) << NEXT_BASE_SHIFT | u64::from(bits) << NEXT_BITS_SHIFT;
+}
+
+#[cfg(target_arch = "x86_64")]
+zcodecs_simd::kernel! {
+    /// [`set_next_state`] for four entries. A float's exponent serves as the logarithm.
+    pub fn set_next_states(_cpu: Avx2, entries: &mut [u64; 4], log: u32) {
+        use zcodecs_simd::arch::*;
+        let old: __m256i = bytemuck::cast(*entries);
+        let ranks = _mm256_and_si256(old, _mm256_set1_epi64x(0xffff << NEXT_BASE_SHIFT));
+        let exponents = _mm256_srli_epi32::<23>(_mm256_castps_si256(_mm256_cvtepi32_ps(ranks)));
+        let bits = _mm256_sub_epi32(_mm256_set1_epi64x(i64::from(127 + log) << 32), exponents);
+        let bases = _mm256_sub_epi32(_mm256_sllv_epi32(ranks, bits), _mm256_set1_epi64x(1 << 32 << log));
+        let next = _mm256_or_si256(bases, _mm256_slli_epi32::<{ NEXT_BITS_SHIFT as i32 - 32 }>(bits));
+        *entries = bytemuck::cast(_mm256_or_si256(_mm256_xor_si256(old, ranks), next));
     }
 }

@@ -2,8 +2,7 @@
 
 use super::fault::Fault;
 use super::frame::little_endian;
-use super::huffman::Huffman;
-use super::weights::Weights;
+use super::huffman::{Huffman, Weights};
 use crate::dictionary::Entropy;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,11 +7,12 @@ mod execute;
 mod fault;
 mod frame;
 pub(crate) mod fse;
-mod huffman;
+pub(crate) mod huffman;
 mod input;
 mod literals;
 mod one_shot;
+mod repeats;
 mod sequences;
-pub(crate) mod weights;
+mod tables;
 
 pub use one_shot::{Decoder, decompress, decompressed_len};

@@ -1,0 +1,209 @@
+//! The loops that turn Huffman streams into literals. The fast ones run four streams side by side and stop
+//! short of their ends. [`finish`] does the rest, and all the checking.
+
+use core::ops::Range;
+
+use super::table::{COUNT_SHIFT, Groups, SYMBOLS_SHIFT, Singles, TABLE_LEN};
+use crate::decode::bits::{padded_word, word};
+use crate::decode::cpu::on_best_cpu;
+use crate::decode::fault::Fault;
+use crate::format::MAX_HUFFMAN_BITS;
+
+/// How many look-ups fit the 56 bits that one load gives.
+const ROUND: usize = 5;
+/// How many entries of [`Singles`] a lane gathers at a time: whole rounds, and whole vectors.
+const SINGLES_BATCH: usize = 96 * ROUND;
+/// A round of [`Groups`] starts within this many bytes of its lane's buffer.
+const GROUPS_BATCH: usize = 512;
+
+#[derive(Clone, Copy)]
+pub struct Stream {
+    /// The index of the next bit, less 56, so that it divides into the index of the word that holds it.
+    bit: isize,
+    /// What `bit` must be at the end.
+    last_bit: isize,
+    /// The literals that are still to come.
+    position: usize,
+    end: usize,
+}
+
+impl Stream {
+    pub fn new(bytes: &[u8], range: Range<usize>, literals: Range<usize>) -> Option<Self> {
+        let mark = bytes.get(range.clone())?.last()?.checked_ilog2()?;
+        let before = |bit: usize| bit as isize - 57;
+        let (bit, last_bit) = (before(8 * (range.end - 1) + mark as usize), before(8 * range.start));
+        Some(Self { bit, last_bit, position: literals.start, end: literals.end })
+    }
+
+    /// The streams behind the jump table at `start`, which share `len` literals.
+    pub fn four(bytes: &[u8], start: usize, len: usize) -> Option<[Self; 4]> {
+        let sizes = bytes.get(start..start + 6)?.as_chunks().0;
+        let mut bounds = [start + 6, 0, 0, 0, bytes.len()];
+        for index in 0..3 {
+            bounds[index + 1] = bounds[index] + usize::from(u16::from_le_bytes(sizes[index]));
+        }
+        let quarter = Some(len.div_ceil(4)).filter(|quarter| 3 * quarter <= len)?;
+        let stream = |i: usize| Self::new(bytes, bounds[i]..bounds[i + 1], i * quarter..len.min((i + 1) * quarter));
+        Some([stream(0)?, stream(1)?, stream(2)?, stream(3)?])
+    }
+}
+
+/// The shift that leaves a table's index. x86 copies a word before it shifts it by a constant, but not by a
+/// variable, so this hides the value and shows only that it is large enough.
+#[inline(always)]
+fn index_shift() -> u32 {
+    let unknown = if cfg!(target_arch = "x86_64") { core::hint::black_box(0) & 2 } else { 0 };
+    (64 - MAX_HUFFMAN_BITS) | unknown
+}
+
+/// A stream inside a loop.
+#[derive(Clone, Copy, Default)]
+struct Lane {
+    /// Where `word` came from.
+    index: isize,
+    /// The next bits, at the top. Below them is a 1, whose place tells how far they have moved.
+    word: u64,
+}
+
+impl Lane {
+    #[inline(always)]
+    fn new(bytes: &[u8], bit: isize) -> Self {
+        Self { index: bit >> 3, word: (padded_word(bytes, bit >> 3) | 1) << (!bit & 7) }
+    }
+
+    #[inline(always)]
+    fn refill(&mut self, bytes: &[u8]) {
+        let used = self.word.trailing_zeros();
+        self.index -= (used >> 3) as isize;
+        self.word = (word(bytes, self.index).expect("the rounds stop short of the start") | 1) << (used & 7);
+    }
+
+    #[inline(always)]
+    fn take<T: Copy + Into<u32>>(&mut self, table: &[T; TABLE_LEN], shift: u32) -> T {
+        let entry = table[(self.word >> shift) as usize];
+        self.word = self.word.wrapping_shl(entry.into());
+        entry
+    }
+
+    #[inline(always)]
+    fn bit(self) -> isize {
+        8 * self.index + 7 - self.word.trailing_zeros() as isize
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Table<'a> {
+    Singles(&'a Singles),
+    Groups(&'a Groups),
+}
+
+/// Four lanes, and what they have decoded. The buffer's fixed layout spares the loops four registers.
+struct Batch {
+    lanes: [Lane; 4],
+    lens: [usize; 4],
+    buffers: [[u16; SINGLES_BATCH]; 4],
+}
+
+on_best_cpu! {
+    /// Decodes all but the last few literals of each stream.
+    pub fn decode_fast(_cpu, table: Table, bytes: &[u8], streams: &mut [Stream; 4], output: &mut [u8]) {
+        let round_len = if matches!(table, Table::Singles(_)) { ROUND } else { 3 * ROUND };
+        let has_round = |stream: &Stream| stream.bit >= 0 && stream.end - stream.position >= round_len;
+        let mut batch = Batch { lanes: [Lane::default(); 4], lens: [0; 4], buffers: [[0; SINGLES_BATCH]; 4] };
+        while let Some(busy) = streams.iter().position(has_round) {
+            let (mut is_own, mut limits, mut rounds) = ([false; 4], [0; 4], usize::MAX);
+            for index in 0..4 {
+                // The streams end at different times. The lane of one that has ended shadows one that has not.
+                is_own[index] = has_round(&streams[index]);
+                let stream = &streams[if is_own[index] { index } else { busy }];
+                batch.lanes[index] = Lane::new(bytes, stream.bit);
+                limits[index] = (stream.end - stream.position - round_len).min(GROUPS_BATCH - 1);
+                // The first refill stays in place, and each other moves by 7 bytes at most.
+                rounds = rounds.min(1 + stream.bit as usize / 56);
+            }
+            match table {
+                Table::Singles(table) => {
+                    let limit = limits.into_iter().fold(SINGLES_BATCH - 1, usize::min);
+                    run_singles(table, bytes, rounds.min(1 + limit / ROUND), &mut batch);
+                }
+                Table::Groups(table) => run_groups(table, bytes, rounds, &limits, &mut batch),
+            }
+            for (index, stream) in streams.iter_mut().enumerate().filter(|&(index, _)| is_own[index]) {
+                let (buffer, len) = (&batch.buffers[index], batch.lens[index]);
+                let target = &mut output[stream.position..][..len];
+                match table {
+                    Table::Singles(_) => {
+                        target.iter_mut().zip(buffer).for_each(|(literal, entry)| *literal = (entry >> 8) as u8);
+                    }
+                    Table::Groups(_) => target.copy_from_slice(&bytemuck::cast_slice(buffer)[..len]),
+                }
+                stream.position += len;
+                stream.bit = batch.lanes[index].bit();
+            }
+        }
+    }
+}
+
+on_best_cpu! {
+    /// Stores whole entries, since vectors can pick out their symbols for less.
+    fn run_singles(_cpu, table: &Singles, bytes: &[u8], rounds: usize, batch: &mut Batch) {
+        assert!(bytes.len() >= 8 && rounds <= SINGLES_BATCH / ROUND);
+        let (mut lanes, shift) = (batch.lanes, index_shift());
+        for round in 0..rounds {
+            for lane in &mut lanes {
+                lane.refill(bytes);
+            }
+            for index in 0..ROUND {
+                for (lane, buffer) in lanes.iter_mut().zip(&mut batch.buffers) {
+                    buffer.as_chunks_mut::<ROUND>().0[round][index] = lane.take(table, shift);
+                }
+            }
+        }
+        (batch.lanes, batch.lens) = (lanes, [rounds * ROUND; 4]);
+    }
+}
+
+on_best_cpu! {
+    /// Runs at most `rounds` rounds, and starts one only while no lane is past its limit.
+    fn run_groups(_cpu, table: &Groups, bytes: &[u8], rounds: usize, limits: &[usize; 4], batch: &mut Batch) {
+        assert!(bytes.len() >= 8);
+        let (mut lanes, mut lens, shift) = (batch.lanes, [0; 4], index_shift());
+        for _ in 0..rounds {
+            if lens[0] > limits[0] || lens[1] > limits[1] || lens[2] > limits[2] || lens[3] > limits[3] {
+                break;
+            }
+            for (lane, len) in lanes.iter_mut().zip(&mut lens) {
+                lane.refill(bytes);
+                // This changes nothing, but proves that the stores are in bounds.
+                *len %= GROUPS_BATCH;
+            }
+            for _ in 0..ROUND {
+                for index in 0..4 {
+                    let (entry, len) = (lanes[index].take(table, shift), lens[index]);
+                    let symbols = entry.rotate_right(SYMBOLS_SHIFT).to_le_bytes();
+                    bytemuck::bytes_of_mut(&mut batch.buffers[index])[len..len + 4].copy_from_slice(&symbols);
+                    lens[index] += (entry >> COUNT_SHIFT) as usize;
+                }
+            }
+        }
+        (batch.lanes, batch.lens) = (lanes, lens);
+    }
+}
+
+on_best_cpu! {
+    /// Decodes the literals that are left, and checks that they use up their streams.
+    pub fn finish(_cpu, table: &Singles, bytes: &[u8], streams: &[Stream], output: &mut [u8]) -> Result<(), Fault> {
+        for stream in streams {
+            let mut bit = stream.bit;
+            for round in output[stream.position..stream.end].chunks_mut(ROUND) {
+                let mut lane = Lane::new(bytes, bit);
+                round.fill_with(|| (lane.take(table, 64 - MAX_HUFFMAN_BITS) >> 8) as u8);
+                bit = lane.bit();
+            }
+            if bit != stream.last_bit {
+                return Err(Fault::HuffmanStream);
+            }
+        }
+        Ok(())
+    }
+}

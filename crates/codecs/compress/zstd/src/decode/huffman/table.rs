@@ -1,0 +1,156 @@
+//! The look-up tables of a Huffman code. Both are indexed by the next 11 bits.
+
+use super::weights::{WEIGHTS, Weights};
+use crate::decode::cpu::on_best_cpu;
+use crate::format::MAX_HUFFMAN_BITS;
+
+pub const TABLE_LEN: usize = 1 << MAX_HUFFMAN_BITS;
+
+/// The length of the first code in the low byte, and its symbol in the high one.
+pub type Singles = [u16; TABLE_LEN];
+
+/// As many whole codes as there are, up to three. From the lowest bit: their total length (6 bits, which is
+/// what a shift looks at), their symbols (24 bits) and their number (2 bits).
+pub type Groups = [u32; TABLE_LEN];
+pub const SYMBOLS_SHIFT: u32 = 6;
+pub const COUNT_SHIFT: u32 = 30;
+
+/// The symbols in the order of their codes: by weight, and then by value.
+pub struct Sorted {
+    symbols: [u8; 256],
+    /// Where the symbols of each weight start.
+    starts: [u16; WEIGHTS + 1],
+    max_bits: u32,
+}
+
+impl Sorted {
+    pub const EMPTY: Self = Self { symbols: [0; 256], starts: [0; WEIGHTS + 1], max_bits: 0 };
+
+    pub fn set(&mut self, code: &Weights) {
+        let len = code.len.next_multiple_of(2);
+        let (mut fronts, mut backs) = ([0u32; 16], [0u32; 16]);
+        let mut end = len as u16 - code.counts.iter().sum::<u16>();
+        backs[0] = end.into();
+        for weight in 1..WEIGHTS {
+            (self.starts[weight], fronts[weight]) = (end, end.into());
+            end += code.counts[weight];
+            backs[weight] = end.into();
+        }
+        (self.starts[WEIGHTS], self.max_bits) = (end, code.max_bits);
+        // Neighbours often share a weight. From both ends at once, fewer wait for the same counter.
+        for low in 0..len / 2 {
+            let high = len - 1 - low;
+            let front = &mut fronts[usize::from(code.weights[low % 256] % 16)];
+            self.symbols[*front as usize % 256] = low as u8;
+            *front += 1;
+            let back = &mut backs[usize::from(code.weights[high % 256] % 16)];
+            *back -= 1;
+            self.symbols[*back as usize % 256] = high as u8;
+        }
+    }
+
+    /// How often, out of 256, two codes fit one look-up, if symbols are as frequent as their codes imply.
+    pub fn pair_share(&self) -> usize {
+        let mut shares = [0; WEIGHTS];
+        for (bits, symbols) in self.by_length() {
+            shares[bits as usize] = symbols.len() * (TABLE_LEN >> bits);
+        }
+        let (mut no_longer, mut pairs) = (0, 0);
+        for bits in 1..WEIGHTS {
+            no_longer += shares[bits];
+            pairs += no_longer * shares[WEIGHTS - 1 - bits];
+        }
+        pairs / (TABLE_LEN * TABLE_LEN / 256)
+    }
+
+    /// Each length of code, from the longest, with its symbols.
+    #[inline(always)]
+    fn by_length(&self) -> impl Iterator<Item = (u32, &[u8])> {
+        (1..self.max_bits as usize + 1).map(|weight| {
+            let range = usize::from(self.starts[weight])..usize::from(self.starts[weight + 1]);
+            (self.max_bits + 1 - weight as u32, &self.symbols[range])
+        })
+    }
+}
+
+on_best_cpu! {
+    pub fn build_singles(_cpu, sorted: &Sorted, table: &mut Singles) {
+        let mut rest = &mut table[..];
+        for (bits, symbols) in sorted.by_length() {
+            let (span, part);
+            span = TABLE_LEN >> bits;
+            (part, rest) = rest.split_at_mut(symbols.len() * span);
+            match span {
+                1 => fill::<1>(part, symbols, bits),
+                2 => fill::<2>(part, symbols, bits),
+                4 => fill::<4>(part, symbols, bits),
+                8 => fill::<8>(part, symbols, bits),
+                _ => {
+                    for (index, entries) in part.as_chunks_mut().0.iter_mut().enumerate() {
+                        *entries = [single(symbols[index >> (MAX_HUFFMAN_BITS - 4 - bits)], bits); 16];
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn single(symbol: u8, bits: u32) -> u16 {
+    u16::from(symbol) << 8 | bits as u16
+}
+
+#[inline(always)]
+fn fill<const SPAN: usize>(part: &mut [u16], symbols: &[u8], bits: u32) {
+    for (entries, &symbol) in part.as_chunks_mut().0.iter_mut().zip(symbols) {
+        *entries = [single(symbol, bits); SPAN];
+    }
+}
+
+on_best_cpu! {
+    pub fn build_groups(_cpu, sorted: &Sorted, singles: &Singles, table: &mut Groups) {
+        let mut rest = &mut table[..];
+        for (bits, symbols) in sorted.by_length() {
+            let [first, others @ ..] = symbols else { continue };
+            let (span, model, part);
+            span = TABLE_LEN >> bits;
+            (model, rest) = rest.split_at_mut(span);
+            (part, rest) = rest.split_at_mut(others.len() * span);
+            for (index, entry) in model.iter_mut().enumerate() {
+                *entry = group(singles, *first, bits, index);
+            }
+            // The same codes follow every symbol of this length.
+            match span {
+                1 => vary::<1>(part, model, *first, others),
+                2 => vary::<2>(part, model, *first, others),
+                4 => vary::<4>(part, model, *first, others),
+                _ => vary::<8>(part, model, *first, others),
+            }
+        }
+    }
+}
+
+/// The entry for a symbol whose code, of `first_bits`, is followed by the bits of `index`.
+#[inline(always)]
+fn group(singles: &Singles, first: u8, first_bits: u32, index: usize) -> u32 {
+    let mut entry = first_bits | u32::from(first) << SYMBOLS_SHIFT | 1 << COUNT_SHIFT;
+    let mut total = first_bits;
+    for place in 1..3 {
+        let [bits, symbol] = singles[index.wrapping_shl(total) % TABLE_LEN].to_le_bytes().map(u32::from);
+        total += bits;
+        let more = bits | symbol << (SYMBOLS_SHIFT + 8 * place) | 1 << COUNT_SHIFT;
+        entry += if total <= MAX_HUFFMAN_BITS { more } else { 0 };
+    }
+    entry
+}
+
+/// Repeats `model`, whose first symbol is `first`, for each of the `others`.
+#[inline(always)]
+fn vary<const N: usize>(part: &mut [u32], model: &[u32], first: u8, others: &[u8]) {
+    let model = model.as_chunks::<N>().0;
+    let log = model.len().trailing_zeros();
+    for (index, entries) in part.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        let change = u32::from(others[index >> log] ^ first) << SYMBOLS_SHIFT;
+        *entries = model[index & (model.len() - 1)].map(|entry| entry ^ change);
+    }
+}
