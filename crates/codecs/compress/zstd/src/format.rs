@@ -1,5 +1,4 @@
 //! What the format fixes, and the encoder and the decoder share.
-#![allow(dead_code)]
 
 /// The first four bytes of a frame, little-endian.
 pub const FRAME_MAGIC: u32 = 0xfd2f_b528;

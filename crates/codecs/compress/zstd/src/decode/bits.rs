@@ -1,22 +1,12 @@
 //! Reading a stream of bits from its end to its start.
 
+use zcodecs_simd::window;
+
 use super::cpu::Cpu;
 use super::frame::little_endian;
 
 /// The bits that a refill guarantees.
 pub const REFILL_BITS: u32 = 56;
-
-/// The `N` bytes from `index`. In this form it costs a loop one comparison.
-#[inline(always)]
-pub fn window<const N: usize>(bytes: &[u8], index: usize) -> Option<&[u8; N]> {
-    if index > bytes.len().checked_sub(N)? { None } else { bytes[index..].first_chunk() }
-}
-
-/// [`window`], to write to.
-#[inline(always)]
-pub fn window_mut<const N: usize>(bytes: &mut [u8], index: usize) -> Option<&mut [u8; N]> {
-    if index > bytes.len().checked_sub(N)? { None } else { bytes[index..].first_chunk_mut() }
-}
 
 /// The eight bytes from `index`, unless it is negative.
 #[inline(always)]

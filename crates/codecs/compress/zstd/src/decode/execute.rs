@@ -4,9 +4,8 @@ use core::hint::cold_path;
 
 use zcodecs_kernels::copy::copy_match;
 
-use zcodecs_simd::{load, store};
+use zcodecs_simd::{load, store, window, window_mut};
 
-use super::bits::{window, window_mut};
 use super::cpu::{Cpu, on_best_cpu};
 use super::fault::Fault;
 use super::repeats::Repeats;
@@ -49,7 +48,12 @@ pub struct Literals<'a> {
 
 impl Output<'_> {
     /// Executes `count` sequences, at least one. Returns the block's end and its last repeat offsets.
-    pub fn execute(mut self, mut reader: Reader, count: usize, literals: Literals) -> Result<(usize, [u32; 3]), Fault> {
+    pub fn execute(
+        mut self,
+        mut reader: Reader,
+        count: usize,
+        literals: Literals,
+    ) -> Result<(usize, [u32; 3]), Fault> {
         let mut progress = Progress { position: self.position, literals: 0, sequences_left: count - 1 };
         loop {
             let unfinished = run_fast(&mut reader, literals.bytes, self.bytes, &mut progress);
@@ -62,7 +66,9 @@ impl Output<'_> {
                 }
             };
             let rest = literals.bytes.get(progress.literals..literals.len);
-            let (own, rest) = rest.and_then(|rest| rest.split_at_checked(sequence.literal_len)).ok_or(Fault::TooFewLiterals)?;
+            let (own, rest) = rest
+                .and_then(|rest| rest.split_at_checked(sequence.literal_len))
+                .ok_or(Fault::TooFewLiterals)?;
             self.position = progress.position;
             self.append(own)?;
             self.append_match(sequence.offset, sequence.match_len)?;
@@ -128,20 +134,28 @@ on_best_cpu! {
 
 /// Reads and executes one sequence, or gives up.
 #[inline(always)]
-fn step(cpu: impl Cpu, reader: &mut Reader<impl Repeats>, literals: &[u8], output: &mut [u8], at: &mut Progress, unfinished: &mut Option<Sequence>) -> Option<()> {
+fn step(
+    cpu: impl Cpu,
+    reader: &mut Reader<impl Repeats>,
+    literals: &[u8],
+    output: &mut [u8],
+    at: &mut Progress,
+    unfinished: &mut Option<Sequence>,
+) -> Option<()> {
     reader.bits.try_refill()?;
     let states = reader.states();
     let sequence;
-    let done = if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= SHORT_MATCH as u32 {
-        let source = window::<SHORT_LITERALS>(literals, at.literals)?;
-        window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
-        sequence = reader.read_plain(cpu, states);
-        short_match(cpu, sequence, output, at.position)
-    } else {
-        cold_path();
-        sequence = reader.try_read(cpu, states)?;
-        copy_long(cpu, sequence, literals, output, at)
-    };
+    let done =
+        if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= SHORT_MATCH as u32 {
+            let source = window::<SHORT_LITERALS>(literals, at.literals)?;
+            window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
+            sequence = reader.read_plain(cpu, states);
+            short_match(cpu, sequence, output, at.position)
+        } else {
+            cold_path();
+            sequence = reader.try_read(cpu, states)?;
+            copy_long(cpu, sequence, literals, output, at)
+        };
     at.sequences_left -= 1;
     if done.is_none() {
         cold_path();
@@ -178,7 +192,13 @@ fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: u
 
 /// Executes a sequence with wide copies, unless they would be out of bounds.
 #[inline(always)]
-fn copy_long(cpu: impl Cpu, sequence: Sequence, literals: &[u8], output: &mut [u8], at: &Progress) -> Option<()> {
+fn copy_long(
+    cpu: impl Cpu,
+    sequence: Sequence,
+    literals: &[u8],
+    output: &mut [u8],
+    at: &Progress,
+) -> Option<()> {
     let Sequence { literal_len, match_len, offset } = sequence;
     let mut done = 0;
     loop {

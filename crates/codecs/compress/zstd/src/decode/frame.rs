@@ -34,7 +34,7 @@ pub fn little_endian(bytes: &[u8]) -> u64 {
 #[derive(Debug)]
 pub enum Start {
     /// The header is at least this long, and more bytes are needed.
-    Incomplete(#[allow(dead_code)] usize),
+    Incomplete(usize),
     /// A skippable frame's header, and the length of what follows it.
     Skippable {
         header_len: usize,

@@ -11,8 +11,15 @@ pub(crate) mod huffman;
 mod input;
 mod literals;
 mod one_shot;
+#[cfg(feature = "std")]
+mod reader;
 mod repeats;
+mod ring;
 mod sequences;
+mod stream;
 mod tables;
 
 pub use one_shot::{Decoder, decompress, decompressed_len};
+#[cfg(feature = "std")]
+pub use reader::Reader;
+pub use stream::StreamDecoder;

@@ -65,11 +65,10 @@ impl<'a> Reader<'a> {
         if !is_last {
             self.advance(Portable, states);
         }
-        match self.bits.remaining() {
-            ..0 => Err(Fault::SequenceStream),
-            1.. if is_last => Err(Fault::SequenceStream),
-            _ => Ok(self.sequence(literal_len, match_len, offset)),
+        if self.bits.remaining() < 0 || is_last && self.bits.remaining() > 0 {
+            return Err(Fault::SequenceStream);
         }
+        Ok(self.sequence(literal_len, match_len, offset))
     }
 
     /// A copy to keep in registers.

@@ -27,7 +27,8 @@ static CODES: [[u64; MAX_SYMBOLS]; 3] = {
         let (field, code) = (index / MAX_SYMBOLS, index % MAX_SYMBOLS);
         let alphabet = ALPHABETS[field];
         if code < alphabet.bases.len() {
-            codes[field][code] = alphabet.bases[code] as u64 | (alphabet.extra_bits[code] as u64) << VALUE_BITS_SHIFT;
+            codes[field][code] =
+                alphabet.bases[code] as u64 | (alphabet.extra_bits[code] as u64) << VALUE_BITS_SHIFT;
         }
         index += 1;
     }
@@ -95,7 +96,11 @@ impl Tables {
     }
 
     /// Reads the modes and the descriptions from the front of `input`.
-    pub fn read(&mut self, input: &mut &[u8], entropy: Option<&Entropy>) -> Result<(&Entries, &[Summary; 3]), Fault> {
+    pub fn read(
+        &mut self,
+        input: &mut &[u8],
+        entropy: Option<&Entropy>,
+    ) -> Result<(&Entries, &[Summary; 3]), Fault> {
         let entries = allocated(&mut self.entries)?;
         let modes = input.split_off_first().filter(|&modes| modes & 3 == 0).ok_or(Fault::SequencesHeader)?;
         for (field, (alphabet, summary)) in ALPHABETS.into_iter().zip(&mut self.summaries).enumerate() {
@@ -110,7 +115,8 @@ impl Tables {
                 0 => build(&Distribution::predefined(alphabet)),
                 1 => {
                     let code = input.split_off_first().map(|&code| usize::from(code));
-                    let code = code.filter(|&code| code < alphabet.bases.len()).ok_or(Fault::SequencesHeader)?;
+                    let code =
+                        code.filter(|&code| code < alphabet.bases.len()).ok_or(Fault::SequencesHeader)?;
                     table[0] = CODES[field][code];
                     (0, code + 1)
                 }
@@ -126,4 +132,3 @@ impl Tables {
         Ok((entries, &self.summaries))
     }
 }
-

@@ -1,10 +1,11 @@
 //! The rare paths of the format, and each way of breaking it.
 
 use zcodecs_test_support::{Random, noise};
-use zcodecs_zstd::{Decoder, Dictionary, ErrorKind, decompress, decompressed_len};
+use zcodecs_zstd::{Decoder, Dictionary, ErrorKind, StreamDecoder, decompress, decompressed_len};
 
 use crate::build::*;
 use crate::peers::ruzstd_decode;
+use crate::stream::push_all;
 
 const LIMIT: usize = 32 << 20;
 
@@ -14,6 +15,7 @@ fn assert_decodes(data: &[u8], expected: &[u8]) {
     let mut exact = vec![0xa5; expected.len()];
     assert_eq!(Decoder::new().decompress(data, &mut exact), Ok(expected.len()));
     assert!(exact == expected);
+    assert!(push_all(&mut StreamDecoder::new(), data, 12).unwrap() == expected);
 }
 
 #[track_caller]
@@ -21,6 +23,7 @@ fn assert_fails(data: &[u8], kind: ErrorKind, cause: &str) {
     let error = decompress(data, LIMIT).unwrap_err();
     assert_eq!((error.kind(), error.codec()), (kind, Some("zstd")), "{error}");
     assert!(error.message().contains(cause), "{error}");
+    assert_eq!(push_all(&mut StreamDecoder::new(), data, 3), Err(error));
 }
 
 fn copy_match(bytes: &mut Vec<u8>, offset: usize, len: usize) {

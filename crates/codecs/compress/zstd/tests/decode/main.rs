@@ -2,4 +2,6 @@
 
 mod build;
 mod by_hand;
+mod codec;
 mod peers;
+mod stream;

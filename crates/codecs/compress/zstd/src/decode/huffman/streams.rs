@@ -43,7 +43,8 @@ impl Stream {
             bounds[index + 1] = bounds[index] + usize::from(u16::from_le_bytes(sizes[index]));
         }
         let quarter = Some(len.div_ceil(4)).filter(|quarter| 3 * quarter <= len)?;
-        let stream = |i: usize| Self::new(bytes, bounds[i]..bounds[i + 1], i * quarter..len.min((i + 1) * quarter));
+        let stream =
+            |i: usize| Self::new(bytes, bounds[i]..bounds[i + 1], i * quarter..len.min((i + 1) * quarter));
         Some([stream(0)?, stream(1)?, stream(2)?, stream(3)?])
     }
 }
