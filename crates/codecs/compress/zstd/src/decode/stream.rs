@@ -41,7 +41,7 @@ enum Part {
 /// let mut content = Vec::new();
 /// for mut piece in frame.chunks(5) {
 ///     while !piece.is_empty() {
-///         content.extend(decoder.push(&mut piece)?);
+///         content.extend_from_slice(decoder.push(&mut piece)?);
 ///     }
 /// }
 /// decoder.finish()?;
