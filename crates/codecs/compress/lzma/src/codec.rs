@@ -1,0 +1,64 @@
+//! The Zarr `numcodecs.lzma` codec.
+
+#[cfg(feature = "json")]
+use zcodecs_core::json::{Config, FromConfig, Value};
+use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
+
+use crate::{Decoder, Encoder, Settings};
+
+const NAME: &str = "numcodecs.lzma";
+
+/// The Zarr `numcodecs.lzma` codec. The default is xz at preset 6, as in numcodecs.
+#[derive(Clone, Debug, Default)]
+pub struct LzmaCodec {
+    pub(crate) settings: Settings,
+    /// Python's `FORMAT_AUTO`: chunks may be xz or `.lzma`.
+    pub(crate) detects_format: bool,
+}
+
+impl LzmaCodec {
+    /// The codec with these settings.
+    pub fn new(settings: Settings) -> Result<Self> {
+        settings.validate().map(|()| Self { settings, detects_format: false })
+    }
+}
+
+impl NamedCodec for LzmaCodec {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    #[cfg(feature = "json")]
+    fn config(&self) -> Option<Value> {
+        Some(crate::config::write(self))
+    }
+}
+
+impl BytesToBytesCodec for LzmaCodec {
+    fn max_encoded_len(&self, decoded_len: usize) -> usize {
+        self.settings.max_compressed_len(decoded_len)
+    }
+
+    fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, output, &self.settings))
+    }
+
+    fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        scratch.with_state(|decoder: &mut Decoder, scratch| {
+            decoder.verify_checksums(scratch.options().validate_checksums);
+            match self.detects_format {
+                true => decoder.decompress(encoded, output),
+                false => decoder.decompress_as(encoded, output, &self.settings),
+            }
+        })
+    }
+}
+
+#[cfg(feature = "json")]
+impl FromConfig for LzmaCodec {
+    const NAMES: &'static [&'static str] = &[NAME];
+
+    fn read(config: &Config<'_>) -> Option<Self> {
+        crate::config::read(config)
+    }
+}

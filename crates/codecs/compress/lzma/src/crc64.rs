@@ -1,0 +1,79 @@
+//! CRC-64 with the polynomial of ECMA-182, least significant bit first.
+
+const POLYNOMIAL: u64 = 0xc96c_5795_d787_0f42;
+
+/// Multiplies by x to the `power`. The top bit stands for 1.
+const fn shifted(mut value: u64, mut power: usize) -> u64 {
+    while power > 0 {
+        value = (value >> 1) ^ ((value & 1) * POLYNOMIAL);
+        power -= 1;
+    }
+    value
+}
+
+/// `TABLES[k][byte]` is the remainder of `byte` followed by `k` zeros.
+static TABLES: [[u64; 256]; 8] = {
+    let mut tables = [[0; 256]; 8];
+    let mut index = 0;
+    while index < 8 * 256 {
+        tables[index / 256][index % 256] = shifted(index as u64 % 256, 8 * (index / 256 + 1));
+        index += 1;
+    }
+    tables
+};
+
+pub fn crc64(data: &[u8]) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(cpu), ([first, blocks @ ..], rest)) = (zcodecs_simd::Clmul::detect(), data.as_chunks()) {
+        return !update(update(0, &fold(cpu, first, blocks)), rest);
+    }
+    !update(!0, data)
+}
+
+fn update(crc: u64, data: &[u8]) -> u64 {
+    let (words, rest) = data.as_chunks();
+    let crc = words.iter().fold(crc, |crc, word| {
+        let bytes = (crc ^ u64::from_le_bytes(*word)).to_le_bytes();
+        (0..8).fold(0, |sum, index| sum ^ TABLES[7 - index][usize::from(bytes[index])])
+    });
+    rest.iter().fold(crc, |crc, &byte| (crc >> 8) ^ TABLES[0][usize::from(crc as u8 ^ byte)])
+}
+
+#[cfg(target_arch = "x86_64")]
+zcodecs_simd::kernel! {
+    /// 64 bytes with the same remainder as all the blocks, the CRC's initial ones included.
+    fn fold(_cpu: Clmul, first: &[u8; 64], blocks: &[[u8; 64]]) -> [u8; 64] {
+        use zcodecs_simd::{arch::*, load, store};
+        // Each half moves 512 bits on. A product of mirrored operands comes out one place further.
+        const LOW: i64 = shifted(1 << 63, 512 + 64 - 1) as i64;
+        const HIGH: i64 = shifted(1 << 63, 512 - 1) as i64;
+        let factors = _mm_set_epi64x(HIGH, LOW);
+        let mut sums: [__m128i; 4] = load(first);
+        sums[0] = _mm_xor_si128(sums[0], _mm_set_epi64x(0, -1));
+        for block in blocks {
+            for (sum, next) in sums.iter_mut().zip(load::<[__m128i; 4]>(block)) {
+                let low = _mm_clmulepi64_si128::<0x00>(*sum, factors);
+                let high = _mm_clmulepi64_si128::<0x11>(*sum, factors);
+                *sum = _mm_xor_si128(_mm_xor_si128(low, next), high);
+            }
+        }
+        let mut bytes = [0; 64];
+        store(&mut bytes, sums);
+        bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_path_matches_the_definition() {
+        assert_eq!(crc64(b"123456789"), 0x995d_c9bb_df19_39fa);
+        let data = zcodecs_test_support::noise(1, 400);
+        for data in (0..data.len()).map(|start| &data[start..]) {
+            let expected = !data.iter().fold(!0, |crc, &byte| shifted(crc ^ u64::from(byte), 8));
+            assert_eq!([crc64(data), !update(!0, data)], [expected; 2]);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! LZMA itself: literals, matches and repeats. The output is the dictionary.
+
+use core::hint::cold_path;
+
+use zcodecs_kernels::copy::{SLACK, copy_match, copy_match_wide};
+use zcodecs_kernels::vectors::Vectors;
+
+use super::range::RangeDecoder;
+use crate::model::{END_MARKER, FIRST_FAR_SLOT, History, Lengths, MAX_MATCH, MIN_MATCH, Model, Packets};
+use crate::model::{length_class, slot_range};
+
+/// The input is checked for an overrun after this many bytes of output.
+const CHECK_PERIOD: usize = 4096;
+
+/// Why decoding stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// The window is full, and the range decoder has finished.
+    Full,
+    Marker,
+    /// A packet does not fit the window.
+    Overflow,
+    /// A match starts before the window.
+    TooFar,
+    OutOfInput,
+}
+
+/// Decodes into `window` from `start`, and returns how far it got. Unless `may_fill`, only a marker ends it well.
+#[inline(always)]
+pub fn decode(
+    cpu: impl Vectors,
+    model: &mut Model,
+    history: &mut History,
+    input: &mut RangeDecoder,
+    window: &mut [u8],
+    start: usize,
+    may_fill: bool,
+) -> (Stop, usize) {
+    // Copies can stay in registers.
+    let (mut recent, mut range, mut position) = (*history, *input, start);
+    let (properties, packets, literals) = (model.properties, &mut *model.packets, &mut *model.literals);
+    let mut previous = window[..start].last().copied().unwrap_or(0);
+    let mut checkpoint = start;
+    let stop = loop {
+        if position >= checkpoint {
+            cold_path();
+            if range.overran() {
+                break Stop::OutOfInput;
+            } else if position == window.len() && may_fill && range.is_finished() {
+                break Stop::Full;
+            }
+            checkpoint = window.len().min(position + CHECK_PERIOD);
+        }
+        let (state, phase) = (recent.state(), properties.phase(position));
+        if !range.flag(&mut packets.is_match[state][phase]) {
+            let table = &mut literals[properties.literal_table(position, previous)];
+            previous = if recent.follows_literal() {
+                range.wide_tree::<16>(table, 8) as u8
+            } else {
+                // The match before has shown that this distance is within reach.
+                range.expected_literal(table, window[position - recent.repeats[0] as usize - 1])
+            };
+            let Some(byte) = window.get_mut(position) else { break Stop::Overflow };
+            *byte = previous;
+            position += 1;
+            recent.push_literal();
+            continue;
+        }
+
+        let len = if !range.flag(&mut packets.is_repeat[state]) {
+            let len = length(&mut range, &mut packets.match_lengths, phase);
+            recent.push_match(distance(&mut range, packets, len));
+            len
+        } else {
+            let [above_0, above_1, above_2] = &mut packets.is_older[state];
+            if !range.flag(above_0) {
+                if !range.flag(&mut packets.is_long_repeat[state][phase]) {
+                    let source = position.wrapping_sub(recent.repeats[0] as usize + 1);
+                    let Some(&byte) = window.get(source) else { break Stop::TooFar };
+                    let Some(slot) = window.get_mut(position) else { break Stop::Overflow };
+                    (*slot, previous, position) = (byte, byte, position + 1);
+                    recent.push_short_repeat();
+                    continue;
+                }
+                recent.push_repeat(0);
+            } else if !range.flag(above_1) {
+                recent.push_repeat(1);
+            } else if !range.flag(above_2) {
+                recent.push_repeat(2);
+            } else {
+                recent.push_repeat(3);
+            }
+            length(&mut range, &mut packets.repeat_lengths, phase)
+        };
+        let distance = recent.repeats[0];
+        if distance as usize >= position || distance == END_MARKER {
+            break if distance == END_MARKER { Stop::Marker } else { Stop::TooFar };
+        }
+        let (back, room) = (distance as usize + 1, window.len() - position);
+        if room >= MAX_MATCH + SLACK {
+            copy_match_wide(cpu, window, position, back, len);
+        } else if room >= len {
+            copy_match(window, position, back, len);
+        } else {
+            break Stop::Overflow;
+        }
+        previous = window[position + len - 1];
+        position += len;
+    };
+    (*history, *input) = (recent, range);
+    (if range.overran() { Stop::OutOfInput } else { stop }, position)
+}
+
+#[inline(always)]
+fn length(range: &mut RangeDecoder, lengths: &mut Lengths, phase: usize) -> usize {
+    if !range.flag(&mut lengths.is_past_low) {
+        MIN_MATCH + range.wide_tree::<8>(&mut lengths.low[phase], 3)
+    } else if !range.flag(&mut lengths.is_past_middle) {
+        MIN_MATCH + 8 + range.wide_tree::<8>(&mut lengths.middle[phase], 3)
+    } else {
+        MIN_MATCH + 16 + range.wide_tree::<16>(&mut lengths.high, 8)
+    }
+}
+
+#[inline(always)]
+fn distance(range: &mut RangeDecoder, packets: &mut Packets, len: usize) -> u32 {
+    let slot = range.wide_tree::<16>(&mut packets.slots[length_class(len)], 6);
+    if slot < 4 {
+        return slot as u32;
+    }
+    let (base, bits) = slot_range(slot);
+    if slot < FIRST_FAR_SLOT {
+        base + mirrored(range.tree(&mut packets.near[slot - 4], bits), bits)
+    } else {
+        base + (range.direct(bits - 4) << 4) + mirrored(range.wide_tree::<16>(&mut packets.align, 4), 4)
+    }
+}
+
+/// `value`, of up to 5 `bits`, backwards.
+#[inline(always)]
+fn mirrored(value: usize, bits: u32) -> u32 {
+    static MIRRORED: [u8; 32] = {
+        let (mut table, mut index) = ([0; 32], 0);
+        while index < 32 {
+            table[index] = (index as u8).reverse_bits() >> 3;
+            index += 1;
+        }
+        table
+    };
+    MIRRORED[(value << (5 - bits)) % 32].into()
+}

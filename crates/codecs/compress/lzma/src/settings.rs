@@ -1,0 +1,185 @@
+//! What the caller chooses.
+
+use alloc::format;
+use core::ops::RangeInclusive;
+
+use zcodecs_core::{Error, ErrorKind, Result};
+
+use crate::filter::Chain;
+use crate::format::MAX_FRAMING_LEN;
+use crate::model::{MAX_MATCH, MIN_MATCH, Properties};
+use crate::{Check, Filter, NAME};
+
+/// What surrounds the compressed data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// An xz stream: LZMA2, with its filters and a check.
+    Xz(Check),
+    /// The older `.lzma`: LZMA1 after a short header, with no filters and no check.
+    Alone,
+    /// LZMA1 with an end marker and no header. The decoder needs the same filters and context bits.
+    RawLzma1,
+    /// LZMA2 with no header. The decoder needs the same filters.
+    RawLzma2,
+}
+
+/// How the encoder chooses among matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// By rule of thumb, looking one byte ahead.
+    Fast,
+    /// By the cheapest path through thousands of bytes.
+    Normal,
+}
+
+/// How the encoder finds matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatchFinder {
+    /// Quick to update, with 4 bytes for each byte of the dictionary.
+    HashChain,
+    /// Quick to search deeply, with 8 bytes for each byte of the dictionary.
+    BinaryTree,
+}
+
+/// A format, filters and the encoder's parameters. The default is preset 6.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub(crate) format: Format,
+    pub(crate) filters: Chain,
+    pub(crate) properties: Properties,
+    pub(crate) dictionary_size: u32,
+    pub(crate) mode: Mode,
+    pub(crate) match_finder: MatchFinder,
+    pub(crate) nice_len: u32,
+    pub(crate) depth: u32,
+}
+
+/// For each preset: the dictionary size's logarithm, the nice length and the depth.
+const PRESETS: [(u32, u32, u32); 10] = [
+    (18, 128, 4),
+    (20, 128, 8),
+    (21, 273, 24),
+    (22, 273, 48),
+    (22, 16, 0),
+    (23, 32, 0),
+    (23, 64, 0),
+    (24, 64, 0),
+    (25, 64, 0),
+    (26, 64, 0),
+];
+
+impl Settings {
+    /// One of xz's presets, from 0 to 9, in an xz stream with CRC-64.
+    pub fn preset(level: u32) -> Result<Self> {
+        within("the preset", level, 0..=9).map(Self::of_level)
+    }
+
+    /// The slower variant of a preset, as `xz --extreme` has it.
+    pub fn extreme_preset(level: u32) -> Result<Self> {
+        let (nice_len, depth) = if matches!(level, 3 | 5) { (192, 0) } else { (273, 512) };
+        let (mode, match_finder) = (Mode::Normal, MatchFinder::BinaryTree);
+        Ok(Self { mode, match_finder, nice_len, depth, ..Self::preset(level)? })
+    }
+
+    fn of_level(level: u32) -> Self {
+        let (dictionary_log, nice_len, depth) = PRESETS[level as usize];
+        Self {
+            format: Format::Xz(Check::Crc64),
+            filters: Chain::default(),
+            properties: Properties::USUAL,
+            dictionary_size: 1 << dictionary_log,
+            mode: if level < 4 { Mode::Fast } else { Mode::Normal },
+            match_finder: if level < 4 { MatchFinder::HashChain } else { MatchFinder::BinaryTree },
+            nice_len,
+            depth,
+        }
+    }
+
+    /// Sets the format.
+    #[must_use]
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Adds a filter, to run after those added before it. There can be three.
+    pub fn with_filter(mut self, filter: Filter) -> Result<Self> {
+        if let Filter::Delta { distance } = filter {
+            within("the delta distance", distance, 1..=256)?;
+        }
+        let free = self.filters.iter_mut().find(|slot| slot.is_none());
+        *free.ok_or_else(|| invalid("at most three filters can come before LZMA".into()))? = Some(filter);
+        Ok(self)
+    }
+
+    /// Sets how far back a match may reach, from 4 KiB to 1.5 GiB.
+    pub fn with_dictionary_size(self, bytes: u32) -> Result<Self> {
+        Ok(Self { dictionary_size: within("the dictionary size", bytes, 1 << 12..=3 << 29)?, ..self })
+    }
+
+    /// Sets how many bits of the previous byte (`lc`) and of the position (`lp`) predict a literal, at most 4
+    /// together, and how many of the position (`pb`) predict the rest, at most 4. The presets have 3, 0 and 2.
+    pub fn with_context_bits(self, lc: u32, lp: u32, pb: u32) -> Result<Self> {
+        within("lc + lp", lc.saturating_add(lp), 0..=4)?;
+        Ok(Self { properties: Properties { lc, lp, pb: within("pb", pb, 0..=4)? }, ..self })
+    }
+
+    /// Sets how matches are chosen.
+    #[must_use]
+    pub fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Sets how matches are found.
+    #[must_use]
+    pub fn with_match_finder(self, match_finder: MatchFinder) -> Self {
+        Self { match_finder, ..self }
+    }
+
+    /// Sets the length, from 2 to 273, at which a match is taken without looking further.
+    pub fn with_nice_len(self, len: u32) -> Result<Self> {
+        Ok(Self { nice_len: within("the nice length", len, MIN_MATCH as u32..=MAX_MATCH as u32)?, ..self })
+    }
+
+    /// Sets how many candidates are tried at each position. With 0, that follows the nice length.
+    #[must_use]
+    pub fn with_depth(self, depth: u32) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Refuses the one combination that the separate setters cannot.
+    pub(crate) fn validate(&self) -> Result<()> {
+        match (self.format, self.filters) {
+            (Format::Alone, [Some(_), ..]) => Err(invalid("the .lzma format has no filters".into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The most that `len` bytes compress to with these settings.
+    pub const fn max_compressed_len(&self, len: usize) -> usize {
+        match self.format {
+            // At worst every chunk is stored, with 3 bytes for almost 64 KiB.
+            Format::Xz(_) | Format::RawLzma2 => len.saturating_add(len / 16_384 + MAX_FRAMING_LEN),
+            Format::Alone | Format::RawLzma1 => crate::max_compressed_len(len),
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::of_level(6)
+    }
+}
+
+fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(invalid(format!("{what} must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+fn invalid(message: alloc::string::String) -> Error {
+    Error::new(ErrorKind::Config, message).in_codec(NAME)
+}
