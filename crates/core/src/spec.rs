@@ -60,7 +60,8 @@ impl ChunkSpec {
         self.data_type.size().map(|size| size * self.element_count())
     }
 
-    pub(crate) fn check_limits(&self, limits: &Limits) -> Result<()> {
+    /// Fails if a decoded chunk would be past `limits`.
+    pub fn check_limits(&self, limits: &Limits) -> Result<()> {
         let bytes = self.element_count() * self.data_type.slot_size();
         Limits::check("the chunk's size in bytes", Some(bytes), "decoded_bytes", limits.decoded_bytes)
             .map(drop)

@@ -2,9 +2,9 @@
 
 use alloc::format;
 
-use super::{BytesToBytesCodec, NamedCodec};
+use super::{ByteSpec, BytesToBytesCodec, NamedCodec};
 use crate::memory::output_prefix;
-use crate::{Error, ErrorKind, Result, Scratch};
+use crate::{Error, ErrorKind, Limits, Result, Scratch};
 
 const SUM_LEN: usize = 4;
 
@@ -86,6 +86,10 @@ impl<C: ChecksumCodec> BytesToBytesCodec for C {
 
     fn has_static_size(&self) -> bool {
         true
+    }
+
+    fn bind(&mut self, decoded: ByteSpec, _: &Limits) -> Result<usize> {
+        Ok(decoded.item_size)
     }
 
     fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {

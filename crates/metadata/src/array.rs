@@ -1,0 +1,136 @@
+//! The metadata of an array.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use zcodecs_core::json::{Strictness, json, named};
+use zcodecs_core::{BoundChain, ChunkSpec, CodecChain, DataType, Error, ErrorKind, FillValue, Registry, Result};
+
+use crate::{Attributes, ChunkGrid, ChunkKeyEncoding, NodeMetadata, ZarrFormat};
+
+/// The metadata of an array, with its chain bound and ready to run.
+#[derive(Debug)]
+pub struct ArrayMetadata {
+    pub(crate) format: ZarrFormat,
+    pub(crate) grid: ChunkGrid,
+    pub(crate) keys: ChunkKeyEncoding,
+    pub(crate) codecs: CodecChain,
+    pub(crate) chain: BoundChain,
+    pub(crate) attributes: Attributes,
+    pub(crate) dimension_names: Option<Vec<Option<String>>>,
+}
+
+impl ArrayMetadata {
+    /// A Zarr v3 array with the default chunk keys.
+    pub fn new(grid: ChunkGrid, data_type: DataType, fill_value: impl Into<FillValue>, codecs: CodecChain) -> Result<Self> {
+        let spec = ChunkSpec::new(grid.chunk_shape(), data_type, fill_value)?;
+        let chain = codecs.bind(&spec).map_err(|error| error.in_member("codecs"))?;
+        let (keys, attributes) = Default::default();
+        Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })
+    }
+
+    /// Reads a `zarr.json` or a `.zarray`. The error lists every problem, each with its path.
+    pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
+        match NodeMetadata::from_json(json, registry, strictness)? {
+            NodeMetadata::Array(array) => Ok(*array),
+            NodeMetadata::Group(_) => Err(Error::new(ErrorKind::Config, "describes a group, not an array")),
+        }
+    }
+
+    /// Sets the attributes.
+    #[must_use]
+    pub fn with_attributes(self, attributes: Attributes) -> Self {
+        Self { attributes, ..self }
+    }
+
+    /// Names the axes. Fails unless there is one name, or `None`, for each.
+    pub fn with_dimension_names(self, names: Vec<Option<String>>) -> Result<Self> {
+        check_dimension_names(&names, self.grid.shape())?;
+        Ok(Self { dimension_names: Some(names), ..self })
+    }
+
+    /// Zarr v2 has no dimension names, so xarray, GDAL and netCDF-C put them in an attribute.
+    pub(crate) fn with_v2_attributes(self, attributes: Attributes) -> Self {
+        let names = attributes.get("_ARRAY_DIMENSIONS").and_then(|names| serde_json::from_value::<Vec<_>>(names).ok());
+        Self { dimension_names: names.filter(|names| names.len() == self.grid.shape().len()), attributes, ..self }
+    }
+
+    /// The version that it was read from.
+    pub fn format(&self) -> ZarrFormat {
+        self.format
+    }
+
+    /// The array's shape and its chunks.
+    pub fn grid(&self) -> &ChunkGrid {
+        &self.grid
+    }
+
+    /// The type of the elements.
+    pub fn data_type(&self) -> &DataType {
+        self.chain.spec().data_type()
+    }
+
+    /// The value of elements that are not stored. Zarr v2's `null` gives zeros.
+    pub fn fill_value(&self) -> &FillValue {
+        self.chain.spec().fill_value()
+    }
+
+    /// The codecs. In Zarr v2 they include those that stand for `order` and for the byte order.
+    pub fn codecs(&self) -> &CodecChain {
+        &self.codecs
+    }
+
+    /// The codecs, bound to a chunk.
+    pub fn chain(&self) -> &BoundChain {
+        &self.chain
+    }
+
+    /// How chunks are named.
+    pub fn key_encoding(&self) -> ChunkKeyEncoding {
+        self.keys
+    }
+
+    /// The key, below the array's own, of the chunk at `coordinates`.
+    pub fn chunk_key(&self, coordinates: &[u64]) -> String {
+        self.keys.encode(coordinates)
+    }
+
+    /// The attributes.
+    pub fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
+    /// The names of the axes.
+    pub fn dimension_names(&self) -> Option<&[Option<String>]> {
+        self.dimension_names.as_deref()
+    }
+
+    /// The array as a `zarr.json`. Fails for one that was read from Zarr v2, whose codecs may mean
+    /// something else in v3.
+    pub fn to_v3_json(&self) -> Result<String> {
+        if self.format != ZarrFormat::V3 {
+            return Err(Error::new(ErrorKind::Usage, "a Zarr v2 array must be recoded to become Zarr v3"));
+        }
+        let mut document = json!({
+            "zarr_format": 3,
+            "node_type": "array",
+            "shape": self.grid.shape(),
+            "data_type": self.data_type().to_json(),
+            "chunk_grid": named("regular", Some(json!({ "chunk_shape": self.grid.chunk_shape() }))),
+            "chunk_key_encoding": self.keys.to_json(),
+            "fill_value": self.fill_value().to_json(self.data_type()),
+            "codecs": self.codecs.to_json(),
+        });
+        if let Some(names) = &self.dimension_names {
+            document["dimension_names"] = json!(names);
+        }
+        Ok(self.attributes.added_to(&document))
+    }
+}
+
+pub(crate) fn check_dimension_names(names: &[Option<String>], shape: &[u64]) -> Result<()> {
+    if names.len() == shape.len() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Config, alloc::format!("has {} names for {} axes", names.len(), shape.len())))
+}
