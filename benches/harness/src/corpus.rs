@@ -68,21 +68,24 @@ pub fn load(folder: &Path) -> io::Result<Vec<Sample>> {
 
 /// The chunks of `array` in C order, with zeros past its edges, as Zarr stores them.
 fn cut(array: &[u8], shape: &[usize], chunk_shape: &[usize]) -> Vec<Vec<u8>> {
-    let Some((&len, inner_shape)) = shape.split_first() else {
-        return vec![array.to_vec()];
-    };
-    let mut chunks = Vec::new();
-    let row_len = array.len() / len;
-    for band in array.chunks(row_len * chunk_shape[0]) {
-        let mut band_chunks: Vec<Vec<u8>> = Vec::new();
-        for row in band.chunks(row_len) {
-            let pieces = cut(row, inner_shape, &chunk_shape[1..]);
-            band_chunks.resize(pieces.len(), Vec::new());
-            band_chunks.iter_mut().zip(pieces).for_each(|(chunk, piece)| chunk.extend(piece));
+    let item_size = array.len() / shape.iter().product::<usize>();
+    let last = shape.len() - 1;
+    let counts: Vec<usize> = shape.iter().zip(chunk_shape).map(|(len, chunk)| len.div_ceil(*chunk)).collect();
+    let mut chunks =
+        vec![vec![0; item_size * chunk_shape.iter().product::<usize>()]; counts.iter().product()];
+    let piece_len = item_size * chunk_shape[last];
+    for (mut index, row) in array.chunks(item_size * shape[last]).enumerate() {
+        // The row's first chunk, and its offset in each of its chunks.
+        let (mut first, mut chunk_stride, mut offset, mut stride) = (0, counts[last], 0, piece_len);
+        for axis in (0..last).rev() {
+            let coordinate = index % shape[axis];
+            index /= shape[axis];
+            first += coordinate / chunk_shape[axis] * chunk_stride;
+            offset += coordinate % chunk_shape[axis] * stride;
+            (chunk_stride, stride) = (chunk_stride * counts[axis], stride * chunk_shape[axis]);
         }
-        for mut chunk in band_chunks {
-            chunk.resize(chunk.len() / (band.len() / row_len) * chunk_shape[0], 0);
-            chunks.push(chunk);
+        for (chunk, piece) in chunks[first..].iter_mut().zip(row.chunks(piece_len)) {
+            chunk[offset..][..piece.len()].copy_from_slice(piece);
         }
     }
     chunks

@@ -4,7 +4,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use zcodecs_core::json::{Strictness, json, named};
-use zcodecs_core::{BoundChain, ChunkSpec, CodecChain, DataType, Error, ErrorKind, FillValue, Registry, Result};
+use zcodecs_core::{
+    BoundChain, ChunkSpec, CodecChain, DataType, Error, ErrorKind, FillValue, Limits, Registry, Result,
+};
 
 use crate::{Attributes, ChunkGrid, ChunkKeyEncoding, NodeMetadata, ZarrFormat};
 
@@ -22,9 +24,20 @@ pub struct ArrayMetadata {
 
 impl ArrayMetadata {
     /// A Zarr v3 array with the default chunk keys.
-    pub fn new(grid: ChunkGrid, data_type: DataType, fill_value: impl Into<FillValue>, codecs: CodecChain) -> Result<Self> {
+    pub fn new(
+        grid: ChunkGrid,
+        data_type: DataType,
+        fill_value: impl Into<FillValue>,
+        codecs: CodecChain,
+    ) -> Result<Self> {
+        Self::with_limits(grid, data_type, fill_value, codecs, &Limits::default())
+    }
+
+    /// [`new`](Self::new) under other limits than the default ones.
+    pub fn with_limits(grid: ChunkGrid, data_type: DataType, fill_value: impl Into<FillValue>, codecs: CodecChain, limits: &Limits) -> Result<Self> {
         let spec = ChunkSpec::new(grid.chunk_shape(), data_type, fill_value)?;
-        let chain = codecs.bind(&spec).map_err(|error| error.in_member("codecs"))?;
+        spec.check_limits(limits)?;
+        let chain = codecs.bind_with_limits(&spec, limits).map_err(|error| error.in_member("codecs"))?;
         let (keys, attributes) = Default::default();
         Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })
     }
@@ -51,8 +64,14 @@ impl ArrayMetadata {
 
     /// Zarr v2 has no dimension names, so xarray, GDAL and netCDF-C put them in an attribute.
     pub(crate) fn with_v2_attributes(self, attributes: Attributes) -> Self {
-        let names = attributes.get("_ARRAY_DIMENSIONS").and_then(|names| serde_json::from_value::<Vec<_>>(names).ok());
-        Self { dimension_names: names.filter(|names| names.len() == self.grid.shape().len()), attributes, ..self }
+        let names = attributes
+            .get("_ARRAY_DIMENSIONS")
+            .and_then(|names| serde_json::from_value::<Vec<_>>(names).ok());
+        Self {
+            dimension_names: names.filter(|names| names.len() == self.grid.shape().len()),
+            attributes,
+            ..self
+        }
     }
 
     /// The version that it was read from.

@@ -56,7 +56,8 @@ pub(crate) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn parse(json: &'a [u8], limits: &Limits) -> Result<Self> {
         Limits::check("the size of the metadata", Some(json.len()), "metadata_bytes", limits.metadata_bytes)?;
-        let invalid = |cause: &dyn core::fmt::Display| Error::new(ErrorKind::Config, format!("is not JSON: {cause}"));
+        let invalid =
+            |cause: &dyn core::fmt::Display| Error::new(ErrorKind::Config, format!("is not JSON: {cause}"));
         let text = str::from_utf8(json).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
         let mut document = Self { text, value: Value::Null, bare_numbers: find_bare_numbers(text) };
         let quoted = document.replacing_bare_numbers(|number| format!("\"{number}\""));
@@ -71,7 +72,10 @@ impl<'a> Document<'a> {
     pub fn note_deviations(&self, root: &Member<'_>) {
         if let Some(first) = self.bare_numbers.first() {
             let line = self.text[..first.start].matches('\n').count() + 1;
-            root.tolerate(format_args!("line {line} has {} without quotes, which is not JSON", &self.text[first.clone()]));
+            root.tolerate(format_args!(
+                "line {line} has {} without quotes, which is not JSON",
+                &self.text[first.clone()]
+            ));
         }
     }
 

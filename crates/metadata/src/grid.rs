@@ -18,7 +18,8 @@ impl ChunkGrid {
     /// Fails unless the chunk has a length of at least 1 for each of the array's axes.
     pub fn new(shape: &[u64], chunk_shape: &[usize]) -> Result<Self> {
         if shape.len() != chunk_shape.len() || chunk_shape.contains(&0) {
-            let message = format!("{chunk_shape:?} must have a length of 1 or more for each axis of {shape:?}");
+            let message =
+                format!("{chunk_shape:?} must have a length of 1 or more for each axis of {shape:?}");
             return Err(Error::new(ErrorKind::Config, message));
         }
         Ok(Self { shape: shape.into(), chunk_shape: chunk_shape.into() })
@@ -58,7 +59,8 @@ impl ChunkGrid {
         let (mut first, mut relative) = (Vec::new(), Vec::new());
         for (range, &len) in region.iter().zip(&self.chunk_shape) {
             let (chunk, start) = (range.start / len as u64, range.start % len as u64);
-            let end = usize::try_from(range.end - range.start + start).map_err(|_| refuse("is too large for memory"))?;
+            let end = usize::try_from(range.end - range.start + start)
+                .map_err(|_| refuse("is too large for memory"))?;
             first.push(chunk);
             relative.push(start as usize..end);
         }

@@ -42,8 +42,13 @@ impl ChunkKeyEncoding {
 
     /// The key of the chunk at `coordinates`. It holds only digits, separators and the `c`.
     pub fn encode(self, coordinates: &[u64]) -> String {
-        let prefix = (self.prefixed || coordinates.is_empty()).then(|| String::from(if self.prefixed { "c" } else { "0" }));
-        prefix.into_iter().chain(coordinates.iter().map(u64::to_string)).collect::<Vec<_>>().join(self.separator)
+        let prefix = (self.prefixed || coordinates.is_empty())
+            .then(|| String::from(if self.prefixed { "c" } else { "0" }));
+        prefix
+            .into_iter()
+            .chain(coordinates.iter().map(u64::to_string))
+            .collect::<Vec<_>>()
+            .join(self.separator)
     }
 
     /// The coordinates, if `key` is that of a chunk with `rank` axes.

@@ -17,7 +17,14 @@ use crate::{ArrayMetadata, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetad
 const COMMON_KEYS: [&str; 3] = ["zarr_format", "node_type", "attributes"];
 const GROUP_KEYS: [&str; 1] = ["consolidated_metadata"];
 const ARRAY_KEYS: [&str; 8] = [
-    "shape", "data_type", "chunk_grid", "chunk_key_encoding", "fill_value", "codecs", "storage_transformers", "dimension_names",
+    "shape",
+    "data_type",
+    "chunk_grid",
+    "chunk_key_encoding",
+    "fill_value",
+    "codecs",
+    "storage_transformers",
+    "dimension_names",
 ];
 
 pub(crate) fn read(root: &Member<'_>, document: &Document<'_>) -> Option<NodeMetadata> {
@@ -46,14 +53,17 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     let list = root.get("codecs").required();
     let codecs = list.chain();
     let fill_member = root.get("fill_value").required();
-    let fill_value = data_type.as_ref().and_then(|data_type| read_fill_value(&fill_member, data_type, codecs.as_ref()));
+    let fill_value =
+        data_type.as_ref().and_then(|data_type| read_fill_value(&fill_member, data_type, codecs.as_ref()));
     let dimension_names = read_dimension_names(root.get("dimension_names").encoder_only(), shape.as_deref());
     for transformer in root.get("storage_transformers").nullable().list().into_iter().flatten() {
         transformer.refuse("storage transformers are not supported");
     }
 
     let (grid, data_type, codecs) = (grid?, data_type?, codecs?);
-    if bytes_codec(&codecs).is_some_and(|bytes| matches!(data_type, DataType::Struct(_)) && bytes.lacks_endian_for(&data_type)) {
+    if bytes_codec(&codecs)
+        .is_some_and(|bytes| matches!(data_type, DataType::Struct(_)) && bytes.lacks_endian_for(&data_type))
+    {
         list.tolerate("`bytes` has no endian for this struct, which is taken to be little-endian");
     }
     // With a bad fill value the codecs are still checked, against zeros.
@@ -61,7 +71,15 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     let spec = grid_member.accept(ChunkSpec::new(grid.chunk_shape(), data_type, fill_value))?;
     grid_member.accept(spec.check_limits(root.limits()))?;
     let chain = list.accept(codecs.bind_with_limits(&spec, root.limits()))?;
-    Some(ArrayMetadata { format: ZarrFormat::V3, grid, keys: keys?, codecs, chain, attributes: Default::default(), dimension_names })
+    Some(ArrayMetadata {
+        format: ZarrFormat::V3,
+        grid,
+        keys: keys?,
+        codecs,
+        chain,
+        attributes: Default::default(),
+        dimension_names,
+    })
 }
 
 fn read_grid(member: &Member<'_>, shape: Option<&[u64]>) -> Option<ChunkGrid> {
@@ -73,7 +91,11 @@ fn bytes_codec(codecs: &CodecChain) -> Option<&BytesCodec> {
     (codecs.serializer() as &dyn Any).downcast_ref()
 }
 
-fn read_fill_value(member: &Member<'_>, data_type: &DataType, codecs: Option<&CodecChain>) -> Option<FillValue> {
+fn read_fill_value(
+    member: &Member<'_>,
+    data_type: &DataType,
+    codecs: Option<&CodecChain>,
+) -> Option<FillValue> {
     if member.value()?.is_null() {
         member.tolerate("cannot be null in Zarr v3, and is taken to be zero");
         return member.accept(FillValue::zero(data_type));
@@ -81,13 +103,16 @@ fn read_fill_value(member: &Member<'_>, data_type: &DataType, codecs: Option<&Co
     let fill_value = member.fill_value(data_type)?;
     match (data_type, member.value()?, codecs.and_then(bytes_codec)) {
         // The older form of a struct's fill value is its stored bytes.
-        (DataType::Struct(_), Value::String(_), Some(bytes)) => member.accept(from_stored_bytes(&fill_value, data_type, bytes)),
+        (DataType::Struct(_), Value::String(_), Some(bytes)) => {
+            member.accept(from_stored_bytes(&fill_value, data_type, bytes))
+        }
         _ => Some(fill_value),
     }
 }
 
 fn read_dimension_names(member: Member<'_>, shape: Option<&[u64]>) -> Option<Vec<Option<String>>> {
-    let names = member.axes(|name| name.expect("a string or null", |name| serde_json::from_value(name.clone()).ok()))?;
+    let names = member
+        .axes(|name| name.expect("a string or null", |name| serde_json::from_value(name.clone()).ok()))?;
     if let Err(error) = check_dimension_names(&names, shape?) {
         member.refuse(error);
         return None;

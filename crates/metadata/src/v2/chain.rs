@@ -33,13 +33,24 @@ impl<'a> Stages<'a> {
         self.0.first().map(|(codec, _)| codec)
     }
 
-    pub fn bind(self, root: &Member<'a>, spec: &ChunkSpec, stored_type: NumpyType, is_fortran: bool) -> Option<(CodecChain, BoundChain)> {
+    pub fn bind(
+        self,
+        root: &Member<'a>,
+        spec: &ChunkSpec,
+        stored_type: NumpyType,
+        is_fortran: bool,
+    ) -> Option<(CodecChain, BoundChain)> {
         let mut stages = Vec::new();
         if is_fortran && spec.shape().len() > 1 {
             let reversed: Vec<_> = (0..spec.shape().len()).rev().collect();
-            stages.push((Codec::Filter(Box::new(root.accept(TransposeCodec::new(&reversed))?)), root.get("order")));
+            stages.push((
+                Codec::Filter(Box::new(root.accept(TransposeCodec::new(&reversed))?)),
+                root.get("order"),
+            ));
         }
-        let to_bytes = |elements: NumpyType| (Codec::Serializer(Box::new(BytesCodec::for_numpy(&elements))), root.get("dtype"));
+        let to_bytes = |elements: NumpyType| {
+            (Codec::Serializer(Box::new(BytesCodec::for_numpy(&elements))), root.get("dtype"))
+        };
         // The type of the elements, for as long as the chunk is an array.
         let mut elements = Some(stored_type);
         for (codec, member) in self.0 {
@@ -81,7 +92,8 @@ impl<'a> Stages<'a> {
 
 /// Moves a problem from its path in the chain, such as `[2].configuration.level`, to its place in the document.
 fn report(problem: &Error, members: &[Member<'_>], root: &Member<'_>) {
-    let (index, rest) = problem.path().and_then(|path| path.strip_prefix('[')?.split_once(']')).unwrap_or_default();
+    let (index, rest) =
+        problem.path().and_then(|path| path.strip_prefix('[')?.split_once(']')).unwrap_or_default();
     let member = index.parse().ok().and_then(|index: usize| members.get(index)).unwrap_or(root);
     let key = rest.trim_start_matches(".configuration").trim_start_matches('.');
     let moved = Error::new(problem.kind(), alloc::string::String::from(problem.message())).in_member(key);

@@ -11,13 +11,18 @@ use zcodecs_core::json::Member;
 use zcodecs_core::{ArrayToBytesCodec, ChunkSpec, Codec, DataType, Endian, FillValue, NumpyType, Result};
 use zcodecs_vlen::VlenCodec;
 
-use crate::{ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat};
+use crate::{
+    ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat,
+};
 use chain::Stages;
 
 /// Zarr v2 has readers ignore the keys that they do not know.
 pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
     if ["shape", "chunks", "dtype"].iter().all(|key| root.get(key).value().is_none()) {
-        return Some(NodeMetadata::Group(GroupMetadata { format: ZarrFormat::V2, attributes: Attributes::default() }));
+        return Some(NodeMetadata::Group(GroupMetadata {
+            format: ZarrFormat::V2,
+            attributes: Attributes::default(),
+        }));
     }
     let shape = root.get("shape").required().axes(|len| len.integer(0..=u64::MAX));
     let chunks = root.get("chunks").required();
@@ -35,13 +40,22 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
     chunks.accept(spec.check_limits(root.limits()))?;
     let (codecs, chain) = stages.bind(root, &spec, stored_type, is_fortran?)?;
     let attributes = Attributes::default();
-    let array = ArrayMetadata { format: ZarrFormat::V2, grid, keys, codecs, chain, attributes, dimension_names: None };
+    let array = ArrayMetadata {
+        format: ZarrFormat::V2,
+        grid,
+        keys,
+        codecs,
+        chain,
+        attributes,
+        dimension_names: None,
+    };
     Some(NodeMetadata::Array(Box::new(array)))
 }
 
 /// For an array of objects, the first codec says what they are.
 fn read_type(dtype: &Member<'_>, first: Option<&Codec>) -> Option<NumpyType> {
-    let serializer = if let Some(Codec::Serializer(serializer)) = first { Some(&**serializer as &dyn Any) } else { None };
+    let serializer =
+        if let Some(Codec::Serializer(serializer)) = first { Some(&**serializer as &dyn Any) } else { None };
     let vlen_type = serializer.and_then(<dyn Any>::downcast_ref).and_then(VlenCodec::data_type);
     let kind = dtype.value()?.as_str().and_then(|text| text.trim_start_matches(['<', '>', '|']).get(..1));
     let data_type = match (kind, vlen_type) {
@@ -75,7 +89,12 @@ fn read_fill_value(member: Member<'_>, stored_type: &NumpyType) -> Option<FillVa
 }
 
 /// The element that `codec` stores as the bytes of `stored`.
-pub(crate) fn from_stored_bytes(stored: &FillValue, data_type: &DataType, codec: &BytesCodec) -> Result<FillValue> {
-    let element = codec.decode(stored.as_bytes(), &ChunkSpec::new(&[], data_type.clone(), stored.clone())?)?;
+pub(crate) fn from_stored_bytes(
+    stored: &FillValue,
+    data_type: &DataType,
+    codec: &BytesCodec,
+) -> Result<FillValue> {
+    let element =
+        codec.decode(stored.as_bytes(), &ChunkSpec::new(&[], data_type.clone(), stored.clone())?)?;
     Ok(FillValue::from_bytes(element.into_bytes().unwrap_or_default()))
 }

@@ -7,7 +7,10 @@ use zcodecs_bytes::BytesCodec;
 use zcodecs_core::codec::ByteSpec;
 use zcodecs_core::json::Value;
 use zcodecs_core::memory::output_prefix;
-use zcodecs_core::{ArrayToArrayCodec, ArrayViewMut, BoundChain, BytesToBytesCodec, ChunkSpec, Codec, CodecChain, Error, ErrorKind, FillValue, Limits, NamedCodec, NumpyType, Result, Scratch};
+use zcodecs_core::{
+    ArrayToArrayCodec, ArrayViewMut, BoundChain, BytesToBytesCodec, ChunkSpec, Codec, CodecChain, Error,
+    ErrorKind, FillValue, Limits, NamedCodec, NumpyType, Result, Scratch,
+};
 
 /// Takes bytes as a flat array of the filter's decoded type, and gives the bytes of its encoded type.
 #[derive(Clone, Debug)]
@@ -30,7 +33,10 @@ impl Reinterpreted {
     fn chains(&self) -> Result<[BoundChain; 2]> {
         let (len, data_type) = (self.lens.0, self.decoded.data_type());
         let item_size = data_type.size().filter(|&size| len.is_multiple_of(size)).ok_or_else(|| {
-            Error::new(ErrorKind::Config, format!("is handed {len} bytes, which are not whole elements of {data_type}"))
+            Error::new(
+                ErrorKind::Config,
+                format!("is handed {len} bytes, which are not whole elements of {data_type}"),
+            )
         })?;
         let spec = ChunkSpec::new(&[len / item_size], data_type.clone(), FillValue::zero(data_type)?)?;
         let to_bytes = Codec::Serializer(Box::new(BytesCodec::for_numpy(&self.encoded)));
@@ -40,11 +46,22 @@ impl Reinterpreted {
     }
 }
 
-fn convert(from: &BoundChain, input: &[u8], to: &BoundChain, output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-    ArrayViewMut::with_temporary(from.spec().shape(), from.spec().data_type().size(), scratch, |array, scratch| {
-        from.decode_into(input, array, scratch)?;
-        to.encode_into(&array.as_view(), output, scratch)
-    })
+fn convert(
+    from: &BoundChain,
+    input: &[u8],
+    to: &BoundChain,
+    output: &mut [u8],
+    scratch: &mut Scratch,
+) -> Result<usize> {
+    ArrayViewMut::with_temporary(
+        from.spec().shape(),
+        from.spec().data_type().size(),
+        scratch,
+        |array, scratch| {
+            from.decode_into(input, array, scratch)?;
+            to.encode_into(&array.as_view(), output, scratch)
+        },
+    )
 }
 
 impl NamedCodec for Reinterpreted {

@@ -1,0 +1,78 @@
+//! Every Zarr codec, in safe Rust, without `std` and without C. It is not a storage library: you bring the bytes.
+//!
+//! ```
+//! # let zarr_json = br#"{"zarr_format": 3, "node_type": "array", "shape": [2], "data_type": "float32",
+//! #   "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [2]}}, "fill_value": "NaN",
+//! #   "chunk_key_encoding": "default", "codecs": [{"name": "bytes", "configuration": {"endian": "big"}}]}"#;
+//! # let chunk = [0x3f, 0x80, 0, 0, 0x40, 0, 0, 0];
+//! let array = zcodecs::read_metadata(zarr_json)?;
+//! let values: Vec<f32> = array.chain().decode(&chunk)?.to_vec()?;
+//! assert_eq!(values, [1.0, 2.0]);
+//! # Ok::<(), zcodecs::Error>(())
+//! ```
+//!
+//! Without JSON, a chain comes from constructors. Bind it once, and run it with a [`Scratch`] that you keep:
+//!
+//! ```
+//! use zcodecs::{ArrayBytes, ChunkSpec, CodecChain, DataType, Scratch};
+//! use zcodecs::{bytes::BytesCodec, crc32c::Crc32cCodec, zstd::ZstdCodec};
+//!
+//! let chain = CodecChain::new(BytesCodec::little())
+//!     .with_compressor(ZstdCodec::new(3, false))
+//!     .with_compressor(Crc32cCodec::new())
+//!     .bind(&ChunkSpec::new(&[2, 2], DataType::INT16, 0i16)?)?;
+//! let encoded = chain.encode(&ArrayBytes::from_slice(&[2, 2], &[1i16, 2, 3, 4])?)?;
+//!
+//! let (mut array, mut scratch) = (ArrayBytes::zeroed(&[2, 3], DataType::INT16)?, Scratch::new());
+//! chain.decode_into(&encoded, &mut array.view_mut().window(&[0..2, 1..3])?, &mut scratch)?;
+//! assert_eq!(array.to_vec::<i16>()?, [0, 1, 2, 0, 3, 4]);
+//! # Ok::<(), zcodecs::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! Each format has a feature, named as its module is, and `all-codecs` has them all. `json` adds metadata and
+//! the registry, `std` adds `std::io` adapters, and `threads` spreads work over rayon's pool. All but
+//! `threads` are on by default.
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "json")]
+mod builtin;
+
+#[cfg(feature = "json")]
+pub use builtin::{read_metadata, registry};
+pub use zcodecs_core::*;
+#[cfg(feature = "json")]
+pub use zcodecs_metadata::*;
+
+// One module for each format.
+#[cfg(feature = "adler32")]
+pub use zcodecs_adler32 as adler32;
+#[cfg(feature = "blosclz")]
+pub use zcodecs_blosclz as blosclz;
+pub use zcodecs_bytes as bytes;
+#[cfg(feature = "conditional")]
+pub use zcodecs_conditional as conditional;
+#[cfg(feature = "crc32")]
+pub use zcodecs_crc32 as crc32;
+#[cfg(feature = "crc32c")]
+pub use zcodecs_crc32c as crc32c;
+#[cfg(feature = "fletcher32")]
+pub use zcodecs_fletcher32 as fletcher32;
+#[cfg(feature = "lookup3")]
+pub use zcodecs_lookup3 as lookup3;
+#[cfg(feature = "lz4")]
+pub use zcodecs_lz4 as lz4;
+#[cfg(feature = "sharding")]
+pub use zcodecs_sharding as sharding;
+#[cfg(feature = "shuffle")]
+pub use zcodecs_shuffle as shuffle;
+#[cfg(feature = "snappy")]
+pub use zcodecs_snappy as snappy;
+#[cfg(feature = "transpose")]
+pub use zcodecs_transpose as transpose;
+#[cfg(feature = "vlen")]
+pub use zcodecs_vlen as vlen;
+#[cfg(feature = "zstd")]
+pub use zcodecs_zstd as zstd;
