@@ -10,5 +10,6 @@ pub mod elements;
 pub mod greedy;
 pub mod huffman;
 pub mod matching;
+pub mod numbers;
 pub mod output;
 pub mod vectors;

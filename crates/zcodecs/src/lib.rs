@@ -64,6 +64,8 @@ pub use zcodecs_fletcher32 as fletcher32;
 pub use zcodecs_lookup3 as lookup3;
 #[cfg(feature = "lz4")]
 pub use zcodecs_lz4 as lz4;
+#[cfg(feature = "pcodec")]
+pub use zcodecs_pcodec as pcodec;
 #[cfg(feature = "sharding")]
 pub use zcodecs_sharding as sharding;
 #[cfg(feature = "shuffle")]
@@ -74,5 +76,7 @@ pub use zcodecs_snappy as snappy;
 pub use zcodecs_transpose as transpose;
 #[cfg(feature = "vlen")]
 pub use zcodecs_vlen as vlen;
+#[cfg(feature = "zfp")]
+pub use zcodecs_zfp as zfp;
 #[cfg(feature = "zstd")]
 pub use zcodecs_zstd as zstd;

@@ -88,4 +88,9 @@ pub trait Transform: Debug + Send + Sync {
 
     /// Sets `decoded` from `encoded`.
     fn decode(&self, encoded: &[u8], decoded: &mut [u8]) -> Result<()>;
+
+    /// Whether [`decode`](Self::decode) only copies, so that the chain can skip it.
+    fn decodes_verbatim(&self) -> bool {
+        false
+    }
 }

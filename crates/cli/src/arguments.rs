@@ -1,0 +1,86 @@
+//! The options that every command has.
+
+use clap::{Parser, ValueEnum};
+use zcodecs::{CodecOptions, Limits, Registry, Scratch};
+
+use crate::commands::Command;
+use crate::failure::Result;
+
+/// Read, write, check and recode Zarr arrays that are stored in folders.
+#[derive(Parser)]
+#[command(name = "zcodecs", version, max_term_width = 110)]
+#[command(after_help = "The exit status is 0 for success, 1 for bad data or metadata, and 2 for a wrong call.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = COMMON, value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+
+    /// Decode without verifying checksums
+    #[arg(long, global = true, help_heading = COMMON)]
+    no_verify: bool,
+
+    /// Store chunks that hold only the fill value
+    #[arg(long, global = true, help_heading = COMMON)]
+    store_empty_chunks: bool,
+
+    /// Say what shuffle's `elementsize: 0` means in this array
+    #[arg(long, global = true, value_name = "MEANING", help_heading = COMMON)]
+    elementsize_0: Option<ZeroElementSize>,
+
+    /// Change a limit that an error has named, as in decoded_bytes=16GiB
+    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = COMMON, value_parser = limit)]
+    limit: Vec<(LimitField, usize)>,
+}
+
+const COMMON: &str = "Options for every command";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ZeroElementSize {
+    /// The size of the array's elements, as netCDF-C means it
+    ItemSize,
+    /// No shuffle, as numcodecs means it
+    NoShuffle,
+}
+
+type LimitField = fn(&mut Limits) -> &mut usize;
+
+const LIMITS: [(&str, LimitField); 7] = [
+    ("decoded_bytes", |limits| &mut limits.decoded_bytes),
+    ("padding_bytes", |limits| &mut limits.padding_bytes),
+    ("item_bytes", |limits| &mut limits.item_bytes),
+    ("inner_chunks", |limits| &mut limits.inner_chunks),
+    ("codecs", |limits| &mut limits.codecs),
+    ("nesting", |limits| &mut limits.nesting),
+    ("metadata_bytes", |limits| &mut limits.metadata_bytes),
+];
+
+fn limit(text: &str) -> Result<(LimitField, usize), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let unknown = || format!("the limits are {}", LIMITS.map(|(name, _)| name).join(", "));
+    let field = LIMITS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?.1;
+    Ok((field, value.parse::<bytesize::ByteSize>()?.0.try_into().unwrap_or(usize::MAX)))
+}
+
+/// What a command runs with.
+pub struct Context {
+    pub registry: Registry,
+    pub scratch: Scratch,
+}
+
+impl Arguments {
+    pub fn context(&self) -> Result<Context> {
+        let mut registry = zcodecs::registry();
+        for (field, value) in &self.limit {
+            *field(registry.limits_mut()) = *value;
+        }
+        let _ = self.elementsize_0;
+        let mut options = CodecOptions::default();
+        options.concurrent_target = self.threads.unwrap_or(0).into();
+        options.validate_checksums = !self.no_verify;
+        options.store_empty_chunks = self.store_empty_chunks;
+        Ok(Context { registry, scratch: Scratch::with_options(options) })
+    }
+}

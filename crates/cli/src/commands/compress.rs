@@ -1,0 +1,145 @@
+//! `zcodecs compress` and `zcodecs decompress`.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use zcodecs::codec::ByteSpec;
+use zcodecs::json::Strictness;
+use zcodecs::{BytesToBytesCodec, Codec, Limits, Registry, Size, memory, zstd};
+
+use crate::arguments::Context;
+use crate::failure::{Failure, Place, Result};
+use crate::flat::open_input;
+use crate::short_form;
+use crate::staging::Output;
+
+/// zstd input up to this size is compressed in one piece, so that the frame states its size as a chunk's does.
+const ONE_PIECE_BYTES: u64 = 8 << 20;
+
+#[derive(clap::Args)]
+struct Files {
+    /// A bytes-to-bytes codec, as JSON or in the short form of `recode`, such as zstd:19
+    #[arg(long)]
+    codec: String,
+
+    /// The file to read, or - for standard input
+    input: PathBuf,
+
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+/// Encode a plain file or a pipe with one bytes-to-bytes codec
+///
+/// zstd streams in bounded memory. The other codecs hold the whole input.
+#[derive(clap::Args)]
+#[command(after_help = r#"Example: zcodecs compress --codec '{"name": "gzip", "configuration": {"level": 6}}' log -o log.gz"#)]
+pub struct Compress {
+    #[command(flatten)]
+    files: Files,
+
+    /// zstd only: find repeats up to 2^WINDOW_LOG bytes apart. Both sides need that much memory
+    #[arg(long, value_name = "WINDOW_LOG", value_parser = clap::value_parser!(u32).range(10..=30))]
+    long: Option<u32>,
+}
+
+/// Decode a plain file or a pipe with one bytes-to-bytes codec
+///
+/// zstd streams in bounded memory. The other codecs hold the whole input and output.
+#[derive(clap::Args)]
+#[command(after_help = "Example: zcodecs decompress --codec zstd log.zst -o log")]
+pub struct Decompress {
+    #[command(flatten)]
+    files: Files,
+
+    /// zstd only: accept a window of up to 2^WINDOW_LOG bytes [default: 27]
+    #[arg(long, value_name = "WINDOW_LOG", value_parser = clap::value_parser!(u32).range(10..=31))]
+    long: Option<u32>,
+}
+
+impl Files {
+    fn codec(&self, long: Option<u32>, registry: &Registry, strictness: Strictness) -> Result<Box<dyn BytesToBytesCodec>> {
+        let Codec::Compressor(mut codec) = short_form::codec(&self.codec, registry, strictness)? else {
+            return Err(Failure::Usage("--codec: this codec works on arrays, not on plain bytes".into()));
+        };
+        if long.is_some() && as_zstd(&*codec).is_none() {
+            return Err(Failure::Usage("--long applies only to zstd".into()));
+        }
+        codec.bind(ByteSpec::new(Size::Unknown, 1), registry.limits()).within("--codec").map_err(Failure::into_usage)?;
+        Ok(codec)
+    }
+
+    /// Up to `limit` bytes, and one more if there are any.
+    fn read_past(&self, input: &mut dyn Read, limit: u64) -> Result<Vec<u8>> {
+        let mut data = Vec::new();
+        input.take(limit.saturating_add(1)).read_to_end(&mut data).at(&self.input)?;
+        Ok(data)
+    }
+
+    fn read_all(&self, input: &mut dyn Read, limits: &Limits) -> Result<Vec<u8>> {
+        let data = self.read_past(input, limits.decoded_bytes as u64)?;
+        Limits::check("the input so far", Some(data.len()), "decoded_bytes", limits.decoded_bytes).at(&self.input)?;
+        Ok(data)
+    }
+
+    /// Copies, and says which side an error is from.
+    fn copy(&self, input: &mut dyn Read, output: &mut dyn io::Write) -> Result<()> {
+        let mut buffer = vec![0; 128 << 10];
+        while let len @ 1.. = input.read(&mut buffer).at(&self.input)? {
+            output.write_all(&buffer[..len]).at(&self.output)?;
+        }
+        Ok(())
+    }
+}
+
+fn as_zstd(codec: &dyn BytesToBytesCodec) -> Option<&zstd::ZstdCodec> {
+    (codec as &dyn std::any::Any).downcast_ref()
+}
+
+impl Compress {
+    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+        let files = &self.files;
+        let codec = files.codec(self.long, registry, Strictness::Strict)?;
+        let mut input = open_input(&files.input)?;
+        let mut output = Output::open(&files.output, &files.input, files.force)?;
+        let data = match as_zstd(&*codec) {
+            Some(_) => files.read_past(&mut input, ONE_PIECE_BYTES)?,
+            None => files.read_all(&mut input, registry.limits())?,
+        };
+        if let Some(codec) = as_zstd(&*codec).filter(|_| self.long.is_some() || data.len() as u64 > ONE_PIECE_BYTES) {
+            let settings = self.long.map_or(codec.settings(), |log| codec.settings().ldm(true).window_log(log));
+            let mut writer = zstd::Writer::new(output.writer(), settings)?;
+            files.copy(&mut io::Cursor::new(data).chain(input), &mut writer)?;
+            writer.finish().at(&files.output)?;
+        } else {
+            let encode = |buffer: &mut [u8]| codec.encode_into(&data, buffer, scratch);
+            let encoded = memory::encode_to_vec(codec.max_encoded_len(data.len()), encode).at(&files.input)?;
+            output.writer().write_all(&encoded).at(&files.output)?;
+        }
+        output.commit()
+    }
+}
+
+impl Decompress {
+    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+        let files = &self.files;
+        let codec = files.codec(self.long, registry, Strictness::Tolerant)?;
+        let mut input = open_input(&files.input)?;
+        let mut output = Output::open(&files.output, &files.input, files.force)?;
+        if as_zstd(&*codec).is_some() {
+            let mut reader = zstd::Reader::new(input);
+            files.copy(&mut reader, output.writer())?;
+        } else {
+            let (data, limit) = (files.read_all(&mut input, registry.limits())?, registry.limits().decoded_bytes);
+            let decode = |buffer: &mut [u8]| codec.decode_into(&data, buffer, scratch);
+            let decoded = codec.declared_len(&data).and_then(|declared| memory::decode_to_vec(data.len(), declared, limit, decode));
+            output.writer().write_all(&decoded.map_err(|error| error.in_codec(codec.name())).at(&files.input)?).at(&files.output)?;
+        }
+        output.commit()
+    }
+}

@@ -1,0 +1,87 @@
+//! `zcodecs info`.
+
+use std::path::{Path, PathBuf};
+
+use zcodecs::json::Strictness;
+use zcodecs::{Attributes, NodeMetadata, Registry, ZarrFormat};
+
+use crate::arguments::Context;
+use crate::blocks::element_count;
+use crate::failure::{Failure, Result};
+use crate::store::{StoredArray, open_node, walk_nodes};
+use crate::terminal::{say, shape, size};
+
+/// Longer attributes are cut off.
+const MAX_ATTRIBUTE_CHARS: usize = 300;
+
+/// Describe an array, or every array in a group
+#[derive(clap::Args)]
+pub struct Info {
+    /// The folder of an array or a group
+    path: PathBuf,
+}
+
+impl Info {
+    pub fn run(&self, Context { registry, .. }: &mut Context) -> Result<()> {
+        let mut outcome = Ok(());
+        for folder in walk_nodes(&self.path, registry)? {
+            if let Err(failure) = describe(&folder, registry) {
+                failure.report();
+                outcome = Err(Failure::Silent);
+            }
+        }
+        outcome
+    }
+}
+
+fn row(label: &str, value: impl std::fmt::Display) -> Result<()> {
+    say(format_args!("  {label:<11} {value}"))
+}
+
+fn describe(folder: &Path, registry: &Registry) -> Result<()> {
+    let heading = |kind: &str, format: ZarrFormat| {
+        say(format_args!("{}: Zarr v{} {kind}", folder.display(), if format == ZarrFormat::V2 { 2 } else { 3 }))
+    };
+    match open_node(folder, registry, Strictness::Tolerant)? {
+        NodeMetadata::Array(metadata) => {
+            heading("array", metadata.format())?;
+            describe_array(&StoredArray { folder: folder.into(), metadata })
+        }
+        NodeMetadata::Group(group) => heading("group", group.format()).and_then(|()| describe_attributes(group.attributes())),
+        _ => Ok(()),
+    }
+}
+
+fn describe_array(array: &StoredArray) -> Result<()> {
+    let (metadata, grid, data_type) = (&array.metadata, array.metadata.grid(), array.metadata.data_type());
+    row("shape", shape(grid.shape()))?;
+    if let Some(names) = metadata.dimension_names() {
+        row("dimensions", names.iter().map(|name| name.as_deref().unwrap_or("-")).collect::<Vec<_>>().join(", "))?;
+    }
+    let configuration = data_type.to_json().get("configuration").map(|json| format!(" {json}"));
+    row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
+    row("fill value", metadata.fill_value().to_json(data_type))?;
+    let chunks = array.stored_chunks()?;
+    row("chunks", format_args!("{} ({} of {} stored)", shape(grid.chunk_shape()), chunks.len(), element_count(&grid.counts())))?;
+    for (index, codec) in metadata.codecs().codecs().enumerate() {
+        let configuration = codec.canonical_config().map(|json| format!(" {json}")).unwrap_or_default();
+        row(if index == 0 { "codecs" } else { "" }, format_args!("{}{configuration}", codec.name()))?;
+    }
+    let stored: u64 = chunks.iter().map(|chunk| chunk.len).sum();
+    match data_type.size().and_then(|item| element_count(grid.shape()).checked_mul(item as u64)) {
+        Some(decoded) if stored > 0 => {
+            row("size", format_args!("{} stored, {} decoded (ratio {:.2})", size(stored), size(decoded), decoded as f64 / stored as f64))?;
+        }
+        _ => row("size", format_args!("{} stored", size(stored)))?,
+    }
+    describe_attributes(metadata.attributes())
+}
+
+fn describe_attributes(attributes: &Attributes) -> Result<()> {
+    let line = attributes.as_json().lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MAX_ATTRIBUTE_CHARS) {
+        _ if line == "{}" => Ok(()),
+        Some((end, _)) => row("attributes", format_args!("{}...", &line[..end])),
+        None => row("attributes", line),
+    }
+}

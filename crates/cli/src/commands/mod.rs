@@ -1,0 +1,40 @@
+//! One module for each command.
+
+mod check;
+mod compare;
+mod compress;
+mod info;
+mod layout;
+mod read;
+mod recode;
+mod write;
+
+use crate::arguments::Context;
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Info(info::Info),
+    Read(read::Read),
+    Write(write::Write),
+    Recode(recode::Recode),
+    Check(check::Check),
+    Compare(compare::Compare),
+    Compress(compress::Compress),
+    Decompress(compress::Decompress),
+}
+
+impl Command {
+    pub fn run(&self, context: &mut Context) -> Result<()> {
+        match self {
+            Self::Info(command) => command.run(context),
+            Self::Read(command) => command.run(context),
+            Self::Write(command) => command.run(context),
+            Self::Recode(command) => command.run(context),
+            Self::Check(command) => command.run(context),
+            Self::Compare(command) => command.run(context),
+            Self::Compress(command) => command.run(context),
+            Self::Decompress(command) => command.run(context),
+        }
+    }
+}

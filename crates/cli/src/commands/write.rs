@@ -1,0 +1,101 @@
+//! `zcodecs write`.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use zcodecs::json::{Parser, Strictness, Value};
+use zcodecs::{ArrayMetadata, ChunkGrid, FillValue, Registry, ZarrFormat};
+
+use super::layout::Layout;
+use crate::arguments::Context;
+use crate::array_writer::write_chunks;
+use crate::blocks::chunk_shape_for;
+use crate::failure::{Failure, Place, Result};
+use crate::flat::{FlatReader, is_npy, open_input};
+use crate::short_form;
+use crate::staging::Staged;
+
+const DEFAULT_CHUNK_BYTES: u64 = 1 << 20;
+
+/// Create an array from a .npy file or from raw elements
+///
+/// Without --metadata the input must be a .npy file, and the array is Zarr v3, by default with zstd and
+/// chunks of up to 1 MiB. Raw elements are little-endian and in C order.
+#[derive(clap::Args)]
+#[command(after_help = "Example: zcodecs write scan.npy scan.zarr --chunks 256,256 --codecs blosc:zstd:3")]
+#[command(after_long_help = short_form::HELP)]
+pub struct Write {
+    /// The file to read, or - for standard input
+    input: PathBuf,
+
+    /// The folder to create
+    array: PathBuf,
+
+    /// The zarr.json or .zarray that the array gets, as it is
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["chunks", "codecs", "fill_value"])]
+    metadata: Option<PathBuf>,
+
+    #[command(flatten)]
+    layout: Layout,
+
+    /// The fill value, such as -1 or NaN [default: zero]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    fill_value: Option<String>,
+
+    /// Replace the array if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl Write {
+    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+        let (input, metadata, json) = match &self.metadata {
+            Some(file) => self.described_by(file, registry)?,
+            None => self.described_by_options(registry)?,
+        };
+        let staged = Staged::zarr(&self.array, &self.input, self.force)?;
+        write_chunks(&staged.path(), &metadata, None, scratch, |block, values, scratch| input.read(block, values, scratch).at(&self.input))
+            .at(&self.array)?;
+        let name = if metadata.format() == ZarrFormat::V2 { ".zarray" } else { "zarr.json" };
+        fs::write(staged.path().join(name), json).at(&self.array)?;
+        staged.commit()
+    }
+
+    fn described_by(&self, file: &Path, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
+        let (mut json, limits) = (Vec::new(), registry.limits());
+        open_input(file)?.take((limits.metadata_bytes as u64).saturating_add(1)).read_to_end(&mut json).at(file)?;
+        let metadata = ArrayMetadata::from_json(&json, registry, Strictness::Strict).at(file)?;
+        let (shape, data_type) = (metadata.grid().shape(), metadata.data_type());
+        if !is_npy(&self.input) {
+            return Ok((FlatReader::raw(&self.input, shape, data_type, limits)?, metadata, json));
+        }
+        let input = FlatReader::npy(&self.input, limits)?;
+        if input.shape() != shape || input.data_type() != data_type {
+            let (found_shape, found, wanted) = (input.shape(), input.data_type().to_json(), data_type.to_json());
+            let message = format!("holds {found_shape:?} of {found}, and the metadata says {shape:?} of {wanted}");
+            return Err(Failure::Data(message)).at(&self.input);
+        }
+        Ok((input, metadata, json))
+    }
+
+    fn described_by_options(&self, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
+        if !is_npy(&self.input) {
+            return Err(Failure::Usage("raw elements need --metadata; only a .npy file has its own shape and type".into()));
+        }
+        let input = FlatReader::npy(&self.input, registry.limits())?;
+        let data_type = input.data_type();
+        let fill_value = match &self.fill_value {
+            Some(text) => {
+                let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.as_str()));
+                let parsed = Parser::run(registry, &value, Strictness::Tolerant, |member| member.fill_value(data_type));
+                parsed.map_err(|error| Failure::Usage(format!("--fill-value: {error}")))?
+            }
+            None => FillValue::zero(data_type)?,
+        };
+        let grid = ChunkGrid::new(input.shape(), &chunk_shape_for(input.shape(), data_type, DEFAULT_CHUNK_BYTES))?;
+        let metadata = self.layout.metadata(&grid, data_type, fill_value, None, registry)?;
+        let json = metadata.to_v3_json()?.into();
+        Ok((input, metadata, json))
+    }
+}

@@ -1,0 +1,83 @@
+//! Why a command stops, and its exit status.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// Bad data or metadata, or a failed read or write. There is one line for each problem.
+    Data(String),
+    /// A wrong call.
+    Usage(String),
+    /// Whoever read our output has left, or the problems have been listed already.
+    Silent,
+}
+
+impl Failure {
+    pub fn report(&self) -> ExitCode {
+        self.to_string().lines().for_each(|line| terminal::warn(format_args!("error: {line}")));
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+
+    pub fn into_usage(self) -> Self {
+        Self::Usage(self.to_string())
+    }
+
+    fn within(self, place: impl Display) -> Self {
+        let place = terminal::printable(&place.to_string());
+        let placed = |text: String| text.lines().map(|line| format!("{place}: {line}\n")).collect();
+        match self {
+            Self::Data(text) => Self::Data(placed(text)),
+            Self::Usage(text) => Self::Usage(placed(text)),
+            Self::Silent => Self::Silent,
+        }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Data(text) | Self::Usage(text) => f.write_str(text),
+            Self::Silent => Ok(()),
+        }
+    }
+}
+
+impl From<zcodecs::Error> for Failure {
+    fn from(error: zcodecs::Error) -> Self {
+        Self::Data(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::Silent } else { Self::Data(error.to_string()) }
+    }
+}
+
+impl From<walkdir::Error> for Failure {
+    fn from(error: walkdir::Error) -> Self {
+        Self::Data(error.to_string())
+    }
+}
+
+/// Adds the place to a failure.
+pub trait Place<T>: Sized {
+    fn within(self, place: impl Display) -> Result<T>;
+
+    fn at(self, path: &Path) -> Result<T> {
+        self.within(path.display())
+    }
+}
+
+impl<T, E: Into<Failure>> Place<T> for Result<T, E> {
+    fn within(self, place: impl Display) -> Result<T> {
+        self.map_err(|error| error.into().within(place))
+    }
+}

@@ -1,0 +1,25 @@
+//! The `zcodecs` command.
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod array_writer;
+mod blocks;
+mod commands;
+mod failure;
+mod flat;
+mod short_form;
+mod staging;
+mod store;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let arguments = arguments::Arguments::parse();
+    match arguments.context().and_then(|mut context| arguments.command.run(&mut context)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

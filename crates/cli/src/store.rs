@@ -1,0 +1,165 @@
+//! Zarr arrays and groups in folders.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+use zcodecs::json::Strictness;
+use zcodecs::{ArrayMetadata, ArrayViewMut, Attributes, Limits, NodeMetadata, PartialRead, Registry, Scratch, memory};
+
+use crate::failure::{Failure, Place, Result};
+use crate::staging::STAGING_PREFIX;
+
+/// The file that makes `folder` an array or a group.
+pub fn metadata_file(folder: &Path) -> Option<PathBuf> {
+    ["zarr.json", ".zarray", ".zgroup"].map(|name| folder.join(name)).into_iter().find(|file| file.symlink_metadata().is_ok())
+}
+
+/// Opens a regular file and gives its length. Anything else, such as a pipe, could block for ever.
+fn open_file(path: &Path) -> io::Result<(File, u64)> {
+    let found = path.metadata()?;
+    if !found.is_file() {
+        return Err(io::Error::other("is not a regular file"));
+    }
+    Ok((File::open(path)?, found.len()))
+}
+
+fn read_document(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+    let (mut file, len) = open_file(path)?;
+    let len = Limits::check("the size of the metadata", len.try_into().ok(), "metadata_bytes", limits.metadata_bytes)?;
+    let mut json = memory::zeroed(len)?;
+    file.read_exact(&mut json)?;
+    Ok(json)
+}
+
+fn require_node(folder: &Path) -> Result<PathBuf> {
+    let why = match folder.metadata() {
+        Ok(_) => "is not a Zarr array or group: it is not a folder with a zarr.json, .zarray or .zgroup".into(),
+        Err(error) => error.to_string(),
+    };
+    metadata_file(folder).ok_or(Failure::Data(why)).at(folder)
+}
+
+pub fn open_node(folder: &Path, registry: &Registry, strictness: Strictness) -> Result<NodeMetadata> {
+    let (file, attributes_file) = (require_node(folder)?, folder.join(".zattrs"));
+    let json = read_document(&file, registry.limits()).at(&file)?;
+    let node = NodeMetadata::from_json(&json, registry, strictness).at(&file)?;
+    if file.ends_with("zarr.json") || attributes_file.symlink_metadata().is_err() {
+        return Ok(node);
+    }
+    let json = read_document(&attributes_file, registry.limits()).at(&attributes_file)?;
+    Ok(node.with_v2_attributes(Attributes::from_json(&json, registry.limits()).at(&attributes_file)?))
+}
+
+/// The folders of `root` and of every array and group below it, parents first.
+pub fn walk_nodes(root: &Path, registry: &Registry) -> Result<Vec<PathBuf>> {
+    require_node(root)?;
+    let is_group = |file: PathBuf| {
+        let says_group = || {
+            let node = NodeMetadata::from_json(&read_document(&file, registry.limits()).ok()?, registry, Strictness::Tolerant);
+            node.ok().filter(|node| matches!(node, NodeMetadata::Group(_)))
+        };
+        file.ends_with(".zgroup") || says_group().is_some()
+    };
+    let mut folders = Vec::new();
+    let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next().transpose()? {
+        if !entry.file_type().is_dir() {
+            continue;
+        }
+        if entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
+            entries.skip_current_dir();
+        } else if let Some(file) = metadata_file(entry.path()) {
+            if !is_group(file) {
+                entries.skip_current_dir();
+            }
+            folders.push(entry.into_path());
+        }
+    }
+    Ok(folders)
+}
+
+pub struct StoredChunk {
+    pub coordinates: Vec<u64>,
+    pub len: u64,
+}
+
+pub struct StoredArray {
+    pub folder: PathBuf,
+    pub metadata: Box<ArrayMetadata>,
+}
+
+impl StoredArray {
+    pub fn open(folder: &Path, registry: &Registry) -> Result<Self> {
+        match open_node(folder, registry, Strictness::Tolerant)? {
+            NodeMetadata::Array(metadata) => Ok(Self { folder: folder.into(), metadata }),
+            _ => Err(Failure::Usage("is a group; `zcodecs info` lists its arrays".into())).at(folder),
+        }
+    }
+
+    /// Sets `target` to `region` of the array.
+    pub fn read(&self, region: &[Range<u64>], target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+        let (first, tiling) = self.metadata.grid().tiling(region)?;
+        tiling.write(target, self.metadata.chain().chunk_concurrency(scratch), scratch, |tile, target, scratch| {
+            self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
+        })
+    }
+
+    /// Sets `target` to `region` of one chunk, and reads only the bytes that this needs.
+    pub fn read_chunk(&self, coordinates: &[u64], region: &[Range<usize>], target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+        let key = self.metadata.chunk_key(coordinates);
+        let mut read = || -> Result<()> {
+            let Some((mut file, len)) = self.open_chunk(&key)? else {
+                return Ok(target.fill(self.metadata.fill_value())?);
+            };
+            let mut read = PartialRead::new(self.metadata.chain(), region)?.with_stored_len(len);
+            while let ranges = read.needs(scratch)? && !ranges.is_empty() {
+                for range in ranges {
+                    let span = range.within(len);
+                    let mut bytes = Vec::new();
+                    memory::reserve(&mut bytes, (span.end - span.start) as usize)?;
+                    file.seek(SeekFrom::Start(span.start))?;
+                    (&file).take(span.end - span.start).read_to_end(&mut bytes)?;
+                    read.supply(&range, bytes)?;
+                }
+            }
+            Ok(read.decode_into(target, scratch)?)
+        };
+        read().within(format_args!("{}: chunk {key}", self.folder.display()))
+    }
+
+    /// `None` only if the chunk is truly absent. A link to nothing stands for data that is not at hand.
+    fn open_chunk(&self, key: &str) -> io::Result<Option<(File, u64)>> {
+        match open_file(&self.folder.join(key)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let paths = Path::new(key).ancestors().map(|part| self.folder.join(part));
+                match paths.into_iter().find(|path| path.symlink_metadata().is_ok()) {
+                    Some(nearest) if nearest.exists() => Ok(None),
+                    Some(_) => Err(io::Error::other("is behind a link that leads nowhere")),
+                    None => Err(error),
+                }
+            }
+            opened => opened.map(Some),
+        }
+    }
+
+    /// The chunks that have a file, in C order. Those outside the array, left by a resize, are not among them.
+    pub fn stored_chunks(&self) -> Result<Vec<StoredChunk>> {
+        let counts = self.metadata.grid().counts();
+        let mut chunks = Vec::new();
+        for entry in WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(counts.len() + 1) {
+            let entry = entry?;
+            let parts: Vec<_> = entry.path().iter().rev().take(entry.depth()).map(|part| part.to_string_lossy()).collect();
+            let key = parts.into_iter().rev().collect::<Vec<_>>().join("/");
+            if let Some(coordinates) = self.metadata.key_encoding().decode(&key, counts.len())
+                && coordinates.iter().zip(&counts).all(|(coordinate, count)| coordinate < count)
+            {
+                chunks.push(StoredChunk { coordinates, len: entry.metadata()?.len() });
+            }
+        }
+        chunks.sort_by(|a, b| a.coordinates.cmp(&b.coordinates));
+        Ok(chunks)
+    }
+}

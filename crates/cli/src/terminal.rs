@@ -1,0 +1,46 @@
+//! What the command shows to a person.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::Result;
+
+/// `text` with no character that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// Prints one line to standard output.
+pub fn say(line: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
+}
+
+/// Prints one line to standard error.
+pub fn warn(line: impl Display) {
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// A bar on standard error, if that is a terminal. It vanishes when dropped.
+pub fn progress(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed} (about {eta} left)");
+    ProgressBar::new(total).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn size(bytes: u64) -> impl Display {
+    bytesize::ByteSize(bytes).display().iec()
+}
+
+pub fn megabytes_per_second(bytes: u64, time: Duration) -> f64 {
+    bytes as f64 / 1e6 / time.as_secs_f64().max(1e-9)
+}
+
+/// Such as `3 x 4`.
+pub fn shape(lengths: &[impl Display]) -> String {
+    let lengths: Vec<_> = lengths.iter().map(ToString::to_string).collect();
+    if lengths.is_empty() { "scalar".into() } else { lengths.join(" x ") }
+}

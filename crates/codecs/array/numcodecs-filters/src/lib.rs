@@ -1,0 +1,28 @@
+//! numcodecs' filters on NumPy types: `delta`, `fixedscaleoffset`, `quantize`, `astype` and `categorize`.
+//!
+//! They give numcodecs' results bit for bit, which means NumPy's rules: integers wrap without an error.
+//! `FORMAT.md` describes each.
+//!
+//! ```
+//! use zcodecs_core::{ArrayBytes, ArrayToArrayCodec, ChunkSpec, DataType};
+//! use zcodecs_numcodecs_filters::NumcodecsFilter;
+//!
+//! let delta = NumcodecsFilter::delta(DataType::INT32, DataType::INT8)?;
+//! let spec = ChunkSpec::new(&[3], DataType::INT32, 0)?;
+//! let chunk = ArrayBytes::from_slice(&[3], &[100, 200, 199])?;
+//! assert_eq!(delta.encode(&chunk, &spec)?.to_vec::<i8>()?, [100, 100, -1]);
+//! # Ok::<(), zcodecs_core::Error>(())
+//! ```
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod categorize;
+mod codec;
+mod delta;
+mod scaling;
+mod types;
+
+pub use categorize::CategorizeCodec;
+pub use codec::NumcodecsFilter;
