@@ -1,10 +1,9 @@
 //! The options that every command has.
 
 use clap::{Parser, ValueEnum};
-use zcodecs::{CodecOptions, Limits, Registry, Scratch};
+use zcodecs::{CodecOptions, Limits, Registry, Scratch, shuffle};
 
 use crate::commands::Command;
-use crate::failure::Result;
 
 /// Read, write, check and recode Zarr arrays that are stored in folders.
 #[derive(Parser)]
@@ -71,16 +70,22 @@ pub struct Context {
 }
 
 impl Arguments {
-    pub fn context(&self) -> Result<Context> {
+    pub fn context(&self) -> Context {
         let mut registry = zcodecs::registry();
         for (field, value) in &self.limit {
             *field(registry.limits_mut()) = *value;
         }
-        let _ = self.elementsize_0;
+        if let Some(meaning) = self.elementsize_0 {
+            let meaning = match meaning {
+                ZeroElementSize::ItemSize => shuffle::ZeroElementSize::ItemSize,
+                ZeroElementSize::NoShuffle => shuffle::ZeroElementSize::NoShuffle,
+            };
+            registry.add_codec("numcodecs.shuffle", shuffle::ShuffleCodec::reader(meaning));
+        }
         let mut options = CodecOptions::default();
         options.concurrent_target = self.threads.unwrap_or(0).into();
         options.validate_checksums = !self.no_verify;
         options.store_empty_chunks = self.store_empty_chunks;
-        Ok(Context { registry, scratch: Scratch::with_options(options) })
+        Context { registry, scratch: Scratch::with_options(options) }
     }
 }

@@ -18,7 +18,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     let arguments = arguments::Arguments::parse();
-    match arguments.context().and_then(|mut context| arguments.command.run(&mut context)) {
+    match arguments.command.run(&mut arguments.context()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

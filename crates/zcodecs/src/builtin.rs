@@ -35,13 +35,39 @@ pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.add_serializer::<crate::bytes::BytesCodec>();
     add_codecs! { registry;
+        "adler32": add_compressor::<crate::adler32::Adler32Codec>("numcodecs.adler32");
+        "bitround": add_filter::<crate::bitround::BitroundCodec>("bitround", "numcodecs.bitround");
+        "blosc": add_compressor::<crate::blosc::BloscCodec>("blosc", "numcodecs.blosc");
+        "cast-value": add_filter::<crate::cast_value::CastValueCodec>("cast_value");
         "conditional": add_compressor::<crate::conditional::ConditionalCodec>("conditional");
+        "crc32": add_compressor::<crate::crc32::Crc32Codec>("numcodecs.crc32");
         "crc32c": add_compressor::<crate::crc32c::Crc32cCodec>("crc32c");
+        "crc32c": add_compressor::<crate::crc32c::NumcodecsCrc32cCodec>("numcodecs.crc32c");
+        "deflate": add_compressor::<crate::deflate::GzipCodec>("gzip", "numcodecs.gzip");
+        "deflate": add_compressor::<crate::deflate::ZlibCodec>("numcodecs.zlib");
+        "fletcher32": add_compressor::<crate::fletcher32::Fletcher32Codec>("numcodecs.fletcher32");
+        "lookup3": add_compressor::<crate::lookup3::Lookup3Codec>("numcodecs.jenkins_lookup3");
+        "lz4": add_compressor::<crate::lz4::Lz4Codec>("numcodecs.lz4");
+        "numcodecs-filters": add_filter::<crate::numcodecs_filters::NumcodecsFilter>(
+            "numcodecs.astype", "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize"
+        );
+        "numcodecs-filters": add_serializer::<crate::numcodecs_filters::CategorizeCodec>(
+            "numcodecs.categorize"
+        );
+        "packbits": add_serializer::<crate::packbits::PackbitsCodec>("packbits");
+        "packbits": add_filter::<crate::packbits::NumcodecsPackbits>("numcodecs.packbits");
+        "pcodec": add_serializer::<crate::pcodec::PcodecCodec>("numcodecs.pcodec");
+        "reshape": add_filter::<crate::reshape::ReshapeCodec>("reshape");
+        "scale-offset": add_filter::<crate::scale_offset::ScaleOffsetCodec>("scale_offset");
         "sharding": add_serializer::<crate::sharding::ShardingCodec>("sharding_indexed");
+        "shuffle": add_compressor::<crate::shuffle::ShuffleCodec>("numcodecs.shuffle");
         "transpose": add_filter::<crate::transpose::TransposeCodec>("transpose");
         "vlen": add_serializer::<crate::vlen::VlenCodec>(
-            "vlen-bytes", "vlen-utf8", "vlen-ndarray", "numcodecs.vlen-bytes", "numcodecs.vlen-utf8", "numcodecs.vlen-array"
+            "vlen-bytes", "vlen-utf8", "vlen-ndarray", "numcodecs.vlen-bytes", "numcodecs.vlen-utf8",
+            "numcodecs.vlen-array"
         );
+        "zfp": add_serializer::<crate::zfp::ZfpCodec>("zfp");
+        "zfp": add_serializer::<crate::zfp::ZfpyCodec>("numcodecs.zfpy");
     }
     for (alias, name) in ALIASES {
         registry.add_alias(alias, name);

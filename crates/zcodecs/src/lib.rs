@@ -49,23 +49,39 @@ pub use zcodecs_metadata::*;
 // One module for each format.
 #[cfg(feature = "adler32")]
 pub use zcodecs_adler32 as adler32;
+#[cfg(feature = "bitround")]
+pub use zcodecs_bitround as bitround;
+#[cfg(feature = "blosc")]
+pub use zcodecs_blosc as blosc;
 #[cfg(feature = "blosclz")]
 pub use zcodecs_blosclz as blosclz;
 pub use zcodecs_bytes as bytes;
+#[cfg(feature = "cast-value")]
+pub use zcodecs_cast_value as cast_value;
 #[cfg(feature = "conditional")]
 pub use zcodecs_conditional as conditional;
 #[cfg(feature = "crc32")]
 pub use zcodecs_crc32 as crc32;
 #[cfg(feature = "crc32c")]
 pub use zcodecs_crc32c as crc32c;
+#[cfg(feature = "deflate")]
+pub use zcodecs_deflate as deflate;
 #[cfg(feature = "fletcher32")]
 pub use zcodecs_fletcher32 as fletcher32;
 #[cfg(feature = "lookup3")]
 pub use zcodecs_lookup3 as lookup3;
 #[cfg(feature = "lz4")]
 pub use zcodecs_lz4 as lz4;
+#[cfg(feature = "numcodecs-filters")]
+pub use zcodecs_numcodecs_filters as numcodecs_filters;
+#[cfg(feature = "packbits")]
+pub use zcodecs_packbits as packbits;
 #[cfg(feature = "pcodec")]
 pub use zcodecs_pcodec as pcodec;
+#[cfg(feature = "reshape")]
+pub use zcodecs_reshape as reshape;
+#[cfg(feature = "scale-offset")]
+pub use zcodecs_scale_offset as scale_offset;
 #[cfg(feature = "sharding")]
 pub use zcodecs_sharding as sharding;
 #[cfg(feature = "shuffle")]

@@ -133,6 +133,10 @@ impl Decompress {
         let mut output = Output::open(&files.output, &files.input, files.force)?;
         if as_zstd(&*codec).is_some() {
             let mut reader = zstd::Reader::new(input);
+            reader.verify_checksums(scratch.options().validate_checksums);
+            if let Some(log) = self.long {
+                reader.window_limit(1 << log);
+            }
             files.copy(&mut reader, output.writer())?;
         } else {
             let (data, limit) = (files.read_all(&mut input, registry.limits())?, registry.limits().decoded_bytes);

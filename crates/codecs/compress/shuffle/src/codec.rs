@@ -68,7 +68,8 @@ impl ShuffleCodec {
 fn ambiguous(situation: &str) -> Error {
     let message = format!(
         "elementsize 0 means the size of an element to netCDF-C but no shuffle to numcodecs, and {situation}; \
-         give the size, or 1 for no shuffle, or say which 0 means with the option for a zero elementsize"
+         give the size, or 1 for no shuffle, or say which 0 means (`--elementsize-0` in the command, \
+         `ShuffleCodec::reader` in Rust)"
     );
     Error::new(ErrorKind::Config, message).in_member("configuration.elementsize").in_codec(NAME)
 }
