@@ -8,7 +8,9 @@ use crate::commands::Command;
 /// Read, write, check and recode Zarr arrays that are stored in folders.
 #[derive(Parser)]
 #[command(name = "zcodecs", version, max_term_width = 110)]
-#[command(after_help = "The exit status is 0 for success, 1 for bad data or metadata, and 2 for a wrong call.")]
+#[command(
+    after_help = "The exit status is 0 for success, 1 for bad data or metadata, and 2 for a wrong call."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

@@ -42,7 +42,13 @@ pub fn write_chunks(
             let (first, tiling) = grid.tiling(block)?;
             scratch.for_each(concurrency, tiling.tiles(), |tile, scratch| -> Result<()> {
                 let key = metadata.chunk_key(&chunk_of(&first, &tile));
-                let stored = write_chunk(&folder.join(&key), metadata, &values.window(tile.in_region())?, tile.in_cell(), scratch);
+                let stored = write_chunk(
+                    &folder.join(&key),
+                    metadata,
+                    &values.window(tile.in_region())?,
+                    tile.in_cell(),
+                    scratch,
+                );
                 stored_bytes.fetch_add(stored.within(format_args!("chunk {key}"))?, Relaxed);
                 Ok(())
             })?;
@@ -67,7 +73,13 @@ pub fn byte_len(values: &ArrayView<'_>) -> u64 {
 }
 
 /// Writes the chunk that has `values` in `region` and the fill value elsewhere, and returns its stored size.
-fn write_chunk(path: &Path, metadata: &ArrayMetadata, values: &ArrayView<'_>, region: &[Range<usize>], scratch: &mut Scratch) -> Result<u64> {
+fn write_chunk(
+    path: &Path,
+    metadata: &ArrayMetadata,
+    values: &ArrayView<'_>,
+    region: &[Range<usize>],
+    scratch: &mut Scratch,
+) -> Result<u64> {
     let chain = metadata.chain();
     if chain.can_omit(values, scratch) {
         return Ok(0);

@@ -60,23 +60,37 @@ pub struct Blocks {
 impl Blocks {
     /// Blocks of `grid`'s chunks. They span `source_chunk` too where that is affordable, so that the chunks
     /// of an array that is being read are not decoded over and over.
-    pub fn new(region: Region, grid: &ChunkGrid, source_chunk: Option<&[usize]>, data_type: &DataType, threads: usize) -> Result<Self> {
+    pub fn new(
+        region: Region,
+        grid: &ChunkGrid,
+        source_chunk: Option<&[usize]>,
+        data_type: &DataType,
+        threads: usize,
+    ) -> Result<Self> {
         let bytes = |shape: &[u64]| element_count(shape).saturating_mul(item_bytes(data_type));
         if bytes(&shape_of(&region)) > i64::MAX as u64 {
-            return Err(Failure::Data(format!("{:?} elements come to more than 2^63 bytes", shape_of(&region))));
+            return Err(Failure::Data(format!(
+                "{:?} elements come to more than 2^63 bytes",
+                shape_of(&region)
+            )));
         }
         let wide = |shape: &[usize]| -> Vec<u64> { shape.iter().map(|&len| len as u64).collect() };
-        let (mut shape, source) = (wide(grid.chunk_shape()), wide(source_chunk.unwrap_or(grid.chunk_shape())));
+        let (mut shape, source) =
+            (wide(grid.chunk_shape()), wide(source_chunk.unwrap_or(grid.chunk_shape())));
         let budget = BLOCK_BYTES.max(bytes(&shape).max(bytes(&source)).saturating_mul(threads as u64));
-        let origin: Vec<u64> = region.iter().zip(&shape).map(|(range, len)| range.start / len * len).collect();
-        let extents: Vec<u64> = region.iter().zip(&origin).map(|(range, origin)| range.end - origin).collect();
+        let origin: Vec<u64> =
+            region.iter().zip(&shape).map(|(range, len)| range.start / len * len).collect();
+        let extents: Vec<u64> =
+            region.iter().zip(&origin).map(|(range, origin)| range.end - origin).collect();
         let source = source.iter().zip(&extents).map(|(len, extent)| *len.min(extent)).collect();
         // The last axes grow first, which makes a block's rows long.
         for goal in [source, extents.clone()] {
             for axis in (0..shape.len()).rev() {
-                let clipped: Vec<u64> = shape.iter().zip(&extents).map(|(len, extent)| *len.min(extent)).collect();
+                let clipped: Vec<u64> =
+                    shape.iter().zip(&extents).map(|(len, extent)| *len.min(extent)).collect();
                 let affordable = budget / bytes(&clipped).max(1);
-                shape[axis] = shape[axis].saturating_mul(goal[axis].div_ceil(shape[axis]).min(affordable).max(1));
+                shape[axis] =
+                    shape[axis].saturating_mul(goal[axis].div_ceil(shape[axis]).min(affordable).max(1));
             }
         }
         Ok(Self { region, origin, shape })
@@ -84,13 +98,17 @@ impl Blocks {
 
     fn counts(&self) -> Vec<u64> {
         let axes = self.region.iter().zip(&self.origin).zip(&self.shape);
-        axes.map(|((range, origin), len)| if range.is_empty() { 0 } else { (range.end - origin).div_ceil(*len) }).collect()
+        axes.map(
+            |((range, origin), len)| if range.is_empty() { 0 } else { (range.end - origin).div_ceil(*len) },
+        )
+        .collect()
     }
 
     /// Whether the blocks, one after another, give the region's elements in C order.
     pub fn are_in_c_order(&self) -> bool {
         let last_cut = self.counts().iter().rposition(|&count| count > 1).unwrap_or(0);
-        (0..last_cut).all(|axis| self.shape[axis] == 1 || self.region[axis].end - self.region[axis].start <= 1)
+        (0..last_cut)
+            .all(|axis| self.shape[axis] == 1 || self.region[axis].end - self.region[axis].start <= 1)
     }
 
     /// Visits each block in C order, with a progress bar.

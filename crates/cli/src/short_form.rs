@@ -46,9 +46,10 @@ fn grammar(name: &str, data_type: &DataType) -> (&'static [&'static str], Value)
         "cast_value" => (&["data_type", "rounding"], json!({})),
         "zfp" => (&["mode"], json!({ "mode": "reversible" })),
         "bytes" => (&["endian"], json!({ "endian": "little" })),
-        "sharding_indexed" => {
-            (&["chunk_shape"], json!({ "index_codecs": [named("bytes", Some(json!({ "endian": "little" }))), "crc32c"] }))
-        }
+        "sharding_indexed" => (
+            &["chunk_shape"],
+            json!({ "index_codecs": [named("bytes", Some(json!({ "endian": "little" }))), "crc32c"] }),
+        ),
         _ => (&[], json!({})),
     }
 }
@@ -62,7 +63,8 @@ fn entry(text: &str, data_type: &DataType, registry: &Registry) -> Result<Value>
     let (keys, mut configuration) = grammar(name, data_type);
     for (index, part) in parts.enumerate() {
         let unnamed = || Failure::Usage(format!("{typed}: write the setting `{part}` as key=value"));
-        let (key, value) = part.split_once('=').or_else(|| Some((*keys.get(index)?, part))).ok_or_else(unnamed)?;
+        let (key, value) =
+            part.split_once('=').or_else(|| Some((*keys.get(index)?, part))).ok_or_else(unnamed)?;
         let scalar = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
         let is_list = matches!(key, "order" | "shape" | "chunk_shape");
         configuration[key] = if is_list { value.split('x').map(scalar).collect() } else { scalar(value) };
@@ -115,7 +117,12 @@ pub fn chain(text: &str, data_type: &DataType, registry: &Registry) -> Result<Co
         let list = if is_json(text) {
             parse_json(text)?
         } else {
-            zcodecs::Limits::check("the number of codecs", Some(items.len()), "codecs", registry.limits().codecs)?;
+            zcodecs::Limits::check(
+                "the number of codecs",
+                Some(items.len()),
+                "codecs",
+                registry.limits().codecs,
+            )?;
             expand(&items, data_type.clone(), registry)?.into()
         };
         Ok(registry.chain(&list, Strictness::Strict)?)

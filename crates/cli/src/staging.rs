@@ -28,7 +28,8 @@ impl Staged {
             && let Ok(source) = source.canonicalize()
             && (resolved.starts_with(&source) || source.starts_with(&resolved))
         {
-            return Err(Failure::Usage("the output overlaps the input; choose another place".into())).at(destination);
+            return Err(Failure::Usage("the output overlaps the input; choose another place".into()))
+                .at(destination);
         }
         if !force && resolved.symlink_metadata().is_ok() {
             return Err(Failure::Usage("exists; --force replaces it".into())).at(destination);
@@ -43,7 +44,10 @@ impl Staged {
     pub fn zarr(destination: &Path, source: &Path, force: bool) -> Result<Self> {
         let is_empty = || destination.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if destination.exists() && store::metadata_file(destination).is_none() && !is_empty() {
-            return Err(Failure::Usage("exists and is not a Zarr array or group, so it is never replaced".into())).at(destination);
+            return Err(Failure::Usage(
+                "exists and is not a Zarr array or group, so it is never replaced".into(),
+            ))
+            .at(destination);
         }
         let staged = Self::new(destination, source, force)?;
         fs::create_dir(staged.path()).at(destination)?;
@@ -60,13 +64,18 @@ impl Staged {
             return fs::rename(new, &self.destination).at(&self.destination);
         }
         if !self.force {
-            return Err(Failure::Usage("has appeared meanwhile; --force replaces it".into())).at(&self.destination);
+            return Err(Failure::Usage("has appeared meanwhile; --force replaces it".into()))
+                .at(&self.destination);
         }
         // The new bytes must be on the disk before the old ones go.
         for entry in WalkDir::new(&new) {
             let entry = entry?;
             if entry.file_type().is_file() {
-                File::options().write(true).open(entry.path()).and_then(|file| file.sync_data()).at(&self.destination)?;
+                File::options()
+                    .write(true)
+                    .open(entry.path())
+                    .and_then(|file| file.sync_data())
+                    .at(&self.destination)?;
             }
         }
         if new.is_file() {
@@ -88,7 +97,9 @@ impl Staged {
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Err(error), Some(parent), Some(name)) if error.kind() == io::ErrorKind::NotFound => Ok(resolve(parent)?.join(name)),
+        (Err(error), Some(parent), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
+            Ok(resolve(parent)?.join(name))
+        }
         (resolved, ..) => resolved,
     }
 }
@@ -104,13 +115,17 @@ impl Output {
     pub fn open(path: &Path, source: &Path, force: bool) -> Result<Self> {
         if path == Path::new("-") {
             if io::stdout().is_terminal() && !force {
-                return Err(Failure::Usage("will not write binary data to a terminal; redirect it, or give --force".into()));
+                return Err(Failure::Usage(
+                    "will not write binary data to a terminal; redirect it, or give --force".into(),
+                ));
             }
             return Ok(Self::Stream(Box::new(io::stdout())));
         }
         match path.metadata() {
             Ok(found) if found.is_dir() => Err(Failure::Usage("is a folder".into())).at(path),
-            Ok(found) if !found.is_file() => Ok(Self::Stream(Box::new(File::options().write(true).open(path).at(path)?))),
+            Ok(found) if !found.is_file() => {
+                Ok(Self::Stream(Box::new(File::options().write(true).open(path).at(path)?)))
+            }
             _ => {
                 let staged = Staged::new(path, source, force)?;
                 Ok(Self::File(File::create_new(staged.path()).at(path)?, staged))

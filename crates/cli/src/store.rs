@@ -7,14 +7,19 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 use zcodecs::json::Strictness;
-use zcodecs::{ArrayMetadata, ArrayViewMut, Attributes, Limits, NodeMetadata, PartialRead, Registry, Scratch, memory};
+use zcodecs::{
+    ArrayMetadata, ArrayViewMut, Attributes, Limits, NodeMetadata, PartialRead, Registry, Scratch, memory,
+};
 
 use crate::failure::{Failure, Place, Result};
 use crate::staging::STAGING_PREFIX;
 
 /// The file that makes `folder` an array or a group.
 pub fn metadata_file(folder: &Path) -> Option<PathBuf> {
-    ["zarr.json", ".zarray", ".zgroup"].map(|name| folder.join(name)).into_iter().find(|file| file.symlink_metadata().is_ok())
+    ["zarr.json", ".zarray", ".zgroup"]
+        .map(|name| folder.join(name))
+        .into_iter()
+        .find(|file| file.symlink_metadata().is_ok())
 }
 
 /// Opens a regular file and gives its length. Anything else, such as a pipe, could block for ever.
@@ -28,7 +33,12 @@ fn open_file(path: &Path) -> io::Result<(File, u64)> {
 
 fn read_document(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     let (mut file, len) = open_file(path)?;
-    let len = Limits::check("the size of the metadata", len.try_into().ok(), "metadata_bytes", limits.metadata_bytes)?;
+    let len = Limits::check(
+        "the size of the metadata",
+        len.try_into().ok(),
+        "metadata_bytes",
+        limits.metadata_bytes,
+    )?;
     let mut json = memory::zeroed(len)?;
     file.read_exact(&mut json)?;
     Ok(json)
@@ -36,7 +46,9 @@ fn read_document(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
 
 fn require_node(folder: &Path) -> Result<PathBuf> {
     let why = match folder.metadata() {
-        Ok(_) => "is not a Zarr array or group: it is not a folder with a zarr.json, .zarray or .zgroup".into(),
+        Ok(_) => {
+            "is not a Zarr array or group: it is not a folder with a zarr.json, .zarray or .zgroup".into()
+        }
         Err(error) => error.to_string(),
     };
     metadata_file(folder).ok_or(Failure::Data(why)).at(folder)
@@ -58,7 +70,11 @@ pub fn walk_nodes(root: &Path, registry: &Registry) -> Result<Vec<PathBuf>> {
     require_node(root)?;
     let is_group = |file: PathBuf| {
         let says_group = || {
-            let node = NodeMetadata::from_json(&read_document(&file, registry.limits()).ok()?, registry, Strictness::Tolerant);
+            let node = NodeMetadata::from_json(
+                &read_document(&file, registry.limits()).ok()?,
+                registry,
+                Strictness::Tolerant,
+            );
             node.ok().filter(|node| matches!(node, NodeMetadata::Group(_)))
         };
         file.ends_with(".zgroup") || says_group().is_some()
@@ -100,22 +116,40 @@ impl StoredArray {
     }
 
     /// Sets `target` to `region` of the array.
-    pub fn read(&self, region: &[Range<u64>], target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+    pub fn read(
+        &self,
+        region: &[Range<u64>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let (first, tiling) = self.metadata.grid().tiling(region)?;
-        tiling.write(target, self.metadata.chain().chunk_concurrency(scratch), scratch, |tile, target, scratch| {
-            self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
-        })
+        tiling.write(
+            target,
+            self.metadata.chain().chunk_concurrency(scratch),
+            scratch,
+            |tile, target, scratch| {
+                self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
+            },
+        )
     }
 
     /// Sets `target` to `region` of one chunk, and reads only the bytes that this needs.
-    pub fn read_chunk(&self, coordinates: &[u64], region: &[Range<usize>], target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+    pub fn read_chunk(
+        &self,
+        coordinates: &[u64],
+        region: &[Range<usize>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let key = self.metadata.chunk_key(coordinates);
         let mut read = || -> Result<()> {
             let Some((mut file, len)) = self.open_chunk(&key)? else {
                 return Ok(target.fill(self.metadata.fill_value())?);
             };
             let mut read = PartialRead::new(self.metadata.chain(), region)?.with_stored_len(len);
-            while let ranges = read.needs(scratch)? && !ranges.is_empty() {
+            while let ranges = read.needs(scratch)?
+                && !ranges.is_empty()
+            {
                 for range in ranges {
                     let span = range.within(len);
                     let mut bytes = Vec::new();
@@ -151,7 +185,8 @@ impl StoredArray {
         let mut chunks = Vec::new();
         for entry in WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(counts.len() + 1) {
             let entry = entry?;
-            let parts: Vec<_> = entry.path().iter().rev().take(entry.depth()).map(|part| part.to_string_lossy()).collect();
+            let parts: Vec<_> =
+                entry.path().iter().rev().take(entry.depth()).map(|part| part.to_string_lossy()).collect();
             let key = parts.into_iter().rev().collect::<Vec<_>>().join("/");
             if let Some(coordinates) = self.metadata.key_encoding().decode(&key, counts.len())
                 && coordinates.iter().zip(&counts).all(|(coordinate, count)| coordinate < count)

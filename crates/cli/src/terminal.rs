@@ -10,7 +10,8 @@ use crate::failure::Result;
 
 /// `text` with no character that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
@@ -28,7 +29,9 @@ pub fn warn(line: impl Display) {
 /// A bar on standard error, if that is a terminal. It vanishes when dropped.
 pub fn progress(total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {elapsed} (about {eta} left)");
-    ProgressBar::new(total).with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(total)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 pub fn size(bytes: u64) -> impl Display {

@@ -34,7 +34,13 @@ impl ArrayMetadata {
     }
 
     /// [`new`](Self::new) under other limits than the default ones.
-    pub fn with_limits(grid: ChunkGrid, data_type: DataType, fill_value: impl Into<FillValue>, codecs: CodecChain, limits: &Limits) -> Result<Self> {
+    pub fn with_limits(
+        grid: ChunkGrid,
+        data_type: DataType,
+        fill_value: impl Into<FillValue>,
+        codecs: CodecChain,
+        limits: &Limits,
+    ) -> Result<Self> {
         let spec = ChunkSpec::new(grid.chunk_shape(), data_type, fill_value)?;
         spec.check_limits(limits)?;
         let chain = codecs.bind_with_limits(&spec, limits).map_err(|error| error.in_member("codecs"))?;

@@ -13,7 +13,11 @@ pub fn window<const N: usize>(bytes: &[u8], position: usize) -> Option<&[u8; N]>
 #[inline(always)]
 pub fn window_mut<const N: usize>(bytes: &mut [u8], position: usize) -> Option<&mut [u8; N]> {
     // SAFETY: as in `window`, and the result keeps `bytes` borrowed.
-    if fits::<N>(bytes, position) { Some(unsafe { &mut *bytes.as_mut_ptr().add(position).cast() }) } else { None }
+    if fits::<N>(bytes, position) {
+        Some(unsafe { &mut *bytes.as_mut_ptr().add(position).cast() })
+    } else {
+        None
+    }
 }
 
 /// Whether `position + N <= bytes.len()`, without overflow.

@@ -36,7 +36,9 @@ impl Check {
             if let Err(failure) = open_node(&folder, registry, Strictness::Strict) {
                 report(failure);
             }
-            if self.data && let Ok(NodeMetadata::Array(metadata)) = open_node(&folder, registry, Strictness::Tolerant) {
+            if self.data
+                && let Ok(NodeMetadata::Array(metadata)) = open_node(&folder, registry, Strictness::Tolerant)
+            {
                 match decode_chunks(&StoredArray { folder, metadata }, scratch, &report) {
                     Ok(count) => chunks += count,
                     Err(failure) => report(failure),
@@ -53,7 +55,11 @@ impl Check {
 }
 
 /// Returns how many chunks there are.
-fn decode_chunks(array: &StoredArray, scratch: &mut Scratch, report: &(impl Fn(Failure) + Sync)) -> Result<usize> {
+fn decode_chunks(
+    array: &StoredArray,
+    scratch: &mut Scratch,
+    report: &(impl Fn(Failure) + Sync),
+) -> Result<usize> {
     let (chunks, chain) = (array.stored_chunks()?, array.metadata.chain());
     let (shape, item_size) = (chain.spec().shape(), chain.spec().data_type().size());
     let region: Vec<_> = shape.iter().map(|&len| 0..len).collect();

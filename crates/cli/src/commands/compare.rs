@@ -16,8 +16,19 @@ use crate::terminal::{megabytes_per_second, progress, say, shape, size};
 
 /// Lossless chains from fastest to strongest. One that cannot take the data type is left out.
 const CANDIDATES: [&str; 13] = [
-    "lz4", "zstd:-3", "zstd:1", "zstd:3", "zstd:9", "gzip:5", "blosc:lz4:5:shuffle", "blosc:lz4:5:bitshuffle",
-    "blosc:zstd:3:shuffle", "blosc:zstd:3:bitshuffle", "blosc:zstd:7:shuffle", "shuffle,lzma:6", "pcodec",
+    "lz4",
+    "zstd:-3",
+    "zstd:1",
+    "zstd:3",
+    "zstd:9",
+    "gzip:5",
+    "blosc:lz4:5:shuffle",
+    "blosc:lz4:5:bitshuffle",
+    "blosc:zstd:3:shuffle",
+    "blosc:zstd:3:bitshuffle",
+    "blosc:zstd:7:shuffle",
+    "shuffle,lzma:6",
+    "pcodec",
 ];
 /// The sample is about this large, and no piece of it is larger.
 const SAMPLE_BYTES: u64 = 4 << 20;
@@ -51,14 +62,18 @@ impl Compare {
         let array = StoredArray::open(&self.array, registry)?;
         let (spec, pieces) = sample(&array, scratch)?;
         let bind = |codecs: &CodecChain| Ok::<_, Failure>(codecs.bind_with_limits(&spec, registry.limits())?);
-        let named = |text: &str| Ok((text.to_string(), bind(&short_form::chain(text, spec.data_type(), registry)?)?));
+        let named =
+            |text: &str| Ok((text.to_string(), bind(&short_form::chain(text, spec.data_type(), registry)?)?));
         let mut chains: Vec<(String, BoundChain)> = if self.codecs.is_empty() {
             CANDIDATES.into_iter().flat_map(named).collect()
         } else {
             self.codecs.iter().map(|text| named(text).map_err(Failure::into_usage)).collect::<Result<_>>()?
         };
         let (codecs, sharding) = (array.metadata.codecs(), sharding(array.metadata.codecs()));
-        chains.extend(bind(sharding.map_or(codecs, |sharding| sharding.codecs())).map(|chain| ("(as stored)".into(), chain)));
+        chains.extend(
+            bind(sharding.map_or(codecs, |sharding| sharding.codecs()))
+                .map(|chain| ("(as stored)".into(), chain)),
+        );
 
         scratch.options_mut().concurrent_target = 1;
         let (bar, mut scores) = (progress(chains.len() as u64), Vec::new());
@@ -70,12 +85,21 @@ impl Compare {
         scores.sort_by_key(|(_, score)| score.encoded_bytes);
 
         let bytes = pieces.iter().map(|piece| byte_len(&piece.view())).sum();
-        say(format_args!("Sample: {} pieces of {}, {} in all", pieces.len(), shape(spec.shape()), size(bytes)))?;
+        say(format_args!(
+            "Sample: {} pieces of {}, {} in all",
+            pieces.len(),
+            shape(spec.shape()),
+            size(bytes)
+        ))?;
         say(format_args!("{:>8} {:>12} {:>12}  codecs", "ratio", "encode MB/s", "decode MB/s"))?;
         scores.iter().try_for_each(|(name, score)| {
             let ratio = bytes as f64 / score.encoded_bytes as f64;
-            let [encode, decode] = [score.encoding, score.decoding].map(|time| megabytes_per_second(bytes, time));
-            say(format_args!("{ratio:>8.2} {encode:>12.0} {decode:>12.0}  {name}{}", if score.is_lossless { "" } else { " (lossy)" }))
+            let [encode, decode] =
+                [score.encoding, score.decoding].map(|time| megabytes_per_second(bytes, time));
+            say(format_args!(
+                "{ratio:>8.2} {encode:>12.0} {decode:>12.0}  {name}{}",
+                if score.is_lossless { "" } else { " (lossy)" }
+            ))
         })
     }
 }
@@ -84,12 +108,19 @@ impl Compare {
 fn sample(array: &StoredArray, scratch: &mut Scratch) -> Result<(ChunkSpec, Vec<ArrayBytes>)> {
     let (metadata, chunks) = (&array.metadata, array.stored_chunks()?);
     let chunk_shape = metadata.grid().chunk_shape();
-    let unit: Vec<u64> = sharding(metadata.codecs()).map_or(chunk_shape, |sharding| sharding.chunk_shape()).iter().map(|&len| len as u64).collect();
-    let spec = metadata.chain().spec().with_shape(&chunk_shape_for(&unit, metadata.data_type(), SAMPLE_BYTES))?;
+    let unit: Vec<u64> = sharding(metadata.codecs())
+        .map_or(chunk_shape, |sharding| sharding.chunk_shape())
+        .iter()
+        .map(|&len| len as u64)
+        .collect();
+    let spec =
+        metadata.chain().spec().with_shape(&chunk_shape_for(&unit, metadata.data_type(), SAMPLE_BYTES))?;
     let tiling = Tiling::whole(chunk_shape, spec.shape())?;
     let per_chunk = tiling.tiles().len() as u64;
     let total = chunks.len() as u64 * per_chunk;
-    let wanted = (SAMPLE_BYTES / spec.byte_len().unwrap_or(spec.element_count()) as u64).clamp(1, MAX_SAMPLE_PIECES).min(total);
+    let wanted = (SAMPLE_BYTES / spec.byte_len().unwrap_or(spec.element_count()) as u64)
+        .clamp(1, MAX_SAMPLE_PIECES)
+        .min(total);
 
     let mut pieces = Vec::new();
     for part in 0..wanted {
@@ -100,7 +131,12 @@ fn sample(array: &StoredArray, scratch: &mut Scratch) -> Result<(ChunkSpec, Vec<
             let cell = (index % per_chunk) as usize;
             for tile in tiling.some_tiles(cell..cell + 1) {
                 let coordinates = &chunks[(index / per_chunk) as usize].coordinates;
-                array.read_chunk(coordinates, tile.in_region(), &mut piece.view_mut().window(tile.in_cell())?, scratch)?;
+                array.read_chunk(
+                    coordinates,
+                    tile.in_region(),
+                    &mut piece.view_mut().window(tile.in_cell())?,
+                    scratch,
+                )?;
             }
             if !piece.view().is_all(spec.fill_value()) {
                 pieces.push(piece);
@@ -109,7 +145,8 @@ fn sample(array: &StoredArray, scratch: &mut Scratch) -> Result<(ChunkSpec, Vec<
         }
     }
     if pieces.is_empty() {
-        return Err(Failure::Data("holds only the fill value, so there is nothing to compare".into())).at(&array.folder);
+        return Err(Failure::Data("holds only the fill value, so there is nothing to compare".into()))
+            .at(&array.folder);
     }
     Ok((spec, pieces))
 }
@@ -135,7 +172,9 @@ fn measure(chain: &BoundChain, pieces: &[ArrayBytes], scratch: &mut Scratch) -> 
     let mut decoded = vec![ArrayBytes::filled(chain.spec())?; pieces.len()];
     let decoding = best_time(|| {
         let mut pairs = buffers.iter().zip(&mut decoded);
-        pairs.try_for_each(|((buffer, len), piece)| chain.decode_into(&buffer[..*len], &mut piece.view_mut(), scratch))
+        pairs.try_for_each(|((buffer, len), piece)| {
+            chain.decode_into(&buffer[..*len], &mut piece.view_mut(), scratch)
+        })
     })?;
     let encoded_bytes = buffers.iter().map(|(_, len)| *len as u64).sum();
     Ok(Score { encoded_bytes, encoding, decoding, is_lossless: decoded == pieces })

@@ -38,7 +38,9 @@ struct Files {
 ///
 /// zstd streams in bounded memory. The other codecs hold the whole input.
 #[derive(clap::Args)]
-#[command(after_help = r#"Example: zcodecs compress --codec '{"name": "gzip", "configuration": {"level": 6}}' log -o log.gz"#)]
+#[command(
+    after_help = r#"Example: zcodecs compress --codec '{"name": "gzip", "configuration": {"level": 6}}' log -o log.gz"#
+)]
 pub struct Compress {
     #[command(flatten)]
     files: Files,
@@ -63,14 +65,22 @@ pub struct Decompress {
 }
 
 impl Files {
-    fn codec(&self, long: Option<u32>, registry: &Registry, strictness: Strictness) -> Result<Box<dyn BytesToBytesCodec>> {
+    fn codec(
+        &self,
+        long: Option<u32>,
+        registry: &Registry,
+        strictness: Strictness,
+    ) -> Result<Box<dyn BytesToBytesCodec>> {
         let Codec::Compressor(mut codec) = short_form::codec(&self.codec, registry, strictness)? else {
             return Err(Failure::Usage("--codec: this codec works on arrays, not on plain bytes".into()));
         };
         if long.is_some() && as_zstd(&*codec).is_none() {
             return Err(Failure::Usage("--long applies only to zstd".into()));
         }
-        codec.bind(ByteSpec::new(Size::Unknown, 1), registry.limits()).within("--codec").map_err(Failure::into_usage)?;
+        codec
+            .bind(ByteSpec::new(Size::Unknown, 1), registry.limits())
+            .within("--codec")
+            .map_err(Failure::into_usage)?;
         Ok(codec)
     }
 
@@ -83,7 +93,8 @@ impl Files {
 
     fn read_all(&self, input: &mut dyn Read, limits: &Limits) -> Result<Vec<u8>> {
         let data = self.read_past(input, limits.decoded_bytes as u64)?;
-        Limits::check("the input so far", Some(data.len()), "decoded_bytes", limits.decoded_bytes).at(&self.input)?;
+        Limits::check("the input so far", Some(data.len()), "decoded_bytes", limits.decoded_bytes)
+            .at(&self.input)?;
         Ok(data)
     }
 
@@ -111,8 +122,11 @@ impl Compress {
             Some(_) => files.read_past(&mut input, ONE_PIECE_BYTES)?,
             None => files.read_all(&mut input, registry.limits())?,
         };
-        if let Some(codec) = as_zstd(&*codec).filter(|_| self.long.is_some() || data.len() as u64 > ONE_PIECE_BYTES) {
-            let settings = self.long.map_or(codec.settings(), |log| codec.settings().ldm(true).window_log(log));
+        if let Some(codec) =
+            as_zstd(&*codec).filter(|_| self.long.is_some() || data.len() as u64 > ONE_PIECE_BYTES)
+        {
+            let settings =
+                self.long.map_or(codec.settings(), |log| codec.settings().ldm(true).window_log(log));
             let mut writer = zstd::Writer::new(output.writer(), settings)?;
             files.copy(&mut io::Cursor::new(data).chain(input), &mut writer)?;
             writer.finish().at(&files.output)?;
@@ -139,10 +153,16 @@ impl Decompress {
             }
             files.copy(&mut reader, output.writer())?;
         } else {
-            let (data, limit) = (files.read_all(&mut input, registry.limits())?, registry.limits().decoded_bytes);
+            let (data, limit) =
+                (files.read_all(&mut input, registry.limits())?, registry.limits().decoded_bytes);
             let decode = |buffer: &mut [u8]| codec.decode_into(&data, buffer, scratch);
-            let decoded = codec.declared_len(&data).and_then(|declared| memory::decode_to_vec(data.len(), declared, limit, decode));
-            output.writer().write_all(&decoded.map_err(|error| error.in_codec(codec.name())).at(&files.input)?).at(&files.output)?;
+            let decoded = codec
+                .declared_len(&data)
+                .and_then(|declared| memory::decode_to_vec(data.len(), declared, limit, decode));
+            output
+                .writer()
+                .write_all(&decoded.map_err(|error| error.in_codec(codec.name())).at(&files.input)?)
+                .at(&files.output)?;
         }
         output.commit()
     }

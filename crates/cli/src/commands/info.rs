@@ -40,14 +40,20 @@ fn row(label: &str, value: impl std::fmt::Display) -> Result<()> {
 
 fn describe(folder: &Path, registry: &Registry) -> Result<()> {
     let heading = |kind: &str, format: ZarrFormat| {
-        say(format_args!("{}: Zarr v{} {kind}", folder.display(), if format == ZarrFormat::V2 { 2 } else { 3 }))
+        say(format_args!(
+            "{}: Zarr v{} {kind}",
+            folder.display(),
+            if format == ZarrFormat::V2 { 2 } else { 3 }
+        ))
     };
     match open_node(folder, registry, Strictness::Tolerant)? {
         NodeMetadata::Array(metadata) => {
             heading("array", metadata.format())?;
             describe_array(&StoredArray { folder: folder.into(), metadata })
         }
-        NodeMetadata::Group(group) => heading("group", group.format()).and_then(|()| describe_attributes(group.attributes())),
+        NodeMetadata::Group(group) => {
+            heading("group", group.format()).and_then(|()| describe_attributes(group.attributes()))
+        }
         _ => Ok(()),
     }
 }
@@ -56,13 +62,24 @@ fn describe_array(array: &StoredArray) -> Result<()> {
     let (metadata, grid, data_type) = (&array.metadata, array.metadata.grid(), array.metadata.data_type());
     row("shape", shape(grid.shape()))?;
     if let Some(names) = metadata.dimension_names() {
-        row("dimensions", names.iter().map(|name| name.as_deref().unwrap_or("-")).collect::<Vec<_>>().join(", "))?;
+        row(
+            "dimensions",
+            names.iter().map(|name| name.as_deref().unwrap_or("-")).collect::<Vec<_>>().join(", "),
+        )?;
     }
     let configuration = data_type.to_json().get("configuration").map(|json| format!(" {json}"));
     row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
     row("fill value", metadata.fill_value().to_json(data_type))?;
     let chunks = array.stored_chunks()?;
-    row("chunks", format_args!("{} ({} of {} stored)", shape(grid.chunk_shape()), chunks.len(), element_count(&grid.counts())))?;
+    row(
+        "chunks",
+        format_args!(
+            "{} ({} of {} stored)",
+            shape(grid.chunk_shape()),
+            chunks.len(),
+            element_count(&grid.counts())
+        ),
+    )?;
     for (index, codec) in metadata.codecs().codecs().enumerate() {
         let configuration = codec.canonical_config().map(|json| format!(" {json}")).unwrap_or_default();
         row(if index == 0 { "codecs" } else { "" }, format_args!("{}{configuration}", codec.name()))?;
@@ -70,7 +87,15 @@ fn describe_array(array: &StoredArray) -> Result<()> {
     let stored: u64 = chunks.iter().map(|chunk| chunk.len).sum();
     match data_type.size().and_then(|item| element_count(grid.shape()).checked_mul(item as u64)) {
         Some(decoded) if stored > 0 => {
-            row("size", format_args!("{} stored, {} decoded (ratio {:.2})", size(stored), size(decoded), decoded as f64 / stored as f64))?;
+            row(
+                "size",
+                format_args!(
+                    "{} stored, {} decoded (ratio {:.2})",
+                    size(stored),
+                    size(decoded),
+                    decoded as f64 / stored as f64
+                ),
+            )?;
         }
         _ => row("size", format_args!("{} stored", size(stored)))?,
     }

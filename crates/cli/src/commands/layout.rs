@@ -46,11 +46,16 @@ impl Layout {
         let mut chunk_shape = self.chunks.as_deref().unwrap_or(grid.chunk_shape()).to_vec();
         if let (None, Some(inner)) = (&self.chunks, sharding(&codecs).map(ShardingCodec::chunk_shape)) {
             // A shard holds whole inner chunks.
-            chunk_shape.iter_mut().zip(inner).for_each(|(len, &inner)| *len = len.checked_next_multiple_of(inner).unwrap_or(*len));
+            chunk_shape
+                .iter_mut()
+                .zip(inner)
+                .for_each(|(len, &inner)| *len = len.checked_next_multiple_of(inner).unwrap_or(*len));
         }
         let usage = |error: zcodecs::Error| Failure::from(error).into_usage();
         let grid = ChunkGrid::new(grid.shape(), &chunk_shape).map_err(usage).within("--chunks")?;
-        let metadata = ArrayMetadata::with_limits(grid, data_type.clone(), fill_value, codecs, registry.limits()).map_err(usage)?;
+        let metadata =
+            ArrayMetadata::with_limits(grid, data_type.clone(), fill_value, codecs, registry.limits())
+                .map_err(usage)?;
         // Whatever is written must pass `check`, even if it comes from a source that does not.
         ArrayMetadata::from_json(metadata.to_v3_json()?.as_bytes(), registry, Strictness::Strict)
             .within("cannot be written as Zarr v3")

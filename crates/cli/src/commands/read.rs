@@ -37,10 +37,15 @@ pub struct Read {
 fn parse_region(text: &str, shape: &[u64]) -> Result<Region> {
     let parts: Vec<_> = text.split_terminator(',').map(str::trim).collect();
     if parts.len() != shape.len() {
-        return Err(Failure::Usage(format!("has {} ranges, and the array has {} axes", parts.len(), shape.len())));
+        return Err(Failure::Usage(format!(
+            "has {} ranges, and the array has {} axes",
+            parts.len(),
+            shape.len()
+        )));
     }
     let parse = |part: &str, len: u64| -> Option<Range<u64>> {
-        let number = |text: &str, default: u64| if text.is_empty() { Some(default) } else { text.parse().ok() };
+        let number =
+            |text: &str, default: u64| if text.is_empty() { Some(default) } else { text.parse().ok() };
         let range = match part.split_once(':') {
             Some((start, end)) => number(start.trim(), 0)?..number(end.trim(), len)?,
             None => part.parse().ok().and_then(|index: u64| Some(index..index.checked_add(1)?))?,
@@ -48,7 +53,9 @@ fn parse_region(text: &str, shape: &[u64]) -> Result<Region> {
         (range.start <= range.end && range.end <= len).then_some(range)
     };
     let ranges = parts.iter().zip(shape).enumerate().map(|(axis, (part, &len))| {
-        parse(part, len).ok_or_else(|| Failure::Usage(format!("`{part}` is not a range within 0:{len}, which axis {axis} spans")))
+        parse(part, len).ok_or_else(|| {
+            Failure::Usage(format!("`{part}` is not a range within 0:{len}, which axis {axis} spans"))
+        })
     });
     ranges.collect()
 }
@@ -65,11 +72,14 @@ impl Read {
         let blocks = Blocks::new(region.clone(), grid, None, data_type, threads).at(&self.array)?;
         let header = FlatWriter::header(&self.output, data_type, &shape)?;
         let output = Output::open(&self.output, &self.array, self.force)?;
-        let mut writer = FlatWriter::new(output, &header, &shape, data_type.size(), blocks.are_in_c_order()).at(&self.output)?;
+        let mut writer = FlatWriter::new(output, &header, &shape, data_type.size(), blocks.are_in_c_order())
+            .at(&self.output)?;
         blocks.try_for_each(|block| {
             ArrayViewMut::with_temporary(&block_shape(block), data_type.size(), scratch, |values, scratch| {
                 array.read(block, values, scratch)?;
-                let shifted = |(range, whole): (&Range<u64>, &Range<u64>)| range.start - whole.start..range.end - whole.start;
+                let shifted = |(range, whole): (&Range<u64>, &Range<u64>)| {
+                    range.start - whole.start..range.end - whole.start
+                };
                 let in_output: Region = block.iter().zip(&region).map(shifted).collect();
                 writer.write(&in_output, &values.as_view()).at(&self.output)
             })

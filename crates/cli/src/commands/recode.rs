@@ -47,7 +47,8 @@ struct Step {
 impl Recode {
     pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
         // All metadata comes first, so that a problem in the last array does not waste the work on the others.
-        let steps = walk_nodes(&self.source, registry)?.into_iter().map(|folder| self.plan(&folder, registry));
+        let steps =
+            walk_nodes(&self.source, registry)?.into_iter().map(|folder| self.plan(&folder, registry));
         let steps = steps.collect::<Result<Vec<_>>>()?;
         let staged = Staged::zarr(&self.destination, &self.source, self.force)?;
         for step in &steps {
@@ -59,7 +60,8 @@ impl Recode {
         }
         // Until the chunks are all there, no folder has metadata. The root's comes last.
         for step in steps.iter().rev() {
-            fs::write(staged.path().join(&step.relative).join("zarr.json"), &step.json).at(&self.destination)?;
+            fs::write(staged.path().join(&step.relative).join("zarr.json"), &step.json)
+                .at(&self.destination)?;
         }
         staged.commit()
     }
@@ -68,17 +70,26 @@ impl Recode {
         let relative = folder.strip_prefix(&self.source).unwrap_or(folder).into();
         let old = match open_node(folder, registry, Strictness::Tolerant)? {
             NodeMetadata::Array(array) => array,
-            NodeMetadata::Group(group) => return Ok(Step { relative, json: group.to_v3_json(), arrays: None }),
+            NodeMetadata::Group(group) => {
+                return Ok(Step { relative, json: group.to_v3_json(), arrays: None });
+            }
             _ => return Err(Failure::Data("is neither an array nor a group".into())).at(folder),
         };
         let codecs = (old.format() == ZarrFormat::V3).then(|| old.codecs());
-        let new = self.layout.metadata(old.grid(), old.data_type(), old.fill_value().clone(), codecs, registry).at(folder)?;
+        let new = self
+            .layout
+            .metadata(old.grid(), old.data_type(), old.fill_value().clone(), codecs, registry)
+            .at(folder)?;
         let mut new = new.with_attributes(old.attributes().clone());
         if let Some(names) = old.dimension_names() {
             new = new.with_dimension_names(names.into())?;
             note_masking(folder, &old);
         }
-        Ok(Step { relative, json: new.to_v3_json()?, arrays: Some((StoredArray { folder: folder.into(), metadata: old }, new)) })
+        Ok(Step {
+            relative,
+            json: new.to_v3_json()?,
+            arrays: Some((StoredArray { folder: folder.into(), metadata: old }, new)),
+        })
     }
 }
 
@@ -94,13 +105,26 @@ fn note_masking(folder: &Path, array: &ArrayMetadata) {
     }
 }
 
-fn recode_array(source: &StoredArray, folder: &Path, metadata: &ArrayMetadata, scratch: &mut Scratch) -> Result<()> {
+fn recode_array(
+    source: &StoredArray,
+    folder: &Path,
+    metadata: &ArrayMetadata,
+    scratch: &mut Scratch,
+) -> Result<()> {
     let old_bytes: u64 = source.stored_chunks()?.iter().map(|chunk| chunk.len).sum();
     let source_chunk = Some(source.metadata.grid().chunk_shape());
-    let totals = write_chunks(folder, metadata, source_chunk, scratch, |block, values, scratch| source.read(block, values, scratch))?;
-    let stored = |bytes: u64| format!("{} (ratio {:.2})", size(bytes), totals.decoded_bytes as f64 / bytes.max(1) as f64);
+    let totals = write_chunks(folder, metadata, source_chunk, scratch, |block, values, scratch| {
+        source.read(block, values, scratch)
+    })?;
+    let stored = |bytes: u64| {
+        format!("{} (ratio {:.2})", size(bytes), totals.decoded_bytes as f64 / bytes.max(1) as f64)
+    };
     let speed = |time| megabytes_per_second(totals.decoded_bytes, time);
     say(format_args!("{}: {} decoded", source.folder.display(), size(totals.decoded_bytes)))?;
     say(format_args!("  before  {}, read at {:.0} MB/s", stored(old_bytes), speed(totals.reading)))?;
-    say(format_args!("  after   {}, written at {:.0} MB/s", stored(totals.stored_bytes), speed(totals.writing)))
+    say(format_args!(
+        "  after   {}, written at {:.0} MB/s",
+        stored(totals.stored_bytes),
+        speed(totals.writing)
+    ))
 }

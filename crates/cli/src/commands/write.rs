@@ -55,8 +55,10 @@ impl Write {
             None => self.described_by_options(registry)?,
         };
         let staged = Staged::zarr(&self.array, &self.input, self.force)?;
-        write_chunks(&staged.path(), &metadata, None, scratch, |block, values, scratch| input.read(block, values, scratch).at(&self.input))
-            .at(&self.array)?;
+        write_chunks(&staged.path(), &metadata, None, scratch, |block, values, scratch| {
+            input.read(block, values, scratch).at(&self.input)
+        })
+        .at(&self.array)?;
         let name = if metadata.format() == ZarrFormat::V2 { ".zarray" } else { "zarr.json" };
         fs::write(staged.path().join(name), json).at(&self.array)?;
         staged.commit()
@@ -64,7 +66,10 @@ impl Write {
 
     fn described_by(&self, file: &Path, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
         let (mut json, limits) = (Vec::new(), registry.limits());
-        open_input(file)?.take((limits.metadata_bytes as u64).saturating_add(1)).read_to_end(&mut json).at(file)?;
+        open_input(file)?
+            .take((limits.metadata_bytes as u64).saturating_add(1))
+            .read_to_end(&mut json)
+            .at(file)?;
         let metadata = ArrayMetadata::from_json(&json, registry, Strictness::Strict).at(file)?;
         let (shape, data_type) = (metadata.grid().shape(), metadata.data_type());
         if !is_npy(&self.input) {
@@ -72,8 +77,10 @@ impl Write {
         }
         let input = FlatReader::npy(&self.input, limits)?;
         if input.shape() != shape || input.data_type() != data_type {
-            let (found_shape, found, wanted) = (input.shape(), input.data_type().to_json(), data_type.to_json());
-            let message = format!("holds {found_shape:?} of {found}, and the metadata says {shape:?} of {wanted}");
+            let (found_shape, found, wanted) =
+                (input.shape(), input.data_type().to_json(), data_type.to_json());
+            let message =
+                format!("holds {found_shape:?} of {found}, and the metadata says {shape:?} of {wanted}");
             return Err(Failure::Data(message)).at(&self.input);
         }
         Ok((input, metadata, json))
@@ -81,19 +88,24 @@ impl Write {
 
     fn described_by_options(&self, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
         if !is_npy(&self.input) {
-            return Err(Failure::Usage("raw elements need --metadata; only a .npy file has its own shape and type".into()));
+            return Err(Failure::Usage(
+                "raw elements need --metadata; only a .npy file has its own shape and type".into(),
+            ));
         }
         let input = FlatReader::npy(&self.input, registry.limits())?;
         let data_type = input.data_type();
         let fill_value = match &self.fill_value {
             Some(text) => {
                 let value = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.as_str()));
-                let parsed = Parser::run(registry, &value, Strictness::Tolerant, |member| member.fill_value(data_type));
+                let parsed = Parser::run(registry, &value, Strictness::Tolerant, |member| {
+                    member.fill_value(data_type)
+                });
                 parsed.map_err(|error| Failure::Usage(format!("--fill-value: {error}")))?
             }
             None => FillValue::zero(data_type)?,
         };
-        let grid = ChunkGrid::new(input.shape(), &chunk_shape_for(input.shape(), data_type, DEFAULT_CHUNK_BYTES))?;
+        let grid =
+            ChunkGrid::new(input.shape(), &chunk_shape_for(input.shape(), data_type, DEFAULT_CHUNK_BYTES))?;
         let metadata = self.layout.metadata(&grid, data_type, fill_value, None, registry)?;
         let json = metadata.to_v3_json()?.into();
         Ok((input, metadata, json))

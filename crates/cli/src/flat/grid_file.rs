@@ -36,7 +36,11 @@ impl GridFile {
     }
 
     /// Seeks to each stretch of adjacent items, and says where it lies in the block.
-    fn for_each_run(&self, block: &[Range<u64>], mut visit: impl FnMut(&File, Range<usize>) -> io::Result<()>) -> io::Result<()> {
+    fn for_each_run(
+        &self,
+        block: &[Range<u64>],
+        mut visit: impl FnMut(&File, Range<usize>) -> io::Result<()>,
+    ) -> io::Result<()> {
         let (lengths, (items, outer)) = (shape_of(block), self.run(block));
         let run_len = items as usize * self.item_size;
         for run in 0..element_count(&lengths[..outer]) {

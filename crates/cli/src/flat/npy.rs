@@ -30,7 +30,8 @@ pub fn read_header(file: &File, limits: &Limits) -> Result<Header> {
 fn from_dtype(dtype: &DType) -> Result<NumpyType> {
     let DType::Record(fields) = dtype else {
         let parsed = if let DType::Plain(text) = dtype { NumpyType::parse(&text.to_string()) } else { None };
-        return parsed.ok_or_else(|| Failure::Data(format!("Zarr has no data type for NumPy's {}", dtype.descr())));
+        return parsed
+            .ok_or_else(|| Failure::Data(format!("Zarr has no data type for NumPy's {}", dtype.descr())));
     };
     let field = |field: &npyz::Field| {
         let (mut scalar, mut shape) = (&field.dtype, Vec::new());
@@ -44,7 +45,9 @@ fn from_dtype(dtype: &DType) -> Result<NumpyType> {
 }
 
 pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
-    let refuse = || Failure::Usage(format!("a .npy file cannot hold {data_type}; any other file name gets raw elements"));
+    let refuse = || {
+        Failure::Usage(format!("a .npy file cannot hold {data_type}; any other file name gets raw elements"))
+    };
     let (mut dtype, mut shape) = (to_dtype(data_type).ok_or_else(refuse)?, shape.to_vec());
     // NumPy takes an array of arrays for one with more axes.
     while let DType::Array(len, inner) = dtype {
@@ -57,11 +60,15 @@ pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
 fn to_dtype(data_type: &DataType) -> Option<DType> {
     match data_type {
         DataType::Struct(fields) => {
-            let field = |field: &zcodecs::Field| Some(npyz::Field { name: field.name().into(), dtype: to_dtype(field.data_type())? });
+            let field = |field: &zcodecs::Field| {
+                Some(npyz::Field { name: field.name().into(), dtype: to_dtype(field.data_type())? })
+            };
             fields.iter().map(field).collect::<Option<_>>().map(DType::Record)
         }
         DataType::NdArray(array) => {
-            array.shape().iter().rev().try_fold(to_dtype(array.scalar())?, |inner, len| Some(DType::Array((*len)? as u64, inner.into())))
+            array.shape().iter().rev().try_fold(to_dtype(array.scalar())?, |inner, len| {
+                Some(DType::Array((*len)? as u64, inner.into()))
+            })
         }
         _ => NumpyType::new(data_type.clone(), Endian::Little).type_string()?.parse().ok().map(DType::Plain),
     }

@@ -7,7 +7,9 @@ use std::path::Path;
 
 use zcodecs::bytes::BytesCodec;
 use zcodecs::transpose::TransposeCodec;
-use zcodecs::{ArrayViewMut, ChunkSpec, CodecChain, DataType, Endian, FillValue, Limits, NumpyType, Scratch, memory};
+use zcodecs::{
+    ArrayViewMut, ChunkSpec, CodecChain, DataType, Endian, FillValue, Limits, NumpyType, Scratch, memory,
+};
 
 use super::grid_file::GridFile;
 use super::npy::{self, Header};
@@ -46,23 +48,28 @@ impl FlatReader {
 
     pub fn raw(path: &Path, shape: &[u64], data_type: &DataType, limits: &Limits) -> Result<Self> {
         let numpy_type = NumpyType::new(data_type.clone(), Endian::Little);
-        Self::new(open_seekable(path)?, Header { numpy_type, shape: shape.into(), is_fortran: false }, limits).at(path)
+        Self::new(open_seekable(path)?, Header { numpy_type, shape: shape.into(), is_fortran: false }, limits)
+            .at(path)
     }
 
     fn new(mut file: File, header: Header, limits: &Limits) -> Result<Self> {
-        let (start, count, data_type) = (file.stream_position()?, element_count(&header.shape), header.numpy_type.data_type());
+        let (start, count, data_type) =
+            (file.stream_position()?, element_count(&header.shape), header.numpy_type.data_type());
         let mut shape = header.shape.clone();
         if header.is_fortran {
             shape.reverse();
         }
         let Some(item_size) = data_type.size() else {
-            let grid = GridFile { file: find_spans(&file, count)?, start: 0, shape, item_size: size_of::<Span>() };
+            let grid =
+                GridFile { file: find_spans(&file, count)?, start: 0, shape, item_size: size_of::<Span>() };
             return Ok(Self { header, grid, heap: Some(file), limits: *limits });
         };
         let (found, expected) = (file.metadata()?.len() - start, count.saturating_mul(item_size as u64));
         if found != expected {
             let shape = &header.shape;
-            return Err(Failure::Data(format!("has {found} bytes of elements, and {shape:?} of {data_type} takes {expected}")));
+            return Err(Failure::Data(format!(
+                "has {found} bytes of elements, and {shape:?} of {data_type} takes {expected}"
+            )));
         }
         Ok(Self { header, grid: GridFile { file, start, shape, item_size }, heap: None, limits: *limits })
     }
@@ -75,7 +82,12 @@ impl FlatReader {
         self.header.numpy_type.data_type()
     }
 
-    pub fn read(&self, block: &[Range<u64>], target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+    pub fn read(
+        &self,
+        block: &[Range<u64>],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let mut stored_block = block.to_vec();
         let mut chain = CodecChain::new(BytesCodec::for_numpy(&self.header.numpy_type));
         if self.header.is_fortran {
@@ -88,7 +100,8 @@ impl FlatReader {
             if let Some(heap) = &self.heap {
                 return gather(heap, bytes.as_chunks().0, self.grid.run(block).0 as usize, target);
             }
-            let spec = ChunkSpec::new(target.shape(), self.data_type().clone(), FillValue::zero(self.data_type())?)?;
+            let spec =
+                ChunkSpec::new(target.shape(), self.data_type().clone(), FillValue::zero(self.data_type())?)?;
             let mut limits = self.limits;
             // A block is several chunks, each of which is within the limit.
             limits.decoded_bytes = usize::MAX;
@@ -115,7 +128,9 @@ fn find_spans(file: &File, count: u64) -> Result<File> {
         spans.write_all(&to_span(end + 4, element_len))?;
         end += 4 + element_len;
         if end > len {
-            return Err(Failure::Data(format!("element {index} claims {element_len} bytes, past the end of the file")));
+            return Err(Failure::Data(format!(
+                "element {index} claims {element_len} bytes, past the end of the file"
+            )));
         }
         input.seek_relative(element_len as i64)?;
     }
@@ -131,7 +146,11 @@ fn gather(mut heap: &File, spans: &[Span], run_len: usize, target: &mut ArrayVie
     for run in spans.chunks(run_len) {
         let (start, end) = (from_span(&run[0]).start, from_span(&run[run.len() - 1]).end);
         let base = bytes.len();
-        ranges.extend(run.iter().map(from_span).map(|span| base + (span.start - start) as usize..base + (span.end - start) as usize));
+        ranges.extend(
+            run.iter()
+                .map(from_span)
+                .map(|span| base + (span.start - start) as usize..base + (span.end - start) as usize),
+        );
         memory::reserve(&mut bytes, (end - start) as usize)?;
         bytes.resize(base + (end - start) as usize, 0);
         heap.seek(SeekFrom::Start(start))?;

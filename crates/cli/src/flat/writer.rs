@@ -31,7 +31,11 @@ enum Route {
 impl FlatWriter {
     /// What comes before the elements.
     pub fn header(path: &Path, data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
-        let too_many = |_| Failure::Usage("a raw file holds at most 2^32 - 1 elements of variable length; use --region".into());
+        let too_many = |_| {
+            Failure::Usage(
+                "a raw file holds at most 2^32 - 1 elements of variable length; use --region".into(),
+            )
+        };
         match data_type.size() {
             _ if is_npy(path) => npy::header_bytes(data_type, shape),
             Some(_) => Ok(Vec::new()),
@@ -39,9 +43,20 @@ impl FlatWriter {
         }
     }
 
-    pub fn new(mut output: Output, header: &[u8], shape: &[u64], item_size: Option<usize>, in_c_order: bool) -> Result<Self> {
+    pub fn new(
+        mut output: Output,
+        header: &[u8],
+        shape: &[u64],
+        item_size: Option<usize>,
+        in_c_order: bool,
+    ) -> Result<Self> {
         output.writer().write_all(header)?;
-        let grid = |file, start| GridFile { file, start, shape: shape.into(), item_size: item_size.unwrap_or(size_of::<Span>()) };
+        let grid = |file, start| GridFile {
+            file,
+            start,
+            shape: shape.into(),
+            item_size: item_size.unwrap_or(size_of::<Span>()),
+        };
         let temporary = || tempfile::tempfile().within("a temporary file");
         let route = match (&output, item_size) {
             _ if in_c_order => Route::Straight,
@@ -81,10 +96,15 @@ impl FlatWriter {
 }
 
 /// Writes the length and the bytes of each element, and tells `written` how much that was.
-fn write_elements(values: &ArrayView<'_>, output: &mut dyn Write, mut written: impl FnMut(u64)) -> io::Result<()> {
+fn write_elements(
+    values: &ArrayView<'_>,
+    output: &mut dyn Write,
+    mut written: impl FnMut(u64),
+) -> io::Result<()> {
     let mut output = BufWriter::new(output);
     values.try_for_each(|element| {
-        let len = u32::try_from(element.len()).map_err(|_| io::Error::other("an element has more than 2^32 - 1 bytes"))?;
+        let len = u32::try_from(element.len())
+            .map_err(|_| io::Error::other("an element has more than 2^32 - 1 bytes"))?;
         written(4 + u64::from(len));
         output.write_all(&len.to_le_bytes())?;
         output.write_all(element)
@@ -94,7 +114,8 @@ fn write_elements(values: &ArrayView<'_>, output: &mut dyn Write, mut written: i
 
 fn copy_spans(grid: &GridFile, mut heap: File, output: &mut dyn Write) -> io::Result<()> {
     heap.rewind()?;
-    let (mut spans, mut heap, mut output) = (BufReader::new(&grid.file), BufReader::new(heap), BufWriter::new(output));
+    let (mut spans, mut heap, mut output) =
+        (BufReader::new(&grid.file), BufReader::new(heap), BufWriter::new(output));
     let (mut position, mut span, mut element) = (0, Span::default(), Vec::new());
     for _ in 0..element_count(&grid.shape) {
         spans.read_exact(&mut span)?;

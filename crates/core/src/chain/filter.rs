@@ -69,7 +69,9 @@ impl FilterStage {
             BoundFilter::Reshape => {
                 self.decoded.element_count() == self.encoded.element_count() && sizes.0 == sizes.1
             }
-            BoundFilter::Elements(transform) => fixed && from == to && (sizes.0 == sizes.1 || !transform.decodes_verbatim()),
+            BoundFilter::Elements(transform) => {
+                fixed && from == to && (sizes.0 == sizes.1 || !transform.decodes_verbatim())
+            }
             BoundFilter::Chunk(_) => fixed,
         }
     }
@@ -145,7 +147,9 @@ impl FilterStage {
                     )?)
                 })
             }
-            BoundFilter::Elements(transform) if transform.decodes_verbatim() => produce(region, target, scratch),
+            BoundFilter::Elements(transform) if transform.decodes_verbatim() => {
+                produce(region, target, scratch)
+            }
             BoundFilter::Chunk(_) if !is_whole => {
                 let (shape, item_size) = (self.decoded.shape(), self.decoded.data_type().size());
                 ArrayViewMut::with_temporary(shape, item_size, scratch, |chunk, scratch| {

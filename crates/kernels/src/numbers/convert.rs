@@ -83,11 +83,15 @@ pub fn convert(from: Scalar, input: &[u8], to: Scalar, output: &mut [u8]) {
             IntType::Int32 => truncate::to_i32s(float.size(), input, output),
             _ if int.bits() < 32 => through(Scalar::Int(IntType::Int32), from, input, to, output),
             _ if from == Scalar::SINGLE => through(Scalar::DOUBLE, from, input, to, output),
-            IntType::UInt32 => each(input, output, |x| (truncate::to_i64(f64::from_le_bytes(x)) as u32).to_le_bytes()),
+            IntType::UInt32 => {
+                each(input, output, |x| (truncate::to_i64(f64::from_le_bytes(x)) as u32).to_le_bytes())
+            }
             IntType::UInt64 => each(input, output, |x| truncate::to_u64(f64::from_le_bytes(x)).to_le_bytes()),
             _ => each(input, output, |x| truncate::to_i64(f64::from_le_bytes(x)).to_le_bytes()),
         },
-        (Scalar::SINGLE, Scalar::DOUBLE) => each(input, output, |x| f64::from(f32::from_le_bytes(x)).to_le_bytes()),
+        (Scalar::SINGLE, Scalar::DOUBLE) => {
+            each(input, output, |x| f64::from(f32::from_le_bytes(x)).to_le_bytes())
+        }
         (Scalar::Float(_), _) => each(input, output, |x| (f64::from_le_bytes(x) as f32).to_le_bytes()),
         _ => from_integer(from, input, to, output),
     }
@@ -120,7 +124,11 @@ fn through(middle: Scalar, from: Scalar, input: &[u8], to: Scalar, output: &mut 
     }
 }
 
-fn each<const FROM: usize, const TO: usize>(input: &[u8], output: &mut [u8], change: impl Fn([u8; FROM]) -> [u8; TO]) {
+fn each<const FROM: usize, const TO: usize>(
+    input: &[u8],
+    output: &mut [u8],
+    change: impl Fn([u8; FROM]) -> [u8; TO],
+) {
     zcodecs_simd::dispatch(
         #[inline(always)]
         || {

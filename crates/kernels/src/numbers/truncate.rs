@@ -63,7 +63,8 @@ mod tests {
     fn the_vector_path_equals_the_portable_one() {
         let edges = [f64::NAN, f64::INFINITY, -2147483648.9, 2147483647.9, 2147483648.0, -0.9, 1.5, -7.5];
         let doubles = [edges.map(f64::to_le_bytes).as_flattened(), &noise(1, 8 * 999)].concat();
-        let singles = [edges.map(|edge| (edge as f32).to_le_bytes()).as_flattened(), &noise(2, 4 * 999)].concat();
+        let singles =
+            [edges.map(|edge| (edge as f32).to_le_bytes()).as_flattened(), &noise(2, 4 * 999)].concat();
         for (size, input) in [(8, doubles), (4, singles)] {
             let [mut fast, mut plain] = [[0; 4 * 1007]; 2];
             super::to_i32s(size, &input, &mut fast);

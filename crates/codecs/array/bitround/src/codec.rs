@@ -44,8 +44,14 @@ impl ArrayToArrayCodec for BitroundCodec {
     fn bind(&self, decoded: &ChunkSpec) -> Result<BoundFilter> {
         let keepbits = self.keepbits;
         let round = match *decoded.data_type() {
-            DataType::Float(float) | DataType::Complex(float) if let Some(infinity) = float.infinity(false) => {
-                Round::Float { size: float.size(), dropped: float.mantissa_bits().saturating_sub(keepbits), infinity }
+            DataType::Float(float) | DataType::Complex(float)
+                if let Some(infinity) = float.infinity(false) =>
+            {
+                Round::Float {
+                    size: float.size(),
+                    dropped: float.mantissa_bits().saturating_sub(keepbits),
+                    infinity,
+                }
             }
             DataType::Int(int) => Round::Int { int, keepbits, least: *int.range().start() },
             // No time may round to NaT, the least `i64`.

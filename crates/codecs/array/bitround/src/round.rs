@@ -6,9 +6,17 @@ use zcodecs_kernels::numbers::{read_bits, write_bits};
 
 #[derive(Debug)]
 pub(crate) enum Round {
-    Float { size: usize, dropped: u32, infinity: u64 },
+    Float {
+        size: usize,
+        dropped: u32,
+        infinity: u64,
+    },
     /// `least` is the least value that rounding may reach.
-    Int { int: IntType, keepbits: u32, least: i128 },
+    Int {
+        int: IntType,
+        keepbits: u32,
+        least: i128,
+    },
 }
 
 /// Rounds bit patterns. A carry out of the mantissa raises the exponent, as it should.
@@ -20,7 +28,8 @@ macro_rules! round_floats {
                 let (mask, under_half) = (<$bits>::MAX << $dropped, (1 << ($dropped - 1)) - 1);
                 for (from, to) in $input.as_chunks().0.iter().zip($output.as_chunks_mut().0) {
                     let bits = <$bits>::from_le_bytes(*from);
-                    let is_nan = (bits & <$bits>::MAX >> 1).cast_signed() > ($infinity as $bits).cast_signed();
+                    let is_nan =
+                        (bits & <$bits>::MAX >> 1).cast_signed() > ($infinity as $bits).cast_signed();
                     let rounded = bits.wrapping_add(under_half + (bits >> $dropped & 1)) & mask;
                     *to = if is_nan { bits } else { rounded }.to_le_bytes();
                 }
@@ -32,7 +41,9 @@ macro_rules! round_floats {
 fn round_int(value: i128, int: IntType, keepbits: u32, least: i128) -> i128 {
     let magnitude = value.unsigned_abs() as u64;
     let dropped = (u64::BITS - magnitude.leading_zeros()).saturating_sub(keepbits);
-    let round = |rounding: Rounding| value.signum() * (i128::from(rounding.shift_right(false, magnitude, dropped)) << dropped);
+    let round = |rounding: Rounding| {
+        value.signum() * (i128::from(rounding.shift_right(false, magnitude, dropped)) << dropped)
+    };
     let nearest = round(Rounding::NearestEven);
     if (least..=*int.range().end()).contains(&nearest) { nearest } else { round(Rounding::TowardsZero) }
 }
@@ -41,9 +52,15 @@ impl Transform for Round {
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         match *self {
             Self::Float { dropped: 0, .. } => encoded.copy_from_slice(decoded),
-            Self::Float { size: 1, dropped, infinity } => round_floats!(u8, decoded, encoded, dropped, infinity),
-            Self::Float { size: 2, dropped, infinity } => round_floats!(u16, decoded, encoded, dropped, infinity),
-            Self::Float { size: 4, dropped, infinity } => round_floats!(u32, decoded, encoded, dropped, infinity),
+            Self::Float { size: 1, dropped, infinity } => {
+                round_floats!(u8, decoded, encoded, dropped, infinity)
+            }
+            Self::Float { size: 2, dropped, infinity } => {
+                round_floats!(u16, decoded, encoded, dropped, infinity)
+            }
+            Self::Float { size: 4, dropped, infinity } => {
+                round_floats!(u32, decoded, encoded, dropped, infinity)
+            }
             Self::Float { dropped, infinity, .. } => round_floats!(u64, decoded, encoded, dropped, infinity),
             Self::Int { int, keepbits, least } => {
                 for (from, to) in decoded.chunks_exact(int.size()).zip(encoded.chunks_exact_mut(int.size())) {

@@ -42,16 +42,28 @@ impl Screen {
             Real::Int(int) => (*int.range().start() as f64, *int.range().end() as f64),
             Real::Float(to @ (Float32 | Float64)) => match (rule.rounding, rule.from) {
                 (Rounding::NearestEven, _) => (-to.to_f64(to.max()), to.to_f64(to.max())),
-                (_, Real::Int(_)) => (-((1u64 << to.mantissa_bits()) as f64), (1u64 << to.mantissa_bits()) as f64),
+                (_, Real::Int(_)) => {
+                    (-((1u64 << to.mantissa_bits()) as f64), (1u64 << to.mantissa_bits()) as f64)
+                }
                 (_, Real::Float(from)) if from.size() <= to.size() => (f64::MIN, f64::MAX),
                 _ => return None,
             },
             Real::Float(_) => return None,
         };
         // Integers compare exactly only up to 2^53, and the ends must not round outward.
-        let exact = if matches!((rule.from, rule.to), (Real::Float(_), Real::Float(_))) { float.to_f64(float.max()) } else { (1u64 << 52) as f64 };
-        let inward = |end: f64| float.from_f64(end.clamp(-exact, exact), Rounding::TowardsZero).map(|bits| float.to_f64(bits));
-        (keys.len() <= MAX_SCREENED_PAIRS).then_some(Self { float, range: [inward(least)?, inward(most)?], keys })
+        let exact = if matches!((rule.from, rule.to), (Real::Float(_), Real::Float(_))) {
+            float.to_f64(float.max())
+        } else {
+            (1u64 << 52) as f64
+        };
+        let inward = |end: f64| {
+            float.from_f64(end.clamp(-exact, exact), Rounding::TowardsZero).map(|bits| float.to_f64(bits))
+        };
+        (keys.len() <= MAX_SCREENED_PAIRS).then_some(Self {
+            float,
+            range: [inward(least)?, inward(most)?],
+            keys,
+        })
     }
 
     /// Marks the values that need the exact rule, and says whether there are any.
@@ -66,7 +78,10 @@ impl Screen {
                 any |= values().fold(false, |any, x| any | (x == key));
             }
             if any {
-                marks.iter_mut().zip(values()).for_each(|(mark, x)| *mark = is_outside(x) || keys().any(|key| x == key));
+                marks
+                    .iter_mut()
+                    .zip(values())
+                    .for_each(|(mark, x)| *mark = is_outside(x) || keys().any(|key| x == key));
             }
             any
         })
@@ -76,8 +91,10 @@ impl Screen {
 impl Cast {
     /// `pairs` hold the bits of an input and of its output.
     pub fn new(rule: Rule, pairs: Vec<(u64, u64)>) -> Self {
-        let keys = pairs.iter().map(|&(input, _)| rule.from.to_f64(input)).filter(|key| key.is_finite()).collect();
-        let mut map: Vec<_> = pairs.into_iter().map(|(input, output)| (rule.from.key(input), output)).collect();
+        let keys =
+            pairs.iter().map(|&(input, _)| rule.from.to_f64(input)).filter(|key| key.is_finite()).collect();
+        let mut map: Vec<_> =
+            pairs.into_iter().map(|(input, output)| (rule.from.key(input), output)).collect();
         // Stable, so that the first pair for a key stays.
         map.sort_by_key(|pair| pair.0);
         map.dedup_by_key(|pair| pair.0);
@@ -90,7 +107,11 @@ impl Cast {
         // Masked data repeats one value, so the last exact cast is remembered.
         let mut last = None;
         for (number, (input, output)) in batches(input, from, output, to).enumerate() {
-            if self.screen.as_ref().is_some_and(|screen| !self.convert(screen, input, output, &mut batch, &mut marks)) {
+            if self
+                .screen
+                .as_ref()
+                .is_some_and(|screen| !self.convert(screen, input, output, &mut batch, &mut marks))
+            {
                 continue;
             }
             let elements = input.chunks_exact(from).zip(output.chunks_exact_mut(to)).enumerate();
@@ -108,7 +129,14 @@ impl Cast {
     }
 
     /// Converts a batch as the CPU does, and says whether that leaves any element marked.
-    fn convert(&self, screen: &Screen, input: &[u8], output: &mut [u8], batch: &mut Batch, marks: &mut [bool; BATCH]) -> bool {
+    fn convert(
+        &self,
+        screen: &Screen,
+        input: &[u8],
+        output: &mut [u8],
+        batch: &mut Batch,
+        marks: &mut [bool; BATCH],
+    ) -> bool {
         let (from, to) = (self.rule.from.scalar(), self.rule.to.scalar());
         let work = &mut batch.0[..input.len() / from.size() * screen.float.size()];
         match (from, to) {
@@ -144,7 +172,8 @@ impl Cast {
 
     #[cold]
     fn refusal(&self, element: &[u8], index: usize) -> Error {
-        let value = Number::from_element(&self.rule.from.data_type(), element).unwrap_or(Number::Float(f64::NAN));
+        let value =
+            Number::from_element(&self.rule.from.data_type(), element).unwrap_or(Number::Float(f64::NAN));
         let message = format!("the value {value} cannot be cast to {}", self.rule.to.data_type());
         Error::new(ErrorKind::Value, message).at_element(index as u64)
     }

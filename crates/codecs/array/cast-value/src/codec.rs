@@ -7,7 +7,9 @@ use alloc::vec::Vec;
 use zcodecs_core::codec::{BoundFilter, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Member, Value, json};
-use zcodecs_core::{ArrayToArrayCodec, ChunkSpec, DataType, Error, ErrorKind, FillValue, NamedCodec, Number, Result, Rounding};
+use zcodecs_core::{
+    ArrayToArrayCodec, ChunkSpec, DataType, Error, ErrorKind, FillValue, NamedCodec, Number, Result, Rounding,
+};
 use zcodecs_kernels::numbers::read_bits;
 
 use crate::cast::Cast;
@@ -36,7 +38,8 @@ pub struct CastValueCodec {
 }
 
 fn real(data_type: &DataType) -> Result<Real> {
-    let refuse = || Error::new(ErrorKind::Config, format!("needs integers or floats, not {data_type}")).in_codec(NAME);
+    let refuse =
+        || Error::new(ErrorKind::Config, format!("needs integers or floats, not {data_type}")).in_codec(NAME);
     Real::of(data_type).ok_or_else(refuse)
 }
 
@@ -80,7 +83,9 @@ impl CastValueCodec {
         for (index, pair) in pairs.iter().enumerate() {
             let [input, output] = [(0, from), (1, to)].map(|(side, real)| {
                 let place = format_args!("configuration.scalar_map.{key}[{index}][{side}]");
-                let element = pair[side].to_element(&real.data_type()).map_err(|error| problems.push(error.in_member(place)));
+                let element = pair[side]
+                    .to_element(&real.data_type())
+                    .map_err(|error| problems.push(error.in_member(place)));
                 element.map_or(0, |element| read_bits(element.as_bytes()))
             });
             map.push((input, output));
@@ -160,7 +165,8 @@ impl NamedCodec for CastValueCodec {
         }
         for (key, pairs) in [("encode", &self.encode_pairs), ("decode", &self.decode_pairs)] {
             if !pairs.is_empty() {
-                config["scalar_map"][key] = pairs.iter().map(|pair| json!(pair.map(Number::to_json))).collect();
+                config["scalar_map"][key] =
+                    pairs.iter().map(|pair| json!(pair.map(Number::to_json))).collect();
             }
         }
         Some(config)
@@ -181,12 +187,20 @@ impl FromConfig for CastValueCodec {
     const NAMES: &'static [&'static str] = &[NAME];
 
     fn read(config: &Config<'_>) -> Option<Self> {
-        let (data_type, out_of_range) = (config.member("data_type").required(), config.member("out_of_range"));
+        let (data_type, out_of_range) =
+            (config.member("data_type").required(), config.member("out_of_range"));
         let rounding = config.member("rounding").choice(&ROUNDINGS).unwrap_or_default();
         let rule = out_of_range.choice(&OUT_OF_RANGE);
-        let pairs = config.member("scalar_map").object(|map| Some(["encode", "decode"].map(|key| read_pairs(map.member(key)))));
+        let pairs = config
+            .member("scalar_map")
+            .object(|map| Some(["encode", "decode"].map(|key| read_pairs(map.member(key)))));
         let [encode_pairs, decode_pairs] = pairs.unwrap_or_default();
-        let codec = Self { rounding, encode_pairs, decode_pairs, ..data_type.accept(Self::new(data_type.data_type()?))? };
+        let codec = Self {
+            rounding,
+            encode_pairs,
+            decode_pairs,
+            ..data_type.accept(Self::new(data_type.data_type()?))?
+        };
         match rule {
             Some(rule) => out_of_range.accept(codec.with_out_of_range(rule)),
             None => Some(codec),

@@ -70,7 +70,8 @@ impl Rule {
             (Real::Int(from), Real::Int(to)) => self.fit_int(from.value(bits), to),
             (Real::Int(from), Real::Float(to)) => {
                 let value = from.value(bits);
-                to.round(value < 0, value.unsigned_abs() as u64, 0, self.rounding).or_else(|| self.clamp(value as f64, to))
+                to.round(value < 0, value.unsigned_abs() as u64, 0, self.rounding)
+                    .or_else(|| self.clamp(value as f64, to))
             }
             (Real::Float(from), Real::Int(to)) => {
                 let value = Double.to_integer(from.to_f64(bits), self.rounding);
@@ -80,7 +81,8 @@ impl Rule {
             }
             (Real::Float(from), Real::Float(to)) => {
                 let value = from.to_f64(bits);
-                to.from_f64(value, self.rounding).or_else(|| self.clamp(value, to).filter(|_| value.is_finite()))
+                to.from_f64(value, self.rounding)
+                    .or_else(|| self.clamp(value, to).filter(|_| value.is_finite()))
             }
         }
     }
@@ -98,7 +100,8 @@ impl Rule {
     fn clamp(self, value: f64, to: FloatType) -> Option<u64> {
         let largest = to.to_f64(to.max());
         // A type with no sign has its least value at the pattern 0.
-        let end = || if value > largest { to.max() } else { to.from_f64(-largest, self.rounding).unwrap_or(0) };
+        let end =
+            || if value > largest { to.max() } else { to.from_f64(-largest, self.rounding).unwrap_or(0) };
         (self.out_of_range == Some(OutOfRange::Clamp)).then(|| to.infinity(value < 0.0).unwrap_or_else(end))
     }
 }

@@ -9,7 +9,10 @@ use zcodecs_core::codec::BoundSerializer;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::memory::output_prefix;
-use zcodecs_core::{ArrayToBytesCodec, ArrayView, ArrayViewMut, ChunkSpec, DataType, Endian, Error, ErrorKind, IntType, Limits, NamedCodec, NumpyType, Result, Scratch, Size, memory};
+use zcodecs_core::{
+    ArrayToBytesCodec, ArrayView, ArrayViewMut, ChunkSpec, DataType, Endian, Error, ErrorKind, IntType,
+    Limits, NamedCodec, NumpyType, Result, Scratch, Size, memory,
+};
 use zcodecs_kernels::numbers::{read_bits, write_bits};
 
 const NAME: &str = "numcodecs.categorize";
@@ -27,7 +30,11 @@ impl CategorizeCodec {
     /// Stores elements of `decoded`, a `string` or `fixed_length_utf32` type, as integers of type `encoded`.
     pub fn new(labels: Vec<String>, decoded: DataType, encoded: IntType) -> Self {
         let little = |data_type| NumpyType::new(data_type, Endian::Little);
-        Self { labels, decoded: (decoded != DataType::String).then(|| little(decoded)), encoded: little(DataType::Int(encoded)) }
+        Self {
+            labels,
+            decoded: (decoded != DataType::String).then(|| little(decoded)),
+            encoded: little(DataType::Int(encoded)),
+        }
     }
 }
 
@@ -39,38 +46,64 @@ impl NamedCodec for CategorizeCodec {
     #[cfg(feature = "json")]
     fn config(&self) -> Option<Value> {
         let dtype = self.decoded.as_ref().map_or(json!("|O"), crate::codec::type_to_json);
-        Some(json!({ "labels": self.labels, "dtype": dtype, "astype": crate::codec::type_to_json(&self.encoded) }))
+        Some(
+            json!({ "labels": self.labels, "dtype": dtype, "astype": crate::codec::type_to_json(&self.encoded) }),
+        )
     }
 }
 
 impl ArrayToBytesCodec for CategorizeCodec {
     fn bind(&self, spec: &ChunkSpec, limits: &Limits) -> Result<Box<dyn BoundSerializer>> {
-        let refuse = |key: &str, why: String| Error::new(ErrorKind::Config, why).in_member(format_args!("configuration.{key}"));
+        let refuse = |key: &str, why: String| {
+            Error::new(ErrorKind::Config, why).in_member(format_args!("configuration.{key}"))
+        };
         let named = self.decoded.as_ref().map_or(&DataType::String, NumpyType::data_type);
         if named != spec.data_type() || !matches!(named, DataType::String | DataType::FixedUtf32(_)) {
-            return Err(refuse("dtype", format!("must be the array's type, and a string type, not {}", spec.data_type())));
+            return Err(refuse(
+                "dtype",
+                format!("must be the array's type, and a string type, not {}", spec.data_type()),
+            ));
         }
         let int = match *self.encoded.data_type() {
-            DataType::Int(int) if int.bits() >= 8 && int.range().contains(&(self.labels.len() as i128)) => int,
-            ref other => return Err(refuse("astype", format!("{other} is no integer type for {} labels", self.labels.len()))),
+            DataType::Int(int) if int.bits() >= 8 && int.range().contains(&(self.labels.len() as i128)) => {
+                int
+            }
+            ref other => {
+                return Err(refuse(
+                    "astype",
+                    format!("{other} is no integer type for {} labels", self.labels.len()),
+                ));
+            }
         };
         let table_size = named.size().unwrap_or(0).checked_mul(self.labels.len());
         Limits::check("the size of the labels", table_size, "metadata_bytes", limits.metadata_bytes)?;
         let element = |label: &str| -> Result<Vec<u8>> {
             let Some(size) = named.size() else { return Ok(label.into()) };
             let mut bytes = memory::zeroed(size)?;
-            bytes.as_chunks_mut().0.iter_mut().zip(label.chars()).for_each(|(unit, c)| *unit = u32::from(c).to_le_bytes());
+            bytes
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(label.chars())
+                .for_each(|(unit, c)| *unit = u32::from(c).to_le_bytes());
             Ok(bytes)
         };
         let labels = [""].into_iter().chain(self.labels.iter().map(String::as_str));
         let elements = labels.map(element).collect::<Result<Vec<_>>>()?;
         // A label that is too long for the type matches nothing, and of equal labels the last counts.
-        let fits = |&code: &usize| named.size().is_none_or(|size| self.labels[code - 1].chars().count() <= size / 4);
+        let fits =
+            |&code: &usize| named.size().is_none_or(|size| self.labels[code - 1].chars().count() <= size / 4);
         let mut sorted: Vec<_> = (1..elements.len()).rev().filter(fits).collect();
         sorted.sort_by_key(|&code| &elements[code]);
         sorted.dedup_by_key(|code| &elements[*code]);
         let is_big_endian = self.encoded.endian() == Some(Endian::Big);
-        Ok(Box::new(Categories { elements, sorted, size: int.size(), is_big_endian, count: spec.element_count() }))
+        Ok(Box::new(Categories {
+            elements,
+            sorted,
+            size: int.size(),
+            is_big_endian,
+            count: spec.element_count(),
+        }))
     }
 }
 

@@ -6,14 +6,18 @@ use alloc::format;
 use zcodecs_core::codec::{BoundFilter, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Member, Value, json};
-use zcodecs_core::{ArrayToArrayCodec, ChunkSpec, DataType, Endian, Error, ErrorKind, FillValue, NamedCodec, Number, NumpyType, Result, memory};
+use zcodecs_core::{
+    ArrayToArrayCodec, ChunkSpec, DataType, Endian, Error, ErrorKind, FillValue, NamedCodec, Number,
+    NumpyType, Result, memory,
+};
 use zcodecs_kernels::numbers::Scalar;
 
 use crate::delta::Delta;
 use crate::scaling::{FixedScaleOffset, Quantize};
 use crate::types::Types;
 
-const NAMES: [&str; 4] = ["numcodecs.astype", "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize"];
+const NAMES: [&str; 4] =
+    ["numcodecs.astype", "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize"];
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
@@ -45,7 +49,12 @@ impl NumcodecsFilter {
     }
 
     /// `numcodecs.fixedscaleoffset`, which stores `(value - offset) * scale`, rounded to an integer.
-    pub fn fixed_scale_offset(scale: impl Into<Number>, offset: impl Into<Number>, decoded: DataType, encoded: DataType) -> Result<Self> {
+    pub fn fixed_scale_offset(
+        scale: impl Into<Number>,
+        offset: impl Into<Number>,
+        decoded: DataType,
+        encoded: DataType,
+    ) -> Result<Self> {
         Self::new(Kind::FixedScaleOffset { scale: scale.into(), offset: offset.into() }, decoded, encoded)
     }
 
@@ -67,7 +76,9 @@ impl NumcodecsFilter {
 
     /// Checks the settings against the type that the filter is handed.
     fn types(&self, handed: &DataType) -> Result<Types> {
-        let refuse = |key: &str, why| Err(Error::new(ErrorKind::Config, why).in_member(format_args!("configuration.{key}")));
+        let refuse = |key: &str, why| {
+            Err(Error::new(ErrorKind::Config, why).in_member(format_args!("configuration.{key}")))
+        };
         let decoded = self.decoded.as_ref().map_or(handed, NumpyType::data_type);
         // NumPy takes the bytes for the type named, whatever they were.
         if decoded.size() != handed.size() {
@@ -77,17 +88,27 @@ impl NumcodecsFilter {
         let types = Types::new(decoded, &encoded)?;
         let both = [types.decoded, types.encoded];
         let is_real = types.parts == 1 && !both.contains(&Scalar::Bool);
-        let is_finite = |number| matches!(number, Number::Int(_)) || matches!(number, Number::Float(x) if f64::is_finite(x));
+        let is_finite = |number| {
+            matches!(number, Number::Int(_)) || matches!(number, Number::Float(x) if f64::is_finite(x))
+        };
         match self.kind {
-            Kind::FixedScaleOffset { scale, .. } if !is_finite(scale) || [Number::Int(0), 0.0.into()].contains(&scale) => {
+            Kind::FixedScaleOffset { scale, .. }
+                if !is_finite(scale) || [Number::Int(0), 0.0.into()].contains(&scale) =>
+            {
                 refuse("scale", format!("cannot be {scale}"))
             }
-            Kind::FixedScaleOffset { offset, .. } if !is_finite(offset) => refuse("offset", format!("cannot be {offset}")),
-            Kind::Quantize { digits } if digits.abs() > Quantize::MAX_DIGITS => refuse("digits", format!("cannot be {digits}")),
+            Kind::FixedScaleOffset { offset, .. } if !is_finite(offset) => {
+                refuse("offset", format!("cannot be {offset}"))
+            }
+            Kind::Quantize { digits } if digits.abs() > Quantize::MAX_DIGITS => {
+                refuse("digits", format!("cannot be {digits}"))
+            }
             Kind::AsType => Ok(types),
             Kind::Delta if !both.contains(&Scalar::Bool) => Ok(types),
             Kind::FixedScaleOffset { .. } if is_real => Ok(types),
-            Kind::Quantize { .. } if is_real && matches!(both, [Scalar::Float(_), Scalar::Float(_)]) => Ok(types),
+            Kind::Quantize { .. } if is_real && matches!(both, [Scalar::Float(_), Scalar::Float(_)]) => {
+                Ok(types)
+            }
             _ => refuse(self.keys()[0], format!("this filter cannot take {decoded} to {encoded}")),
         }
     }
@@ -99,7 +120,9 @@ impl ArrayToArrayCodec for NumcodecsFilter {
         Ok(match self.kind {
             Kind::AsType => BoundFilter::Elements(Box::new(types)),
             Kind::Delta => BoundFilter::Chunk(Box::new(Delta(types))),
-            Kind::FixedScaleOffset { scale, offset } => BoundFilter::Elements(Box::new(FixedScaleOffset { types, scale, offset })),
+            Kind::FixedScaleOffset { scale, offset } => {
+                BoundFilter::Elements(Box::new(FixedScaleOffset { types, scale, offset }))
+            }
             Kind::Quantize { digits } => BoundFilter::Elements(Box::new(Quantize::new(types, digits))),
         })
     }
@@ -111,7 +134,8 @@ impl ArrayToArrayCodec for NumcodecsFilter {
     /// zarr-python only converts the fill value, and that decides what a shard after the filter leaves out.
     fn encoded_fill_value(&self, handed: &DataType, fill_value: &FillValue) -> Result<FillValue> {
         let types = self.types(handed)?;
-        let mut encoded = memory::zeroed(fill_value.as_bytes().len() / types.decoded.size() * types.encoded.size())?;
+        let mut encoded =
+            memory::zeroed(fill_value.as_bytes().len() / types.decoded.size() * types.encoded.size())?;
         types.encode(fill_value.as_bytes(), &mut encoded)?;
         Ok(FillValue::from_bytes(encoded))
     }
@@ -143,8 +167,12 @@ impl NamedCodec for NumcodecsFilter {
     #[cfg(feature = "json")]
     fn config(&self) -> Option<Value> {
         let mut config = match self.kind {
-            Kind::FixedScaleOffset { scale, offset } => json!({ "scale": scale.to_json(), "offset": offset.to_json() }),
-            Kind::Quantize { digits } if f64::from(digits as i32) == digits => json!({ "digits": digits as i32 }),
+            Kind::FixedScaleOffset { scale, offset } => {
+                json!({ "scale": scale.to_json(), "offset": offset.to_json() })
+            }
+            Kind::Quantize { digits } if f64::from(digits as i32) == digits => {
+                json!({ "digits": digits as i32 })
+            }
             Kind::Quantize { digits } => json!({ "digits": digits }),
             _ => json!({}),
         };
@@ -165,7 +193,9 @@ impl FromConfig for NumcodecsFilter {
             "numcodecs.delta" => Some(Kind::Delta),
             "numcodecs.quantize" => {
                 let member = config.member("digits").encoder_only().required();
-                let in_range = |digits: f64| member.expect("-300 to 300", |_| (digits.abs() <= Quantize::MAX_DIGITS).then_some(digits));
+                let in_range = |digits: f64| {
+                    member.expect("-300 to 300", |_| (digits.abs() <= Quantize::MAX_DIGITS).then_some(digits))
+                };
                 Some(Kind::Quantize { digits: member.float().and_then(in_range).unwrap_or(0.0) })
             }
             _ => {
@@ -178,7 +208,9 @@ impl FromConfig for NumcodecsFilter {
         if matches!(kind, Some(Kind::AsType)) {
             encoded = encoded.required();
         }
-        let read = |member: Member<'_>| if member.value().is_some() { member.numpy_type().map(Some) } else { Some(None) };
+        let read = |member: Member<'_>| {
+            if member.value().is_some() { member.numpy_type().map(Some) } else { Some(None) }
+        };
         let (decoded, encoded) = (read(decoded), read(encoded));
         (filter.decoded, filter.encoded) = (decoded?, encoded?);
         kind.map(|_| filter)

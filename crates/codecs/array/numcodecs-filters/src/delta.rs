@@ -86,7 +86,9 @@ impl Transform for Delta {
             return Ok(());
         }
         let mut batch = Batch::default();
-        for ((later, output), earlier) in batches(later, from.size(), rest, to.size()).zip(decoded.chunks(BATCH * from.size())) {
+        for ((later, output), earlier) in
+            batches(later, from.size(), rest, to.size()).zip(decoded.chunks(BATCH * from.size()))
+        {
             let differences = &mut batch.0[..later.len()];
             subtract(from, later, earlier, differences);
             convert(from, differences, to, output);

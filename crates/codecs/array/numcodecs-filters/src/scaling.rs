@@ -8,7 +8,14 @@ use zcodecs_kernels::with_arithmetic;
 use crate::types::Types;
 
 /// Converts `input` to `work`, lets `change` set as many elements of that type, and converts those to `output`.
-fn work_in(work: Scalar, from: Scalar, input: &[u8], to: Scalar, output: &mut [u8], change: &dyn Fn(&[u8], &mut [u8])) {
+fn work_in(
+    work: Scalar,
+    from: Scalar,
+    input: &[u8],
+    to: Scalar,
+    output: &mut [u8],
+    change: &dyn Fn(&[u8], &mut [u8]),
+) {
     let (mut before, mut after) = (Batch::default(), Batch::default());
     for (mut input, output) in batches(input, from.size(), output, to.size()) {
         let len = input.len() / from.size() * work.size();
@@ -51,7 +58,9 @@ impl FixedScaleOffset {
         work_in(Scalar::Float(float_for(from)), from, decoded, to, encoded, &|input, output| {
             with_arithmetic!(float_for(from), |a| {
                 let [scale, offset] = [to_f64(self.scale), offset].map(|number| a.fit(a.constant(number)));
-                a.map(input, output, |x| a.to_integer(a.fit(a.fit(x - offset) * scale), Rounding::NearestEven));
+                a.map(input, output, |x| {
+                    a.to_integer(a.fit(a.fit(x - offset) * scale), Rounding::NearestEven)
+                });
             });
         });
     }
@@ -64,7 +73,12 @@ fn scale_ints(size: usize, input: &[u8], output: &mut [u8], scale: i128, offset:
             write_bits(to, read_bits(from).wrapping_sub(offset).wrapping_mul(scale));
         }
     }
-    [run::<1>, run::<2>, run::<4>, run::<8>][size.ilog2() as usize](input, output, scale as u64, offset as u64);
+    [run::<1>, run::<2>, run::<4>, run::<8>][size.ilog2() as usize](
+        input,
+        output,
+        scale as u64,
+        offset as u64,
+    );
 }
 
 impl Transform for FixedScaleOffset {
@@ -73,7 +87,9 @@ impl Transform for FixedScaleOffset {
         let Types { decoded: from, encoded: to, .. } = self.types;
         match (from, self.scale, self.offset) {
             (Scalar::Int(_), Number::Int(scale), Number::Int(offset)) => {
-                work_in(from, from, decoded, to, encoded, &|input, output| scale_ints(from.size(), input, output, scale, offset));
+                work_in(from, from, decoded, to, encoded, &|input, output| {
+                    scale_ints(from.size(), input, output, scale, offset)
+                });
             }
             (Scalar::Int(_), _, Number::Int(offset)) => {
                 let mut batch = Batch::default();
@@ -92,7 +108,8 @@ impl Transform for FixedScaleOffset {
         let Types { decoded: to, encoded: from, .. } = self.types;
         work_in(Scalar::Float(float_for(from)), from, encoded, to, decoded, &|input, output| {
             with_arithmetic!(float_for(from), |a| {
-                let [scale, offset] = [self.scale, self.offset].map(|number| a.fit(a.constant(to_f64(number))));
+                let [scale, offset] =
+                    [self.scale, self.offset].map(|number| a.fit(a.constant(to_f64(number))));
                 a.map(input, output, |x| a.fit(x / scale) + offset);
             });
         });

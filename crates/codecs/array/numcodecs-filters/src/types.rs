@@ -21,7 +21,9 @@ impl Types {
             DataType::Bool => Some((Scalar::Bool, 1)),
             DataType::Int(int) if int.bits() >= 8 => Some((Scalar::Int(int), 1)),
             DataType::FLOAT16 | DataType::FLOAT32 | DataType::FLOAT64 => Some((Scalar::real(data_type)?, 1)),
-            DataType::Complex(part @ (FloatType::Float32 | FloatType::Float64)) => Some((Scalar::Float(part), 2)),
+            DataType::Complex(part @ (FloatType::Float32 | FloatType::Float64)) => {
+                Some((Scalar::Float(part), 2))
+            }
             DataType::DateTime(_) | DataType::TimeDelta(_) => Some((Scalar::Int(IntType::Int64), 1)),
             _ => None,
         };
@@ -31,10 +33,15 @@ impl Types {
         };
         let changes_unit = scale(decoded).zip(scale(encoded)).is_some_and(|(from, to)| from != to);
         match (split(decoded), split(encoded)) {
-            (Some((decoded, parts)), Some((encoded, encoded_parts))) if parts == encoded_parts && !changes_unit => {
+            (Some((decoded, parts)), Some((encoded, encoded_parts)))
+                if parts == encoded_parts && !changes_unit =>
+            {
                 Ok(Self { decoded, encoded, parts })
             }
-            _ => Err(Error::new(ErrorKind::Unsupported, format!("cannot convert between these {decoded} and {encoded}"))),
+            _ => Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("cannot convert between these {decoded} and {encoded}"),
+            )),
         }
     }
 
@@ -48,9 +55,11 @@ impl Types {
         match (self.decoded, self.encoded) {
             (Scalar::Float(a), Scalar::Float(b)) => Scalar::Float(if a.size() > b.size() { a } else { b }),
             (Scalar::Float(float), Scalar::Int(int)) | (Scalar::Int(int), Scalar::Float(float)) => {
-                Self { decoded: Scalar::Float(float), encoded: Scalar::Float(float_for(int)), ..self }.common()
+                Self { decoded: Scalar::Float(float), encoded: Scalar::Float(float_for(int)), ..self }
+                    .common()
             }
-            (Scalar::Int(IntType::UInt64), Scalar::Int(int)) | (Scalar::Int(int), Scalar::Int(IntType::UInt64))
+            (Scalar::Int(IntType::UInt64), Scalar::Int(int))
+            | (Scalar::Int(int), Scalar::Int(IntType::UInt64))
                 if int.is_signed() =>
             {
                 Scalar::DOUBLE

@@ -43,7 +43,10 @@ impl ReshapeCodec {
         let problems = [
             (shape.contains(&Length::Fixed(0)), "a length cannot be 0"),
             (shape.iter().filter(|len| **len == Length::Rest).count() > 1, "only one length can be -1"),
-            (!shape.iter().flat_map(Length::axes).is_sorted_by(|a, b| a < b), "the axes named must be in rising order"),
+            (
+                !shape.iter().flat_map(Length::axes).is_sorted_by(|a, b| a < b),
+                "the axes named must be in rising order",
+            ),
         ];
         let problems = problems.into_iter().filter(|(found, _)| *found);
         Error::join(problems.map(|(_, why)| Error::new(ErrorKind::Config, why).in_codec("reshape")))?;
@@ -76,12 +79,16 @@ impl ArrayToArrayCodec for ReshapeCodec {
         let refuse = |why: String| Error::new(ErrorKind::Config, why).in_member("configuration.shape");
         let length = |len: &Length| match len {
             Length::Fixed(len) => Some(*len),
-            _ => len.axes().iter().try_fold(1usize, |product, &axis| product.checked_mul(*decoded.get(axis)?)),
+            _ => {
+                len.axes().iter().try_fold(1usize, |product, &axis| product.checked_mul(*decoded.get(axis)?))
+            }
         };
         let encoded: Option<Vec<_>> = self.shape.iter().map(length).collect();
-        let mut encoded = encoded.ok_or_else(|| refuse(format!("names an axis that the shape {decoded:?} lacks")))?;
+        let mut encoded =
+            encoded.ok_or_else(|| refuse(format!("names an axis that the shape {decoded:?} lacks")))?;
         if let Some(rest) = self.shape.iter().position(|len| *len == Length::Rest) {
-            encoded[rest] = product(decoded).and_then(|count| count.checked_div(product(&encoded)?)).unwrap_or(0);
+            encoded[rest] =
+                product(decoded).and_then(|count| count.checked_div(product(&encoded)?)).unwrap_or(0);
         }
         if product(&encoded).is_none() || product(&encoded) != product(decoded) {
             return Err(refuse(format!("cannot hold exactly the elements of the shape {decoded:?}")));
@@ -91,7 +98,10 @@ impl ArrayToArrayCodec for ReshapeCodec {
                 && (product(&encoded[..index]) != product(&decoded[..first])
                     || product(&encoded[index + 1..]) != product(&decoded[last + 1..]))
             {
-                return Err(refuse(format!("axis {index} does not line up with the axes {:?} of {decoded:?}", len.axes())));
+                return Err(refuse(format!(
+                    "axis {index} does not line up with the axes {:?} of {decoded:?}",
+                    len.axes()
+                )));
             }
         }
         Ok(encoded)

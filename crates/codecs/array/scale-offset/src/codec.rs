@@ -37,13 +37,15 @@ impl NamedCodec for ScaleOffsetCodec {
     fn config(&self) -> Option<Value> {
         let members = [("scale", self.scale, ONE), ("offset", self.offset, ZERO)];
         let given = members.into_iter().filter(|(_, number, identity)| number != identity);
-        Some(given.map(|(key, number, _)| (key, number.to_json())).collect()).filter(|config| *config != json!({}))
+        Some(given.map(|(key, number, _)| (key, number.to_json())).collect())
+            .filter(|config| *config != json!({}))
     }
 }
 
 /// The bits of `number` as an element, or `None` for an offset of zero, which `float8_e8m0fnu` could not hold.
 fn element(number: Number, data_type: &DataType, key: &str) -> Result<Option<u64>> {
-    let bits = (number != ZERO).then(|| number.to_element(data_type).map(|element| read_bits(element.as_bytes())));
+    let bits =
+        (number != ZERO).then(|| number.to_element(data_type).map(|element| read_bits(element.as_bytes())));
     bits.transpose().map_err(|error| error.in_member(format_args!("configuration.{key}")))
 }
 
@@ -52,11 +54,13 @@ impl ArrayToArrayCodec for ScaleOffsetCodec {
         let data_type = decoded.data_type();
         let not_real = || Error::new(ErrorKind::Config, format!("needs integers or floats, not {data_type}"));
         let scalar = Scalar::real(data_type).ok_or_else(not_real)?;
-        let (scale, offset) = (element(self.scale, data_type, "scale"), element(self.offset, data_type, "offset"));
+        let (scale, offset) =
+            (element(self.scale, data_type, "scale"), element(self.offset, data_type, "offset"));
         Error::join([&scale, &offset].into_iter().filter_map(|outcome| outcome.clone().err()))?;
         let (is_zero, transform): (_, Box<dyn zcodecs_core::codec::Transform>) = match scalar {
             Scalar::Float(float) => {
-                let [scale, offset] = [scale?, offset?].map(|bits| bits.map_or(0.0, |bits| float.to_f64(bits)));
+                let [scale, offset] =
+                    [scale?, offset?].map(|bits| bits.map_or(0.0, |bits| float.to_f64(bits)));
                 (scale == 0.0, Box::new(Floats { float, scale, offset }))
             }
             Scalar::Int(int) => {
@@ -66,7 +70,8 @@ impl ArrayToArrayCodec for ScaleOffsetCodec {
             Scalar::Bool => return Err(not_real()),
         };
         if is_zero {
-            return Err(Error::new(ErrorKind::Config, format!("is zero in {data_type}")).in_member("configuration.scale"));
+            return Err(Error::new(ErrorKind::Config, format!("is zero in {data_type}"))
+                .in_member("configuration.scale"));
         }
         Ok(BoundFilter::Elements(transform))
     }

@@ -9,7 +9,8 @@ use zcodecs_kernels::with_arithmetic;
 
 #[cold]
 fn no_result(data_type: DataType, value: Number, index: usize) -> Error {
-    Error::new(ErrorKind::Value, format!("the value {value} has no result in {data_type}")).at_element(index as u64)
+    Error::new(ErrorKind::Value, format!("the value {value} has no result in {data_type}"))
+        .at_element(index as u64)
 }
 
 #[derive(Debug)]
@@ -27,7 +28,8 @@ impl Floats {
         }
         let overflow = with_arithmetic!(self.float, |a| {
             let (scale, offset) = (a.constant(self.scale), a.constant(self.offset));
-            let change = |x| if ENCODE { a.fit(a.fit(x - offset) * scale) } else { a.fit(a.fit(x / scale) + offset) };
+            let change =
+                |x| if ENCODE { a.fit(a.fit(x - offset) * scale) } else { a.fit(a.fit(x / scale) + offset) };
             let overflows = |x, y| a.is_finite(x) & !a.is_finite(y);
             // Only a flag, so that the loop is vectorised. The element is found afterwards.
             let mut any = false;
@@ -40,7 +42,8 @@ impl Floats {
             any.then(|| values.position(|x| overflows(x, change(x)))).flatten()
         });
         overflow.map_or(Ok(()), |index| {
-            let value = self.float.to_f64(read_bits(&input[index * self.float.size()..][..self.float.size()]));
+            let value =
+                self.float.to_f64(read_bits(&input[index * self.float.size()..][..self.float.size()]));
             Err(no_result(DataType::Float(self.float), value.into(), index))
         })
     }
@@ -68,13 +71,22 @@ pub(crate) struct Ints {
 }
 
 impl Ints {
-    fn run(&self, input: &[u8], output: &mut [u8], first: impl Fn(i128) -> Option<i128>, second: impl Fn(i128) -> Option<i128>) -> Result<()> {
+    fn run(
+        &self,
+        input: &[u8],
+        output: &mut [u8],
+        first: impl Fn(i128) -> Option<i128>,
+        second: impl Fn(i128) -> Option<i128>,
+    ) -> Result<()> {
         let (size, range) = (self.int.size(), self.int.range());
         let fits = |value: &i128| range.contains(value);
         for (index, (from, to)) in input.chunks_exact(size).zip(output.chunks_exact_mut(size)).enumerate() {
             let value = self.int.value(read_bits(from));
             let result = first(value).filter(fits).and_then(&second).filter(fits);
-            write_bits(to, result.ok_or_else(|| no_result(DataType::Int(self.int), Number::Int(value), index))? as u64);
+            write_bits(
+                to,
+                result.ok_or_else(|| no_result(DataType::Int(self.int), Number::Int(value), index))? as u64,
+            );
         }
         Ok(())
     }
@@ -86,7 +98,9 @@ impl Transform for Ints {
     }
 
     fn decode(&self, encoded: &[u8], decoded: &mut [u8]) -> Result<()> {
-        let divide = |x: i128| if self.scale == 1 { Some(x) } else { Some(x / self.scale).filter(|q| q * self.scale == x) };
+        let divide = |x: i128| {
+            if self.scale == 1 { Some(x) } else { Some(x / self.scale).filter(|q| q * self.scale == x) }
+        };
         self.run(encoded, decoded, divide, |x| Some(x + self.offset))
     }
 }

@@ -71,7 +71,8 @@ mod tests {
     #[test]
     fn the_vector_paths_equal_the_portable_ones() {
         for (len, high_first) in (0..200usize).flat_map(|len| [(len, false), (len, true)]) {
-            let bools: alloc::vec::Vec<u8> = zcodecs_test_support::noise(7, len).iter().map(|byte| byte % 3).collect();
+            let bools: alloc::vec::Vec<u8> =
+                zcodecs_test_support::noise(7, len).iter().map(|byte| byte % 3).collect();
             let (mut fast, mut plain) = (vec![1; len.div_ceil(8)], vec![2; len.div_ceil(8)]);
             pack(&bools, &mut fast, high_first);
             pack_portable(&bools, &mut plain, high_first);

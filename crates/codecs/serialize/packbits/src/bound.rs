@@ -95,7 +95,11 @@ impl BoundSerializer for Packing {
         padding.into_iter().for_each(|offset| output[offset] = self.padding_bits());
         let packed = &mut output[start..][..self.packed_len()];
         chunk.with_bytes(scratch, |numbers, _| {
-            if self.is_bool { bools::pack(numbers, packed, false) } else { self.pack(numbers, packed) }
+            if self.is_bool {
+                bools::pack(numbers, packed, false)
+            } else {
+                self.pack(numbers, packed)
+            }
             Ok(self.len())
         })
     }
@@ -105,7 +109,11 @@ impl BoundSerializer for Packing {
         padding.map_or(Ok(()), |offset| check_padding(encoded, offset, self.padding_bits()))?;
         let packed = &encoded[start..][..self.packed_len()];
         chunk.write_with(scratch, |numbers, _| {
-            if self.is_bool { bools::unpack(packed, numbers, false) } else { self.unpack(packed, numbers) }
+            if self.is_bool {
+                bools::unpack(packed, numbers, false)
+            } else {
+                self.unpack(packed, numbers)
+            }
             Ok(())
         })
     }

@@ -67,14 +67,26 @@ impl ArrayToBytesCodec for PackbitsCodec {
             let message = format!("bits {first_bit} to {last_bit} are not among the {width} of {data_type}");
             return Err(Error::new(ErrorKind::Config, message).in_member(key));
         }
-        let (size, bits, count) = (width.div_ceil(8) as usize, last_bit - first_bit + 1, parts * decoded.element_count());
-        Ok(Box::new(Packing { padding: self.padding, is_bool: width == 1, size, count, first_bit, bits, is_signed }))
+        let (size, bits, count) =
+            (width.div_ceil(8) as usize, last_bit - first_bit + 1, parts * decoded.element_count());
+        Ok(Box::new(Packing {
+            padding: self.padding,
+            is_bool: width == 1,
+            size,
+            count,
+            first_bit,
+            bits,
+            is_signed,
+        }))
     }
 }
 
 #[cfg(feature = "json")]
-const PADDINGS: [(&str, PaddingEncoding); 3] =
-    [("none", PaddingEncoding::None), ("first_byte", PaddingEncoding::FirstByte), ("last_byte", PaddingEncoding::LastByte)];
+const PADDINGS: [(&str, PaddingEncoding); 3] = [
+    ("none", PaddingEncoding::None),
+    ("first_byte", PaddingEncoding::FirstByte),
+    ("last_byte", PaddingEncoding::LastByte),
+];
 
 impl NamedCodec for PackbitsCodec {
     fn name(&self) -> &'static str {
@@ -89,11 +101,15 @@ impl NamedCodec for PackbitsCodec {
     #[cfg(feature = "json")]
     fn canonical_config(&self) -> Option<Value> {
         let members = [
-            ("padding_encoding", (self.padding != PaddingEncoding::None).then(|| json!(PADDINGS[self.padding as usize].0))),
+            (
+                "padding_encoding",
+                (self.padding != PaddingEncoding::None).then(|| json!(PADDINGS[self.padding as usize].0)),
+            ),
             ("first_bit", (self.first_bit != 0).then(|| json!(self.first_bit))),
             ("last_bit", self.last_bit.map(Value::from)),
         ];
-        Some(members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()).filter(|config| *config != json!({}))
+        Some(members.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+            .filter(|config| *config != json!({}))
     }
 }
 
@@ -103,7 +119,8 @@ impl FromConfig for PackbitsCodec {
 
     fn read(config: &Config<'_>) -> Option<Self> {
         let padding = config.member("padding_encoding").choice(&PADDINGS).unwrap_or_default();
-        let [first_bit, last_bit] = ["first_bit", "last_bit"].map(|key| config.member(key).nullable().integer(0..=63));
+        let [first_bit, last_bit] =
+            ["first_bit", "last_bit"].map(|key| config.member(key).nullable().integer(0..=63));
         Some(Self { padding, first_bit: first_bit.unwrap_or(0), last_bit })
     }
 }

@@ -7,7 +7,10 @@ use alloc::vec::Vec;
 use zcodecs_core::codec::{BoundFilter, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{ArrayToArrayCodec, ChunkSpec, DataType, Endian, Error, ErrorKind, FillValue, NamedCodec, NumpyType, Result};
+use zcodecs_core::{
+    ArrayToArrayCodec, ChunkSpec, DataType, Endian, Error, ErrorKind, FillValue, NamedCodec, NumpyType,
+    Result,
+};
 
 use crate::bools;
 use crate::bound::check_padding;
@@ -49,7 +52,8 @@ impl ArrayToArrayCodec for NumcodecsPackbits {
     }
 
     fn encoded_shape(&self, decoded_shape: &[usize]) -> Result<Vec<usize>> {
-        Ok([1 + decoded_shape.iter().fold(1usize, |count, &len| count.saturating_mul(len)).div_ceil(8)].into())
+        Ok([1 + decoded_shape.iter().fold(1usize, |count, &len| count.saturating_mul(len)).div_ceil(8)]
+            .into())
     }
 
     fn decoded_shape(&self, _: &[usize]) -> Option<Vec<usize>> {
