@@ -38,6 +38,7 @@ pub fn registry() -> Registry {
         "adler32": add_compressor::<crate::adler32::Adler32Codec>("numcodecs.adler32");
         "bitround": add_filter::<crate::bitround::BitroundCodec>("bitround", "numcodecs.bitround");
         "blosc": add_compressor::<crate::blosc::BloscCodec>("blosc", "numcodecs.blosc");
+        "bz2": add_compressor::<crate::bz2::Bz2Codec>("numcodecs.bz2");
         "cast-value": add_filter::<crate::cast_value::CastValueCodec>("cast_value");
         "conditional": add_compressor::<crate::conditional::ConditionalCodec>("conditional");
         "crc32": add_compressor::<crate::crc32::Crc32Codec>("numcodecs.crc32");
@@ -48,6 +49,7 @@ pub fn registry() -> Registry {
         "fletcher32": add_compressor::<crate::fletcher32::Fletcher32Codec>("numcodecs.fletcher32");
         "lookup3": add_compressor::<crate::lookup3::Lookup3Codec>("numcodecs.jenkins_lookup3");
         "lz4": add_compressor::<crate::lz4::Lz4Codec>("numcodecs.lz4");
+        "lzma": add_compressor::<crate::lzma::LzmaCodec>("numcodecs.lzma");
         "numcodecs-filters": add_filter::<crate::numcodecs_filters::NumcodecsFilter>(
             "numcodecs.astype", "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize"
         );
@@ -68,6 +70,7 @@ pub fn registry() -> Registry {
         );
         "zfp": add_serializer::<crate::zfp::ZfpCodec>("zfp");
         "zfp": add_serializer::<crate::zfp::ZfpyCodec>("numcodecs.zfpy");
+        "zstd": add_compressor::<crate::zstd::ZstdCodec>("zstd", "numcodecs.zstd");
     }
     for (alias, name) in ALIASES {
         registry.add_alias(alias, name);

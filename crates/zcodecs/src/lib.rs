@@ -56,6 +56,8 @@ pub use zcodecs_blosc as blosc;
 #[cfg(feature = "blosclz")]
 pub use zcodecs_blosclz as blosclz;
 pub use zcodecs_bytes as bytes;
+#[cfg(feature = "bz2")]
+pub use zcodecs_bz2 as bz2;
 #[cfg(feature = "cast-value")]
 pub use zcodecs_cast_value as cast_value;
 #[cfg(feature = "conditional")]
@@ -72,6 +74,8 @@ pub use zcodecs_fletcher32 as fletcher32;
 pub use zcodecs_lookup3 as lookup3;
 #[cfg(feature = "lz4")]
 pub use zcodecs_lz4 as lz4;
+#[cfg(feature = "lzma")]
+pub use zcodecs_lzma as lzma;
 #[cfg(feature = "numcodecs-filters")]
 pub use zcodecs_numcodecs_filters as numcodecs_filters;
 #[cfg(feature = "packbits")]
