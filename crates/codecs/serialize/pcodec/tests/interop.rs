@@ -121,3 +121,12 @@ fn automatic_choices_compress_about_as_well_as_pcos() {
     }
     assert!(worse.is_empty(), "{worse:#?}");
 }
+
+#[test]
+fn a_few_hundred_identifiers_cost_only_their_entropy() {
+    let mut random = Random(9);
+    let identifiers: Vec<u64> = (0..256).map(|_| random.bits()).collect();
+    let bytes: Vec<u8> = (0..100_000).flat_map(|_| identifiers[random.below(256)].to_le_bytes()).collect();
+    let len = compress(&bytes, NumberType::U64, Settings::default()).unwrap().len();
+    assert!(len < 104_000, "{len}");
+}

@@ -3,6 +3,8 @@
 //! The block is transposed in place, as square tiles of bits, so that a plane is a few whole words and runs
 //! are found by counting zeros.
 
+use core::ops::Range;
+
 use zcodecs_kernels::bits::{BitReader, BitWriter, NARROW, low_bits, mask};
 
 use crate::word::Word;
@@ -80,13 +82,76 @@ pub fn encode<W: Word, const N: usize>(
     let end = writer.position() + u64::from(max_bits);
     let lowest = W::BITS.saturating_sub(precision);
     // Each plane above the first set bit is a single zero.
-    let mut bit = (64 - used.wide().leading_zeros()).max(lowest);
+    let bit = (64 - used.wide().leading_zeros()).max(lowest);
     writer.write_wide(0, W::BITS - bit);
     transpose(coefficients);
+    if N == 4 {
+        encode_by_table(writer, coefficients, lowest..bit, end);
+    } else {
+        encode_by_runs(writer, coefficients, lowest..bit, end);
+    }
+    // The code is embedded: a cut anywhere leaves a valid block.
+    writer.truncate(end);
+}
+
+/// The code of a plane of four bits, above a byte with its length. The index has the plane's bits, below
+/// those that were set in any earlier plane.
+static SHORT_CODES: [u16; 256] = {
+    let (mut codes, mut index) = ([0; 256], 0u16);
+    while index < 256 {
+        let (plane, mut active) = (index % 16, 16 - (index / 16).leading_zeros());
+        let (mut code, mut length) = (plane % (1 << active), active);
+        while plane >> active != 0 {
+            let zeros = (plane >> active).trailing_zeros();
+            active += zeros + 1;
+            let closed = (active < 4) as u16;
+            code |= (1 | closed << (zeros + 1)) << length;
+            length += 1 + zeros + closed as u32;
+        }
+        codes[index as usize] = code << 8 | (length as u16 + (active < 4) as u16);
+        index += 1;
+    }
+    codes
+};
+
+/// In one dimension, planes are too short for branches on their bits to pay.
+#[inline(always)]
+fn encode_by_table<W: Word, const N: usize>(
+    writer: &mut BitWriter,
+    tiles: &[W; N],
+    mut bits: Range<u32>,
+    end: u64,
+) {
+    let mut seen = 0;
+    while !bits.is_empty() && writer.position() < end {
+        let (mut codes, mut length) = (0, 0);
+        // No code is longer than 7 bits.
+        let last = bits.end.saturating_sub(NARROW / 7).max(bits.start);
+        for bit in (last..bits.end).rev() {
+            let plane = get(tiles, bit)[0] as u8;
+            let code = SHORT_CODES[usize::from(seen | plane)];
+            codes |= u64::from(code >> 8) << length;
+            length += u32::from(code as u8);
+            seen |= plane << 4;
+        }
+        writer.write(codes, length);
+        bits.end = last;
+    }
+}
+
+#[inline(always)]
+fn encode_by_runs<W: Word, const N: usize>(
+    writer: &mut BitWriter,
+    tiles: &[W; N],
+    bits: Range<u32>,
+    end: u64,
+) {
     let mut active = 0;
-    while bit > lowest && writer.position() < end {
-        bit -= 1;
-        let mut plane = get(coefficients, bit);
+    for bit in bits.rev() {
+        if writer.position() >= end {
+            break;
+        }
+        let mut plane = get(tiles, bit);
         for (index, word) in plane[..N.div_ceil(64)].iter_mut().enumerate() {
             let count = share::<N>(active, index);
             let verbatim = if N < 64 { low_bits(*word, count) } else { *word & mask(count) };
@@ -114,8 +179,6 @@ pub fn encode<W: Word, const N: usize>(
         }
         writer.write(0, (active < N as u32).into());
     }
-    // The code is embedded: a cut anywhere leaves a valid block.
-    writer.truncate(end);
 }
 
 /// Reads what [`encode`] wrote.

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 
 use zcodecs_core::memory;
 
-use super::buckets::{Buckets, Tally, pieces};
+use super::buckets::{Buckets, Tally, has_few_distinct, pieces};
 use super::weights::{MAX_TABLE_LOG, log2};
 use super::{reset, scattered};
-use crate::Result;
 use crate::format::Bin;
 use crate::width::Width;
+use crate::{Result, Settings};
 
 #[derive(Default)]
 pub struct Binner {
@@ -24,6 +24,25 @@ fn bin_bits(width: Width) -> f32 {
     (10 + width.0 + width.offset_field_bits()) as f32
 }
 
+/// A sample's share of [`bin_bits`]. The floor keeps a small sample from being learnt by heart.
+fn sample_price(sample: &[u64], count: usize, width: Width) -> f32 {
+    (bin_bits(width) * sample.len() as f32 / count as f32).max(4.0)
+}
+
+/// The rest of a power of two is left for the extra buckets at the ends.
+fn bucket_target(detail: usize, count: usize) -> usize {
+    (detail - detail / 8).min(count / 32 + 8)
+}
+
+/// The bits for a sorted sample with a bin for each value. One that appears once stands for those that the
+/// sample missed, and is spelt out.
+fn bits_by_value(sorted: &[u64], price: f32) -> f32 {
+    let range_bits = (64 - (sorted[sorted.len() - 1] - sorted[0]).leading_zeros()) as f32;
+    let total_log = log2(sorted.len() as f32);
+    let bits = |count: f32| count * (total_log - log2(count)) + if count > 1.0 { price } else { range_bits };
+    sorted.chunk_by(u64::eq).map(|run| bits(run.len() as f32)).sum()
+}
+
 impl Binner {
     /// Fills `bins`, with their counts as weights, from about `detail` buckets. Gives each value's bucket in
     /// `indexes`, and returns the buckets.
@@ -36,8 +55,7 @@ impl Binner {
         bins: &mut Vec<Bin>,
     ) -> Result<&[Tally]> {
         let count = values.len();
-        // The rest of a power of two is left for the extra buckets that `place` adds.
-        let target = (detail - detail / 8).min(count / 32 + 8);
+        let target = bucket_target(detail, count);
         let sample_len = (16 * target).min(count.min(256).max(count / 6));
         reset(&mut self.sample, sample_len)?;
         self.sample.extend(scattered(sample_len, count).map(|index| values[index]));
@@ -74,10 +92,17 @@ impl Binner {
         reset(&mut self.tallies, sample.len())?;
         let tally =
             |piece: &[u64]| Tally { count: piece.len() as u32, min: piece[0], max: piece[piece.len() - 1] };
-        self.tallies.extend(pieces(sample, (sample.len() / 8).clamp(1, 64)).map(tally));
-        // The floor keeps a small sample from being learnt by heart.
-        let price = (bin_bits(width) * sample.len() as f32 / count as f32).max(4.0);
-        Ok(self.merger.merge(&self.tallies, price)? / sample.len() as f32)
+        self.tallies.extend(pieces(sample, (sample.len() / 6).clamp(1, 128)).map(tally));
+        Ok(self.merger.merge(&self.tallies, sample_price(sample, count, width))? / sample.len() as f32)
+    }
+
+    /// [`Self::estimate`] for a sample with no neighbours in it, whose repeats therefore speak for the page.
+    pub fn estimate_scattered(&mut self, sample: &mut [u64], count: usize, width: Width) -> Result<f32> {
+        let bits = self.estimate(sample, count, width)?;
+        if !has_few_distinct(sample, bucket_target(1 << Settings::default().level, count)) {
+            return Ok(bits);
+        }
+        Ok(bits.min(bits_by_value(sample, sample_price(sample, count, width)) / sample.len() as f32))
     }
 }
 

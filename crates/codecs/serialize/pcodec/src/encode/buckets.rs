@@ -59,6 +59,12 @@ pub fn pieces(sorted: &[u64], target: usize) -> impl Iterator<Item = &[u64]> {
     })
 }
 
+/// Whether each value gets a bucket of its own, rather than a share of `target` buckets. That pays where
+/// they are far apart, as identifiers are.
+pub fn has_few_distinct(sorted: &[u64], target: usize) -> bool {
+    sorted.windows(2).filter(|pair| pair[0] != pair[1]).count() < (2 * target).min(sorted.len() / 3)
+}
+
 #[derive(Default)]
 pub struct Buckets {
     /// Each bucket's least possible value, in order. The last is repeated up to a power of two.
@@ -79,6 +85,7 @@ impl Buckets {
             }
         };
         let (mut start, mut previous) = (0, None::<&[u64]>);
+        let target = if has_few_distinct(sorted, target) { sorted.len() } else { target };
         for piece in pieces(sorted, target) {
             // A lone value's bucket ends right after it, so that its bin can do without offsets.
             if let Some([first, .., last]) = previous

@@ -11,8 +11,8 @@ use crate::format::{Delta, MAX_ORDER, Mode};
 use crate::width::Width;
 use crate::{DeltaSpec, ModeSpec, NumberType, Result, Settings};
 
-/// Many short runs see all parts of a page. Only the first half of each counts: the rest feeds its differences.
-const SHORT_RUN: usize = 2 * (MAX_ORDER + 1);
+/// Each of these runs gives one value of any order. Neighbours would make rare values look common.
+const SHORT_RUN: usize = MAX_ORDER + 1;
 /// Lookbacks need longer runs to show their worth.
 const LONG_RUN: usize = 256;
 /// Lookbacks are slow to find and to follow, so they must save this many bits on each number.
@@ -50,8 +50,8 @@ impl Chooser {
         let others = if settings.mode == ModeSpec::Auto { modes::candidates(page, of) } else { [None; 3] };
         let (mut mode, mut order, mut bits, mut primary_bits) =
             (Mode::Classic, fixed_order.unwrap_or(0), f32::MAX, 0.0);
-        if count >= SHORT_RUN && (settings.delta == DeltaSpec::Auto || others != [None; 3]) {
-            self.take_runs(page, of, (count / 768).clamp(16, 256), SHORT_RUN)?;
+        if count >= 2 * SHORT_RUN && (settings.delta == DeltaSpec::Auto || others != [None; 3]) {
+            self.take_runs(page, of, (count / 24).clamp(192, 2048).min(count - MAX_ORDER), SHORT_RUN)?;
             for candidate in [Mode::Classic].into_iter().chain(others.into_iter().flatten()) {
                 let secondary_bits = self.split(of, candidate, count, binner)?;
                 let (best_order, best_bits) = self.best_order(of.width(), fixed_order, count, binner)?;
@@ -63,7 +63,9 @@ impl Chooser {
         }
         let looks_back = match settings.delta {
             DeltaSpec::Auto if count >= LONG_RUN && primary_bits > 2.0 * LOOKBACK_TOLL => {
-                self.lookbacks_pay(page, of, mode, order, binner, searcher)?
+                let (bits, plain_bits) = self.try_lookbacks(page, of, mode, order, binner, searcher)?;
+                // The few long runs may be easier than the page, so they must show a gain of their own too.
+                bits + LOOKBACK_TOLL < primary_bits && bits + LOOKBACK_TOLL / 2.0 < plain_bits
             }
             spec => spec == DeltaSpec::Lookback,
         };
@@ -77,11 +79,12 @@ impl Chooser {
 
     fn take_runs(&mut self, page: &[u8], of: NumberType, runs: usize, run_len: usize) -> Result<()> {
         let (size, count) = (of.size(), page.len() / of.size());
-        let runs = runs.min(count / run_len);
+
         reset(&mut self.runs, runs * run_len * size)?;
-        // Spacing the runs this way keeps them from overlapping.
-        for (index, gap) in scattered(runs, count - runs * run_len + 1).enumerate() {
-            self.runs.extend_from_slice(&page[(gap + index * run_len) * size..][..run_len * size]);
+        // Where there is room, the runs do not overlap.
+        let spacing = if runs * run_len <= count { run_len } else { 0 };
+        for (index, gap) in scattered(runs, count - run_len - (runs - 1) * spacing + 1).enumerate() {
+            self.runs.extend_from_slice(&page[(gap + index * spacing) * size..][..run_len * size]);
         }
         Ok(())
     }
@@ -91,7 +94,12 @@ impl Chooser {
         let len = self.runs.len() / of.size();
         let secondary = memory::room(&mut self.secondary, len)?;
         split::split(&self.runs, of, mode, memory::room(&mut self.primary, len)?, secondary);
-        if mode.has_secondary() { binner.estimate(secondary, count, of.width()) } else { Ok(0.0) }
+        if !mode.has_secondary() {
+            return Ok(0.0);
+        }
+        reset(&mut self.trial, len / SHORT_RUN)?;
+        self.trial.extend(secondary.iter().step_by(SHORT_RUN));
+        binner.estimate_scattered(&mut self.trial, count, of.width())
     }
 
     /// The best order of differences for the primary values, and the bits that each then takes.
@@ -107,23 +115,24 @@ impl Chooser {
         for order in 0..=fixed.unwrap_or(MAX_ORDER) {
             if fixed.is_none_or(|fixed| fixed == order) {
                 let centre = if order > 0 { width.middle() } else { 0 };
-                reset(&mut self.trial, values.len() / 2)?;
-                for run in values.chunks_exact(SHORT_RUN) {
-                    self.trial
-                        .extend(run[..SHORT_RUN / 2].iter().map(|value| (value ^ centre) & width.mask()));
-                }
-                let bits = binner.estimate(&mut self.trial, count, width)?;
-                if !is_gain(bits, best.1) {
+                reset(&mut self.trial, values.len() / SHORT_RUN)?;
+                self.trial
+                    .extend(values.iter().step_by(SHORT_RUN).map(|value| (value ^ centre) & width.mask()));
+                let bits = binner.estimate_scattered(&mut self.trial, count, width)?;
+                if is_gain(bits, best.1) {
+                    best = (order, bits);
+                } else if order >= 2 || bits > 1.25 * best.1 {
+                    // Steep straight lines gain nothing before the second order.
                     break;
                 }
-                best = (order, bits);
             }
             delta::difference_once(values);
         }
         Ok(best)
     }
 
-    fn lookbacks_pay(
+    /// The bits for each primary value of a few long runs, with lookbacks and with differences of this order.
+    fn try_lookbacks(
         &mut self,
         page: &[u8],
         of: NumberType,
@@ -131,7 +140,7 @@ impl Chooser {
         order: usize,
         binner: &mut Binner,
         searcher: &mut Searcher,
-    ) -> Result<bool> {
+    ) -> Result<(f32, f32)> {
         let (width, count) = (of.width(), page.len() / of.size());
         let run_len = (count / 16).clamp(LONG_RUN, 4 * LONG_RUN);
         self.take_runs(page, of, (count >> 15).clamp(1, 4), run_len)?;
@@ -147,12 +156,12 @@ impl Chooser {
         };
 
         spare.copy_from_slice(values);
-        let to_beat = judge(delta::subtract_neighbours(spare, &mut [0; MAX_ORDER][..order], width), width)?
-            - LOOKBACK_TOLL;
+        let plain_bits =
+            judge(delta::subtract_neighbours(spare, &mut [0; MAX_ORDER][..order], width), width)?;
 
         let lookbacks = &mut spare[1..];
         searcher.search(values, lookbacks)?;
         let bits = judge(delta::subtract_earlier(values, lookbacks, width), width)?;
-        Ok(bits < to_beat && bits + judge(lookbacks, Width::INDEX)? < to_beat)
+        Ok((bits + judge(lookbacks, Width::INDEX)?, plain_bits))
     }
 }

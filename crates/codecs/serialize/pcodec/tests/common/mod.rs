@@ -9,7 +9,7 @@ use zcodecs_pcodec::NumberType::{self, *};
 use zcodecs_test_support::Random;
 
 pub const TYPES: [NumberType; 11] = [I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64];
-pub const STYLES: usize = 12;
+pub const STYLES: usize = 15;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Numbers {
@@ -43,6 +43,7 @@ impl Numbers {
         let (mut random, size) = (Random(self.seed), self.number_type.size());
         let palette: Vec<f64> = (0..37).map(|_| random.below(1 << 30) as f64 / 7.0).collect();
         let (mut walk, step) = (0.0, if self.is_float() { 0.017_453_292_5 } else { 77.0 });
+        let scrambled = |key: usize| Random(self.seed ^ key as u64).below(1 << 30) as f64 / 7e4;
         let number = |index: usize| {
             let bell = (0..4).map(|_| random.below(1 << 30) as f64 / f64::from(1 << 29) - 1.0).sum::<f64>();
             walk += bell;
@@ -57,6 +58,10 @@ impl Numbers {
                 7 => palette[index % palette.len()],
                 8 => palette[random.below(37).min(random.below(37))],
                 9 if random.below(50) > 0 => 0.0,
+                10 => scrambled(index / 4),
+                11 => scrambled(index / 8) + scrambled(index / 8 + 1).round() * (index % 8) as f64,
+                // The corners of a grid's cells, which each cell shares with its neighbours.
+                12 => scrambled(index / 4 + [0, 1, 91, 90][index % 4]),
                 _ => (8.0 * bell).exp(),
             };
             let bits = match self.number_type {
