@@ -3,6 +3,8 @@
 //! Neither side fails at the end of its buffer: the reader sees zeros there and the writer drops what does
 //! not fit. Both keep counting, so a caller checks once for a whole block of work.
 
+use zcodecs_simd::{window, window_mut};
+
 /// The most bits that one narrow read or write may move.
 pub const NARROW: u32 = 56;
 
@@ -18,10 +20,10 @@ pub const fn mask(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
 
-/// The index of the byte that holds a bit, kept far enough below `usize::MAX` to add a word to it.
+/// The index of the byte that holds a bit.
 #[inline(always)]
 fn byte_of(position: u64) -> usize {
-    (position / 8).min(usize::MAX as u64 - 8) as usize
+    usize::try_from(position / 8).unwrap_or(usize::MAX)
 }
 
 /// Reads bits from a slice.
@@ -60,7 +62,7 @@ impl<'a> BitReader<'a> {
     #[inline(always)]
     pub fn peek(&self) -> u64 {
         let index = byte_of(self.position);
-        let word = match self.bytes.get(index..index + 8).and_then(<[u8]>::first_chunk) {
+        let word = match window(self.bytes, index) {
             Some(word) => u64::from_le_bytes(*word),
             None => last_word(self.bytes, index),
         };
@@ -134,8 +136,8 @@ impl<'a> BitWriter<'a> {
         debug_assert!(count <= NARROW && value >> count == 0);
         let (index, used) = (byte_of(self.position), (self.position % 8) as u32);
         let word = self.pending | value << used;
-        match self.bytes.get_mut(index..index + 8) {
-            Some(bytes) => bytes.copy_from_slice(&word.to_le_bytes()),
+        match window_mut(self.bytes, index) {
+            Some(bytes) => *bytes = word.to_le_bytes(),
             None => store_last_word(self.bytes, index, word),
         }
         self.pending = word >> ((used + count) & 56);
