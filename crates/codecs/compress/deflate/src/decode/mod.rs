@@ -25,7 +25,7 @@ pub fn decompress(data: &[u8], format: Format, limit: usize) -> Result<Vec<u8>> 
         .map_err(|error| error.in_codec(format.name()))
 }
 
-/// A reusable decoder. It allocates 10 KiB on first use, and nothing after that.
+/// A reusable decoder. It allocates once, on first use: 18 KiB, or 10 KiB on a 32-bit CPU.
 #[derive(Default)]
 pub struct Decoder {
     tables: Option<Tables>,

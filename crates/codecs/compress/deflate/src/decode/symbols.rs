@@ -40,8 +40,8 @@ pub fn decode(
 /// Runs until the block ends, or the input or the output nearly does. Returns the output's length, and the
 /// length and distance of a match that it has not copied.
 ///
-/// Each turn refills while it waits for a table, and then skips at most 33 bits. That leaves 23 to skip
-/// and 31 to look at, which is enough for the next turn's main entry (20) and the look-up after it (11).
+/// Each turn refills while it waits for a table, and then skips at most 28 bits. That leaves 28 to skip
+/// and 36 to look at, which is enough for the next turn's main entry (20) and the look-up after it (12).
 #[inline(always)]
 fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usize) -> (usize, usize, usize) {
     let (Some(last_read), Some(last_write)) =
@@ -65,7 +65,7 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
         let window = &mut output[written..][..OUTPUT_MARGIN];
         if entry.is_literals() {
             let mut filled = 0;
-            for turn in 0..4 {
+            for turn in 0..3 {
                 let (pair, count) = entry.literals();
                 store(&mut window[filled..], pair);
                 filled += count;

@@ -7,7 +7,8 @@ use super::entry::Entry;
 use super::fault::Fault;
 use crate::format::*;
 
-pub const MAIN_BITS: usize = 11;
+/// The larger table holds more pairs, and is faster. The smaller one leaves room on a microcontroller.
+pub const MAIN_BITS: usize = if usize::BITS < 64 { 11 } else { 12 };
 const DISTANCE_BITS: usize = 9;
 
 /// The length symbols that get a plain entry for each value of their extra bits: lengths 11 to 30.
