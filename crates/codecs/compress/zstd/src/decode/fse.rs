@@ -43,6 +43,11 @@ impl Distribution {
 
     /// Reads a description from the front of `input`.
     pub fn read(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Fault> {
+        read(input, symbols, max_log)
+    }
+
+    #[inline(always)]
+    fn parse(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Fault> {
         let bytes = *input;
         let peek = |position: usize| {
             let rest = bytes.get(position / 8..).unwrap_or_default();
@@ -55,22 +60,23 @@ impl Distribution {
             return Err(Fault::Distribution);
         }
         let (mut counts, mut len, mut position) = ([0; MAX_SYMBOLS], 0, 4);
-        let mut left = 1u32 << log;
+        let (mut left, mut width) = (1u32 << log, log);
         while left > 0 {
             if len >= symbols {
                 return Err(Fault::Distribution);
             }
             // The value is from 0 to `left + 1`, and the lowest ones take a bit less.
-            let (bits, width) = (peek(position), (left + 1).ilog2());
+            let bits = peek(position);
             let short_values = (2 << width) - (left + 2);
             let low = bits & ((1 << width) - 1);
             let is_long = low >= short_values;
-            let value =
-                if is_long && bits >> width & 1 != 0 { low + (1 << width) - short_values } else { low };
+            let extra = (bits >> width & u32::from(is_long)) * ((1 << width) - short_values);
+            let value = low + extra;
             position += width as usize + usize::from(is_long);
             counts[len] = value as i16 - 1;
             left -= value.abs_diff(1);
             len += 1;
+            width = 31 - (left + 1).leading_zeros();
             let mut more_zeros = value == 1;
             while more_zeros && len < symbols {
                 let zeros = peek(position) & 3;
@@ -134,6 +140,12 @@ impl Distribution {
 }
 
 on_best_cpu! {
+    fn read(_cpu, input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Distribution, Fault> {
+        Distribution::parse(input, symbols, max_log)
+    }
+}
+
+on_best_cpu! {
     /// Sets the first `1 << log` entries. Each is its symbol's entry in `symbols`, with a next state.
     pub fn build_table(cpu, distribution: &Distribution, symbols: &[u64; MAX_SYMBOLS], table: &mut [u64]) {
         distribution.fill(cpu, symbols, table);
@@ -161,5 +173,25 @@ zcodecs_simd::kernel! {
         let bases = _mm256_sub_epi32(_mm256_sllv_epi32(ranks, bits), _mm256_set1_epi64x(1 << 32 << log));
         let next = _mm256_or_si256(bases, _mm256_slli_epi32::<{ NEXT_BITS_SHIFT as i32 - 32 }>(bits));
         *entries = bytemuck::cast(_mm256_or_si256(_mm256_xor_si256(old, ranks), next));
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_give_the_portable_next_states() {
+        let Some(cpu) = zcodecs_simd::Avx2::detect() else { return };
+        for log in MIN_FSE_LOG..=MAX_STATES.ilog2() {
+            for rank in 1..2u64 << log {
+                let mut entries = [0, 1, 0x1f_0000_8000_0000, 0xff_0000_ffff_ffff]
+                    .map(|rest| rest | rank << NEXT_BASE_SHIFT);
+                let mut expected = entries;
+                expected.iter_mut().for_each(|entry| set_next_state(entry, log));
+                set_next_states(cpu, &mut entries, log);
+                assert_eq!(entries, expected);
+            }
+        }
     }
 }

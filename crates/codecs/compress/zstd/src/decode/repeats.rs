@@ -48,11 +48,11 @@ mod x86 {
         [[bytes(lanes[0]), bytes(lanes[1]), bytes(lanes[2]), 0], [less, 0, 0, 0]]
     }
 
-    /// For the values 0 (which never occurs) to 4 or more: the rule with literals, and the rule without.
-    const RULES: [[[u32; 4]; 2]; 10] = {
+    /// For the values 0 (which never occurs) to 3, the rules with and without literals. Then the rule for any other.
+    const RULES: [[[u32; 4]; 2]; 9] = {
         let (first, second, third) = (rule([0, 1, 2], 0), rule([1, 0, 2], 0), rule([2, 0, 1], 0));
         let (first_less_one, new) = (rule([0, 0, 1], 1), rule([3, 0, 1], 3));
-        [new, new, first, second, second, third, third, first_less_one, new, new]
+        [new, new, first, second, second, third, third, first_less_one, new]
     };
 
     kernel! {
@@ -76,7 +76,7 @@ mod x86 {
     impl super::Repeats for InVector {
         #[inline(always)]
         fn resolve(&mut self, value: u32, literal_len: usize) -> u32 {
-            let rule = &RULES[2 * value.min(4) as usize + usize::from(literal_len == 0)];
+            let rule = &RULES[(2 * value as usize + usize::from(literal_len == 0)).min(8)];
             apply(self.0, &mut self.1, value, rule)
         }
 
@@ -84,6 +84,25 @@ mod x86 {
         fn offsets(self) -> [u32; 3] {
             let [first, second, third, _] = cast::<_, [u32; 4]>(self.1);
             [first, second, third]
+        }
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_follows_the_portable_rules() {
+        let Some(cpu) = zcodecs_simd::Avx2::detect() else { return };
+        for start in [[1, 4, 8], [900, 7, u32::MAX - 3]] {
+            for value in (1..10).chain([1 << 31, u32::MAX]) {
+                for literal_len in 0..3 {
+                    let (mut portable, mut vector) = (start, InVector::new(cpu, start));
+                    assert_eq!(vector.resolve(value, literal_len), portable.resolve(value, literal_len));
+                    assert_eq!(vector.offsets(), portable);
+                }
+            }
         }
     }
 }

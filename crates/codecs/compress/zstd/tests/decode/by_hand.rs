@@ -94,17 +94,24 @@ fn repeat_offsets_follow_the_rules() {
 fn matches_of_every_short_offset_and_length() {
     for offset in 1..=70usize {
         let code = (offset + 3).ilog2() as usize;
-        let (mut blocks, mut expected) = (Vec::new(), Vec::new());
-        for (match_code, len, bits) in
-            (0..32).map(|code| (code, code + 3, 0)).chain([(32, 35, 1), (42, 99, 5)])
-        {
-            let literals = noise(len as u64, 64 + 6 + 40);
-            let extra = [(offset + 3, code), (0, bits), (6, 6)];
-            let sequences = uniform_sequences(1, [25, code as u8, match_code as u8], &extra);
-            blocks.push(compressed(&raw_literals(&literals), &sequences));
-            expected.extend(&literals[..70]);
-            copy_match(&mut expected, offset, len);
-            expected.extend(&literals[70..]);
+        let mut expected = noise(0, offset);
+        let mut blocks = vec![raw(&expected)];
+        let long = [(32, 35, 1), (42, 99, 5), (47, 2051, 11)];
+        for (match_code, len, bits) in (0..32).map(|code| (code, code + 3, 0)).chain(long) {
+            for (literal_code, literal_len, literal_bits) in
+                [(0, 0, 0), (15, 15, 0), (16, 16, 1), (26, 128, 7)]
+            {
+                // A block's last sequence takes the careful path, and the others the fast one.
+                let literals = noise(len as u64, 3 * literal_len + 70);
+                let extra = [(offset + 3, code), (0, bits), (0, literal_bits)].repeat(3);
+                let sequences = uniform_sequences(3, [literal_code, code as u8, match_code as u8], &extra);
+                blocks.push(compressed(&raw_literals(&literals), &sequences));
+                for index in 0..3 {
+                    expected.extend(&literals[index * literal_len..][..literal_len]);
+                    copy_match(&mut expected, offset, len);
+                }
+                expected.extend(&literals[3 * literal_len..]);
+            }
         }
         assert_decodes(&frame(&blocks), &expected);
     }
@@ -207,6 +214,18 @@ fn broken_frames_name_their_cause() {
     corrupt(frame_with(&[0x20, 5], &[sequence(b"a", 1, 3)]), "declares 5 bytes, but its blocks hold fewer");
     corrupt(frame(&[sequence(b"a", 2 + 3, 3)]), "starts before");
     corrupt(frame(&[raw(b"a"), sequence(b"", 3, 3)]), "offset 0");
+    // The same faults where the fast loop meets them, with short and long sequences and the widest offset.
+    let padded = raw_literals(&[0; 200]);
+    for (match_code, bits) in [(0, 0), (32, 1)] {
+        let thrice = |code: u8, value| {
+            uniform_sequences(3, [0, code, match_code], &[(value, code.into()), (0, bits)].repeat(3))
+        };
+        corrupt(block(&padded, &thrice(1, 3)), "offset 0");
+        corrupt(block(&padded, &thrice(3, 9 + 3)), "starts before");
+        corrupt(block(&padded, &thrice(30, usize::MAX)), "starts before");
+        corrupt(block(&padded, &thrice(31, usize::MAX)), "starts before");
+    }
+    corrupt(block(&padded, &uniform_sequences(30, [15, 0, 0], &[])), "more literals");
     corrupt(block(&[], &[]), "literals do not fit");
     corrupt(block(&[0], &[]), "header of a block's sequences");
     corrupt(block(&[0], &[0, 0]), "header of a block's sequences");

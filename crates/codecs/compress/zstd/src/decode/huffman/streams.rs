@@ -3,7 +3,7 @@
 
 use core::ops::Range;
 
-use super::table::{COUNT_SHIFT, Groups, SYMBOLS_SHIFT, Singles, TABLE_LEN};
+use super::table::{Pairs, Singles};
 use crate::decode::bits::{padded_word, word};
 use crate::decode::cpu::on_best_cpu;
 use crate::decode::fault::Fault;
@@ -13,8 +13,10 @@ use crate::format::MAX_HUFFMAN_BITS;
 const ROUND: usize = 5;
 /// How many entries of [`Singles`] a lane gathers at a time: whole rounds, and whole vectors.
 const SINGLES_BATCH: usize = 96 * ROUND;
-/// A round of [`Groups`] starts within this many bytes of its lane's buffer.
-const GROUPS_BATCH: usize = 512;
+/// A round of [`Pairs`] starts within this many bytes of its lane's buffer.
+const PAIRS_BATCH: usize = 512;
+/// Has room for a round of any bytes as numbers of symbols, so that no store needs a check.
+const BUFFER_LEN: usize = (PAIRS_BATCH + (ROUND - 1) * 255 + 2) / 2;
 
 #[derive(Clone, Copy)]
 pub struct Stream {
@@ -80,7 +82,7 @@ impl Lane {
     }
 
     #[inline(always)]
-    fn take<T: Copy + Into<u32>>(&mut self, table: &[T; TABLE_LEN], shift: u32) -> T {
+    fn take(&mut self, table: &Singles, shift: u32) -> u16 {
         let entry = table[(self.word >> shift) as usize];
         self.word = self.word.wrapping_shl(entry.into());
         entry
@@ -95,22 +97,22 @@ impl Lane {
 #[derive(Clone, Copy)]
 pub enum Table<'a> {
     Singles(&'a Singles),
-    Groups(&'a Groups),
+    Pairs(&'a Pairs),
 }
 
 /// Four lanes, and what they have decoded. The buffer's fixed layout spares the loops four registers.
 struct Batch {
     lanes: [Lane; 4],
     lens: [usize; 4],
-    buffers: [[u16; SINGLES_BATCH]; 4],
+    buffers: [u16; 3 * SINGLES_BATCH + BUFFER_LEN],
 }
 
 on_best_cpu! {
     /// Decodes all but the last few literals of each stream.
     pub fn decode_fast(_cpu, table: Table, bytes: &[u8], streams: &mut [Stream; 4], output: &mut [u8]) {
-        let round_len = if matches!(table, Table::Singles(_)) { ROUND } else { 3 * ROUND };
+        let round_len = if matches!(table, Table::Singles(_)) { ROUND } else { 2 * ROUND };
         let has_round = |stream: &Stream| stream.bit >= 0 && stream.end - stream.position >= round_len;
-        let mut batch = Batch { lanes: [Lane::default(); 4], lens: [0; 4], buffers: [[0; SINGLES_BATCH]; 4] };
+        let mut batch = Batch { lanes: [Lane::default(); 4], lens: [0; 4], buffers: [0; _] };
         while let Some(busy) = streams.iter().position(has_round) {
             let (mut is_own, mut limits, mut rounds) = ([false; 4], [0; 4], usize::MAX);
             for index in 0..4 {
@@ -118,7 +120,7 @@ on_best_cpu! {
                 is_own[index] = has_round(&streams[index]);
                 let stream = &streams[if is_own[index] { index } else { busy }];
                 batch.lanes[index] = Lane::new(bytes, stream.bit);
-                limits[index] = (stream.end - stream.position - round_len).min(GROUPS_BATCH - 1);
+                limits[index] = (stream.end - stream.position - round_len).min(PAIRS_BATCH - 1);
                 // The first refill stays in place, and each other moves by 7 bytes at most.
                 rounds = rounds.min(1 + stream.bit as usize / 56);
             }
@@ -127,16 +129,16 @@ on_best_cpu! {
                     let limit = limits.into_iter().fold(SINGLES_BATCH - 1, usize::min);
                     run_singles(table, bytes, rounds.min(1 + limit / ROUND), &mut batch);
                 }
-                Table::Groups(table) => run_groups(table, bytes, rounds, &limits, &mut batch),
+                Table::Pairs(table) => run_pairs(table, bytes, rounds, &limits, &mut batch),
             }
             for (index, stream) in streams.iter_mut().enumerate().filter(|&(index, _)| is_own[index]) {
-                let (buffer, len) = (&batch.buffers[index], batch.lens[index]);
+                let (buffer, len) = (&batch.buffers[index * SINGLES_BATCH..], batch.lens[index]);
                 let target = &mut output[stream.position..][..len];
                 match table {
                     Table::Singles(_) => {
                         target.iter_mut().zip(buffer).for_each(|(literal, entry)| *literal = (entry >> 8) as u8);
                     }
-                    Table::Groups(_) => target.copy_from_slice(&bytemuck::cast_slice(buffer)[..len]),
+                    Table::Pairs(_) => target.copy_from_slice(&bytemuck::cast_slice(buffer)[..len]),
                 }
                 stream.position += len;
                 stream.bit = batch.lanes[index].bit();
@@ -155,7 +157,7 @@ on_best_cpu! {
                 lane.refill(bytes);
             }
             for index in 0..ROUND {
-                for (lane, buffer) in lanes.iter_mut().zip(&mut batch.buffers) {
+                for (lane, buffer) in lanes.iter_mut().zip(batch.buffers.as_chunks_mut::<SINGLES_BATCH>().0) {
                     buffer.as_chunks_mut::<ROUND>().0[round][index] = lane.take(table, shift);
                 }
             }
@@ -166,7 +168,7 @@ on_best_cpu! {
 
 on_best_cpu! {
     /// Runs at most `rounds` rounds, and starts one only while no lane is past its limit.
-    fn run_groups(_cpu, table: &Groups, bytes: &[u8], rounds: usize, limits: &[usize; 4], batch: &mut Batch) {
+    fn run_pairs(_cpu, table: &Pairs, bytes: &[u8], rounds: usize, limits: &[usize; 4], batch: &mut Batch) {
         assert!(bytes.len() >= 8);
         let (mut lanes, mut lens, shift) = (batch.lanes, [0; 4], index_shift());
         for _ in 0..rounds {
@@ -176,14 +178,15 @@ on_best_cpu! {
             for (lane, len) in lanes.iter_mut().zip(&mut lens) {
                 lane.refill(bytes);
                 // This changes nothing, but proves that the stores are in bounds.
-                *len %= GROUPS_BATCH;
+                *len %= PAIRS_BATCH;
             }
             for _ in 0..ROUND {
                 for index in 0..4 {
-                    let (entry, len) = (lanes[index].take(table, shift), lens[index]);
-                    let symbols = entry.rotate_right(SYMBOLS_SHIFT).to_le_bytes();
-                    bytemuck::bytes_of_mut(&mut batch.buffers[index])[len..len + 4].copy_from_slice(&symbols);
-                    lens[index] += (entry >> COUNT_SHIFT) as usize;
+                    let (lane, len) = (&mut lanes[index], lens[index]);
+                    let entry = bytemuck::bytes_of(&table[(lane.word >> shift) as usize]);
+                    lane.word = lane.word.wrapping_shl(entry[2].into());
+                    bytemuck::cast_slice_mut(&mut batch.buffers)[2 * index * SINGLES_BATCH + len..][..2].copy_from_slice(&entry[..2]);
+                    lens[index] += usize::from(entry[3]);
                 }
             }
         }

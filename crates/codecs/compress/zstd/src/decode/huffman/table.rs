@@ -9,11 +9,9 @@ pub const TABLE_LEN: usize = 1 << MAX_HUFFMAN_BITS;
 /// The length of the first code in the low byte, and its symbol in the high one.
 pub type Singles = [u16; TABLE_LEN];
 
-/// As many whole codes as there are, up to three. From the lowest bit: their total length (6 bits, which is
-/// what a shift looks at), their symbols (24 bits) and their number (2 bits).
-pub type Groups = [u32; TABLE_LEN];
-pub const SYMBOLS_SHIFT: u32 = 6;
-pub const COUNT_SHIFT: u32 = 30;
+/// The first two codes, or one if two do not fit. In memory order: their symbols, their total length and their
+/// number. Some CPUs shift half as often as they add, so each field is a load of its own.
+pub type Pairs = [u32; TABLE_LEN];
 
 /// The symbols in the order of their codes: by weight, and then by value.
 pub struct Sorted {
@@ -108,7 +106,7 @@ fn fill<const SPAN: usize>(part: &mut [u16], symbols: &[u8], bits: u32) {
 }
 
 on_best_cpu! {
-    pub fn build_groups(_cpu, sorted: &Sorted, singles: &Singles, table: &mut Groups) {
+    pub fn build_pairs(_cpu, sorted: &Sorted, singles: &Singles, table: &mut Pairs) {
         let mut rest = &mut table[..];
         for (bits, symbols) in sorted.by_length() {
             let [first, others @ ..] = symbols else { continue };
@@ -117,7 +115,10 @@ on_best_cpu! {
             (model, rest) = rest.split_at_mut(span);
             (part, rest) = rest.split_at_mut(others.len() * span);
             for (index, entry) in model.iter_mut().enumerate() {
-                *entry = group(singles, *first, bits, index);
+                let [more_bits, second] = singles[(index << bits) % TABLE_LEN].to_le_bytes();
+                let total = bits as u8 + more_bits;
+                let (single, pair) = ([*first, 0, bits as u8, 1], [*first, second, total, 2]);
+                *entry = u32::from_ne_bytes(if u32::from(total) <= MAX_HUFFMAN_BITS { pair } else { single });
             }
             // The same codes follow every symbol of this length.
             match span {
@@ -130,27 +131,20 @@ on_best_cpu! {
     }
 }
 
-/// The entry for a symbol whose code, of `first_bits`, is followed by the bits of `index`.
-#[inline(always)]
-fn group(singles: &Singles, first: u8, first_bits: u32, index: usize) -> u32 {
-    let mut entry = first_bits | u32::from(first) << SYMBOLS_SHIFT | 1 << COUNT_SHIFT;
-    let mut total = first_bits;
-    for place in 1..3 {
-        let [bits, symbol] = singles[index.wrapping_shl(total) % TABLE_LEN].to_le_bytes().map(u32::from);
-        total += bits;
-        let more = bits | symbol << (SYMBOLS_SHIFT + 8 * place) | 1 << COUNT_SHIFT;
-        entry += if total <= MAX_HUFFMAN_BITS { more } else { 0 };
-    }
-    entry
-}
-
 /// Repeats `model`, whose first symbol is `first`, for each of the `others`.
 #[inline(always)]
 fn vary<const N: usize>(part: &mut [u32], model: &[u32], first: u8, others: &[u8]) {
     let model = model.as_chunks::<N>().0;
-    let log = model.len().trailing_zeros();
-    for (index, entries) in part.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-        let change = u32::from(others[index >> log] ^ first) << SYMBOLS_SHIFT;
-        *entries = model[index & (model.len() - 1)].map(|entry| entry ^ change);
+    let part = part.as_chunks_mut::<N>().0;
+    let varied = |entries: [u32; N], symbol: u8| {
+        entries.map(|entry| entry ^ u32::from_ne_bytes([symbol ^ first, 0, 0, 0]))
+    };
+    if let &[model] = model {
+        part.iter_mut().zip(others).for_each(|(entries, &symbol)| *entries = varied(model, symbol));
+    } else if N == 8 {
+        let log = model.len().trailing_zeros();
+        for (index, entries) in part.iter_mut().enumerate() {
+            *entries = varied(model[index & (model.len() - 1)], others[index >> log]);
+        }
     }
 }
