@@ -16,8 +16,8 @@
 //! | A stream, through `std::io` | `Writer` | `Reader` |
 //! | Zarr chunks | [`ZstdCodec`] | [`ZstdCodec`] |
 //!
-//! [`Settings`] has the level, the checksum, the window and long-distance matching. Level 0 means 1 there, but 3
-//! in [`ZstdCodec`], as in all Zarr metadata. A [`Dictionary`] serves the reusable and the streaming types.
+//! [`Settings`] has the level, the checksum, the window and long-distance matching. Level 0 means 1 there,
+//! but 3 in [`ZstdCodec`], as in Zarr metadata. A [`Dictionary`] serves the reusable and the streaming types.
 //!
 //! The decoders read all that the format allows: several frames, skippable frames, and frames with or without a
 //! size or a checksum. No input makes them panic, or allocate for a size that its blocks could not hold.

@@ -5,7 +5,8 @@ use core::fmt;
 
 use zcodecs_core::memory;
 
-use super::execute::{Literals, Output, SLACK};
+use super::execute::{Literals, Output};
+use super::fast::SLACK;
 use super::fault::Fault;
 use super::frame::{BlockHeader, BlockKind};
 use super::huffman::Huffman;
@@ -36,7 +37,7 @@ impl BlockDecoder {
         self.repeat_offsets = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
     }
 
-    /// Returns the position at which the block ends. After [`Fault::Full`] it can be tried again with more room.
+    /// Returns where the block ends. After [`Fault::Full`] it can be tried again with more room.
     pub fn decode(
         &mut self,
         header: BlockHeader,

@@ -6,11 +6,13 @@ use zcodecs_kernels::vectors::Vectors;
 use super::repeats::Repeats;
 
 pub trait Cpu: Vectors + 'static {
+    /// Turns the ranks of four FSE entries into their next states.
     #[inline(always)]
     fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
         entries.iter_mut().for_each(|entry| super::fse::set_next_state(entry, log));
     }
 
+    /// The repeat offsets, in the form that suits this CPU.
     #[inline(always)]
     fn repeats(self, offsets: [u32; 3]) -> impl Repeats + 'static {
         offsets

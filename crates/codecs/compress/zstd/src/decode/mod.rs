@@ -1,9 +1,13 @@
 //! Decoding.
+//!
+//! `one_shot` and `stream` walk the frames, and hand whole blocks to `block`. That decodes a block's
+//! `literals`, reads its FSE `tables`, and then has `execute` turn its `sequences` into bytes.
 
 mod bits;
 mod block;
 mod cpu;
 mod execute;
+mod fast;
 mod fault;
 mod frame;
 pub(crate) mod fse;

@@ -48,7 +48,8 @@ mod x86 {
         [[bytes(lanes[0]), bytes(lanes[1]), bytes(lanes[2]), 0], [less, 0, 0, 0]]
     }
 
-    /// For the values 0 (which never occurs) to 3, the rules with and without literals. Then the rule for any other.
+    /// For the values 0 (which never occurs) to 3, the rules with and without literals. Then the rule for
+    /// any other value.
     const RULES: [[[u32; 4]; 2]; 9] = {
         let (first, second, third) = (rule([0, 1, 2], 0), rule([1, 0, 2], 0), rule([2, 0, 1], 0));
         let (first_less_one, new) = (rule([0, 0, 1], 1), rule([3, 0, 1], 3));

@@ -241,7 +241,8 @@ impl StreamDecoder {
         let (window, limit) = (frame.window.min(frame.content_len.unwrap_or(u64::MAX)), self.window_limit);
         if window > limit as u64 {
             let message = format!(
-                "the frame needs a window of {window} bytes, past the limit of {limit}; raise that with `window_limit`"
+                "the frame needs a window of {window} bytes, past the limit of {limit}; \
+                 raise that with `window_limit`"
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }

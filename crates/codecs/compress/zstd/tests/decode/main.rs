@@ -3,5 +3,6 @@
 mod build;
 mod by_hand;
 mod codec;
+mod memory;
 mod peers;
 mod stream;

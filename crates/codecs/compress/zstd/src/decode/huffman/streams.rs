@@ -15,8 +15,8 @@ const ROUND: usize = 5;
 const SINGLES_BATCH: usize = 96 * ROUND;
 /// A round of [`Pairs`] starts within this many bytes of its lane's buffer.
 const PAIRS_BATCH: usize = 512;
-/// Has room for a round of any bytes as numbers of symbols, so that no store needs a check.
-const BUFFER_LEN: usize = (PAIRS_BATCH + (ROUND - 1) * 255 + 2) / 2;
+/// The last lane's buffer has room even if every entry claimed 255 symbols, so that no store needs a check.
+const LAST_BUFFER_LEN: usize = (PAIRS_BATCH + (ROUND - 1) * 255 + 2) / 2;
 
 #[derive(Clone, Copy)]
 pub struct Stream {
@@ -104,7 +104,7 @@ pub enum Table<'a> {
 struct Batch {
     lanes: [Lane; 4],
     lens: [usize; 4],
-    buffers: [u16; 3 * SINGLES_BATCH + BUFFER_LEN],
+    buffers: [u16; 3 * SINGLES_BATCH + LAST_BUFFER_LEN],
 }
 
 on_best_cpu! {
@@ -116,7 +116,7 @@ on_best_cpu! {
         while let Some(busy) = streams.iter().position(has_round) {
             let (mut is_own, mut limits, mut rounds) = ([false; 4], [0; 4], usize::MAX);
             for index in 0..4 {
-                // The streams end at different times. The lane of one that has ended shadows one that has not.
+                // Streams end at different times. The lane of one that has ended shadows one that has not.
                 is_own[index] = has_round(&streams[index]);
                 let stream = &streams[if is_own[index] { index } else { busy }];
                 batch.lanes[index] = Lane::new(bytes, stream.bit);
@@ -136,7 +136,9 @@ on_best_cpu! {
                 let target = &mut output[stream.position..][..len];
                 match table {
                     Table::Singles(_) => {
-                        target.iter_mut().zip(buffer).for_each(|(literal, entry)| *literal = (entry >> 8) as u8);
+                        for (literal, entry) in target.iter_mut().zip(buffer) {
+                            *literal = (entry >> 8) as u8;
+                        }
                     }
                     Table::Pairs(_) => target.copy_from_slice(&bytemuck::cast_slice(buffer)[..len]),
                 }
@@ -150,7 +152,7 @@ on_best_cpu! {
 on_best_cpu! {
     /// Stores whole entries, since vectors can pick out their symbols for less.
     fn run_singles(_cpu, table: &Singles, bytes: &[u8], rounds: usize, batch: &mut Batch) {
-        assert!(bytes.len() >= 8 && rounds <= SINGLES_BATCH / ROUND);
+        assert!(rounds <= SINGLES_BATCH / ROUND);
         let (mut lanes, shift) = (batch.lanes, index_shift());
         for round in 0..rounds {
             for lane in &mut lanes {
@@ -169,8 +171,8 @@ on_best_cpu! {
 on_best_cpu! {
     /// Runs at most `rounds` rounds, and starts one only while no lane is past its limit.
     fn run_pairs(_cpu, table: &Pairs, bytes: &[u8], rounds: usize, limits: &[usize; 4], batch: &mut Batch) {
-        assert!(bytes.len() >= 8);
         let (mut lanes, mut lens, shift) = (batch.lanes, [0; 4], index_shift());
+        let buffers: &mut [u8] = bytemuck::cast_slice_mut(&mut batch.buffers);
         for _ in 0..rounds {
             if lens[0] > limits[0] || lens[1] > limits[1] || lens[2] > limits[2] || lens[3] > limits[3] {
                 break;
@@ -185,7 +187,7 @@ on_best_cpu! {
                     let (lane, len) = (&mut lanes[index], lens[index]);
                     let entry = bytemuck::bytes_of(&table[(lane.word >> shift) as usize]);
                     lane.word = lane.word.wrapping_shl(entry[2].into());
-                    bytemuck::cast_slice_mut(&mut batch.buffers)[2 * index * SINGLES_BATCH + len..][..2].copy_from_slice(&entry[..2]);
+                    buffers[2 * index * SINGLES_BATCH + len..][..2].copy_from_slice(&entry[..2]);
                     lens[index] += usize::from(entry[3]);
                 }
             }
@@ -196,7 +198,13 @@ on_best_cpu! {
 
 on_best_cpu! {
     /// Decodes the literals that are left, and checks that they use up their streams.
-    pub fn finish(_cpu, table: &Singles, bytes: &[u8], streams: &[Stream], output: &mut [u8]) -> Result<(), Fault> {
+    pub fn finish(
+        _cpu,
+        table: &Singles,
+        bytes: &[u8],
+        streams: &[Stream],
+        output: &mut [u8],
+    ) -> Result<(), Fault> {
         for stream in streams {
             let mut bit = stream.bit;
             for round in output[stream.position..stream.end].chunks_mut(ROUND) {

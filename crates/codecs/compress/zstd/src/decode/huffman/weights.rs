@@ -35,7 +35,8 @@ on_best_cpu! {
             unpack(cpu, input.split_off(..header)?, &mut code.weights)?
         } else {
             let listed = header - 127;
-            for (pair, byte) in code.weights.as_chunks_mut().0.iter_mut().zip(input.split_off(..listed.div_ceil(2))?) {
+            let bytes = input.split_off(..listed.div_ceil(2))?;
+            for (pair, byte) in code.weights.as_chunks_mut().0.iter_mut().zip(bytes) {
                 *pair = [byte >> 4, byte & 15];
             }
             code.weights[listed] = 0;
