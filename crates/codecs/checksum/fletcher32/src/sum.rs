@@ -11,10 +11,7 @@ pub fn checksum(data: &[u8]) -> u32 {
     // Swapping a word's bytes multiplies it by 256 modulo 65535, so the sums can be swapped instead.
     let (mut a, mut b) = (0, 0);
     for block in rows.chunks(MAX_ROWS) {
-        let [sum, weighted] = zcodecs_simd::dispatch(
-            #[inline(always)]
-            || block_sums(block),
-        );
+        let [sum, weighted] = block_sums(block);
         (a, b) = (reduce(a + sum), reduce(b + a * (block.len() * LANES) as u64 + weighted));
     }
     for word in rest.chunks(2) {
@@ -26,19 +23,26 @@ pub fn checksum(data: &[u8]) -> u32 {
 }
 
 /// The sum of the little-endian words, and of each times the number of words from it to the end.
-#[inline(always)]
 fn block_sums(rows: &[[u8; 2 * LANES]]) -> [u64; 2] {
     let (mut sums, mut sums_of_sums) = ([0u32; LANES], [0u32; LANES]);
-    for row in rows {
-        for (lane, &word) in row.as_chunks().0.iter().enumerate() {
-            sums[lane] += u32::from(u16::from_le_bytes(word));
-            sums_of_sums[lane] += sums[lane];
-        }
-    }
+    add_rows(rows, &mut sums, &mut sums_of_sums);
     (0..LANES).fold([0, 0], |[sum, weighted], lane| {
         let (a, b) = (u64::from(sums[lane]), u64::from(sums_of_sums[lane]));
         [sum + a, weighted + LANES as u64 * b - lane as u64 * a]
     })
+}
+
+/// Apart from the reduction across lanes, which would keep the compiler from using vectors.
+#[inline(never)]
+fn add_rows(rows: &[[u8; 2 * LANES]], sums: &mut [u32; LANES], sums_of_sums: &mut [u32; LANES]) {
+    let (mut a, mut b) = (*sums, *sums_of_sums);
+    for row in rows {
+        for (lane, &word) in row.as_chunks().0.iter().enumerate() {
+            a[lane] += u32::from(u16::from_le_bytes(word));
+            b[lane] += a[lane];
+        }
+    }
+    (*sums, *sums_of_sums) = (a, b);
 }
 
 /// Modulo 65535 with end-around carry: only zero gives 0, and other multiples give 65535.

@@ -28,10 +28,7 @@ fn blocks(tables: &mut Tables, bits: &mut Bits, output: &mut [u8]) -> Result<usi
         written = match bits.take(2) {
             STORED_BLOCK => written + copy_stored(bits, &mut output[written..])?,
             kind @ (FIXED_BLOCK | DYNAMIC_BLOCK) => {
-                zcodecs_simd::dispatch(
-                    #[inline(always)]
-                    || prepare(tables, bits, kind == FIXED_BLOCK),
-                )?;
+                prepare(tables, bits, kind == FIXED_BLOCK)?;
                 symbols::decode(tables, bits, output, written)?
             }
             _ => return Err(Fault::BlockType),
@@ -56,7 +53,7 @@ fn copy_stored(bits: &mut Bits, output: &mut [u8]) -> Result<usize, Fault> {
     Ok(len)
 }
 
-#[inline(always)]
+#[inline(never)]
 fn prepare(tables: &mut Tables, bits: &mut Bits, fixed: bool) -> Result<(), Fault> {
     if fixed && tables.fixed {
         return Ok(());

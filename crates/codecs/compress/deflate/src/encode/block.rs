@@ -60,7 +60,8 @@ pub fn write_stored(bits: &mut Bits, mut data: &[u8], is_last: bool) -> Result<(
 
 #[inline(never)]
 fn lengths_for(histogram: &Histogram) -> [u8; SYMBOLS] {
-    let mut frequencies = histogram.0.map(u32::from);
+    let mut frequencies = [0u32; SYMBOLS];
+    frequencies.iter_mut().zip(&histogram.0).for_each(|(frequency, &count)| *frequency = count.into());
     frequencies[END_OF_BLOCK] = 1;
     let mut lengths = [0; SYMBOLS];
     for alphabet in [0..MAIN_SYMBOLS, MAIN_SYMBOLS..SYMBOLS] {

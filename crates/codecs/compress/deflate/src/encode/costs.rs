@@ -23,6 +23,7 @@ fn cost(count: u32, total: u32) -> u32 {
 
 impl Costs {
     /// Before anything is parsed: literals by the first bytes of `data`, and matches as is usual.
+    #[inline(never)]
     pub fn guess(data: &[u8]) -> Self {
         let sample = &data[..data.len().min(1024)];
         let mut counts = [0u16; 256];

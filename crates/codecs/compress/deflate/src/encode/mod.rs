@@ -112,22 +112,25 @@ impl Encoder {
             data.len().min(MAX_BLOCK_ITEMS + effort.segment_items()) + parse::SLACK,
         )?;
         let mut costs = Costs::guess(if is_priced { data } else { &[] });
-        let (mut block, mut block_bits) = (Histogram::EMPTY, 0);
+        let mut block = Histogram::EMPTY;
+        let mut block_bits = 0;
         let (mut block_start, mut block_items, mut position) = (0, 0, 0);
         while position < data.len() {
             let room = &mut items[block_items..];
             let (end, count) = parse::segment(&mut chains, &costs, effort, position, room);
             let segment = Histogram::of(&room[..count]);
-            let joined = block.plus(&segment);
-            let (segment_bits, joined_bits) = (segment.estimate(), joined.estimate());
+            block.add(&segment);
+            let (segment_bits, joined_bits) = (segment.estimate(), block.estimate());
             if block_items + count > MAX_BLOCK_ITEMS
                 || block_items > 0 && block_bits + segment_bits < joined_bits
             {
+                block.remove(&segment);
                 block::write(bits, &data[block_start..position], &items[..block_items], &block, false)?;
                 items.copy_within(block_items..block_items + count, 0);
-                (block, block_bits, block_start, block_items) = (segment, segment_bits, position, count);
+                block.0.copy_from_slice(&segment.0);
+                (block_bits, block_start, block_items) = (segment_bits, position, count);
             } else {
-                (block, block_bits, block_items) = (joined, joined_bits, block_items + count);
+                (block_bits, block_items) = (joined_bits, block_items + count);
             }
             position = end;
             if is_priced && position < data.len() {

@@ -26,8 +26,12 @@ impl Histogram {
         Self(core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol]))
     }
 
-    pub fn plus(&self, other: &Self) -> Self {
-        Self(core::array::from_fn(|symbol| self.0[symbol] + other.0[symbol]))
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(count, other)| *count += other);
+    }
+
+    pub fn remove(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(count, other)| *count -= other);
     }
 
     /// The bits of a block with these symbols: their entropy and a share of the header, but no extra bits.
