@@ -41,7 +41,8 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Planes differ so much that they are best compressed apart, and those of noise are then stored.
+    /// Planes differ so much that they are best compressed apart, and those of noise are then stored. zstd
+    /// adapts to each plane by itself, and gains more from matches between them.
     fn wants_split(&self) -> bool {
         self.item_size <= MAX_SPLIT_ITEM_SIZE
             && self.shuffle != Shuffle::None
@@ -50,10 +51,13 @@ impl Plan {
 
     /// Blocks of equal length, so that what is left for the last, which cannot be split, is next to nothing.
     fn automatic_block_len(&self, split: bool) -> usize {
-        let is_strong = matches!(self.compressor, Compressor::Lz4hc | Compressor::Zlib | Compressor::Zstd);
-        let kib: [usize; 10] = match is_strong {
-            false => [64, 64, 64, 64, 128, 128, 256, 256, 256, 256],
-            true => [64, 64, 64, 128, 256, 256, 512, 512, 512, 1024],
+        // The KiB in a stream at each level. Longer ones compress better, and shorter ones suit partial reads.
+        let kib: [usize; 10] = match self.compressor {
+            Compressor::Blosclz | Compressor::Lz4 | Compressor::Snappy => {
+                [64, 64, 64, 64, 128, 128, 256, 256, 256, 256]
+            }
+            Compressor::Lz4hc | Compressor::Zlib => [64, 64, 64, 128, 256, 256, 256, 256, 256, 256],
+            Compressor::Zstd => [64, 64, 128, 256, 512, 512, 1024, 1024, 1024, 1024],
         };
         let stream_len = kib[usize::from(self.level)] << 10;
         let longest = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
