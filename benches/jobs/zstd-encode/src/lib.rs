@@ -1,5 +1,7 @@
 //! zstd encoding, beside libzstd and zrip. No contender writes a checksum.
 
+mod strong;
+
 use harness::{Direction, Job, Role};
 use zcodecs_zstd::{Encoder, Settings};
 
@@ -27,5 +29,5 @@ pub fn jobs() -> Vec<Job> {
             move |data: &[u8], output: &mut [u8]| encoder.compress_into(data, output).unwrap()
         })
     };
-    [-8, -7, -1, 1, 2, 3, 4].map(with_zrip).into()
+    [-8, -7, -1, 1, 2, 3, 4].map(with_zrip).into_iter().chain(strong::jobs()).collect()
 }

@@ -1,19 +1,37 @@
-//! Levels 5 to 22.
+//! Levels 5 to 22: lazy parsing over hashed rows, optimal parsing over binary trees, and block splitting.
 
-use zcodecs_core::Result;
+mod lanes;
+mod lazy;
+mod level;
+mod logarithm;
+mod optimal;
+mod prices;
+mod rows;
+mod split;
+mod tree;
 
-use super::entropy::{BlockWriter, LiteralCoding};
-use super::find::{FastFinder, MatchFinder, Plan};
-use super::level::LAST_FAST_LEVEL;
+use alloc::vec::Vec;
+
+use zcodecs_core::{Result, memory};
+use zcodecs_kernels::matching::{match_len, window as bytes_at};
+use zcodecs_kernels::vectors::{Vectors, WIDTH};
+
+use super::entropy::BlockWriter;
+use super::find::{MatchFinder, Plan};
 use super::sequences::Sequences;
-
-/// A level's own window.
-pub fn window_log(_level: i32) -> u32 {
-    21
-}
+use lazy::LazyFinder;
+use level::Strategy;
+pub use level::window_log;
+use optimal::OptimalFinder;
+use split::Splitter;
 
 #[derive(Debug, Default)]
-pub struct StrongFinder(FastFinder);
+pub struct StrongFinder {
+    is_optimal: bool,
+    lazy: LazyFinder,
+    optimal: OptimalFinder,
+    splitter: Splitter,
+}
 
 impl StrongFinder {
     /// Writes `data` as one block, or as several: no more than one for each KiB.
@@ -25,22 +43,27 @@ impl StrongFinder {
         last: bool,
         output: &mut [u8],
     ) -> usize {
-        let all = 0..sequences.len();
-        writer.write(data, sequences, all, LiteralCoding::Exact, last, output)
+        self.splitter.write_blocks(writer, data, sequences, last, output)
     }
 }
 
 impl MatchFinder for StrongFinder {
     fn reset(&mut self, plan: Plan) -> Result<()> {
-        self.0.reset(Plan { level: LAST_FAST_LEVEL, ..plan })
+        let (strategy, cell_len) = level::strategy(plan.level, plan.span);
+        self.is_optimal = matches!(strategy, Strategy::Optimal(_));
+        self.splitter.reset(cell_len, plan.span)?;
+        match strategy {
+            Strategy::Lazy(parameters) => self.lazy.reset(parameters, plan),
+            Strategy::Optimal(parameters) => self.optimal.reset(parameters, plan),
+        }
     }
 
     fn prime(&mut self, content: &[u8]) {
-        self.0.prime(content);
+        if self.is_optimal { self.optimal.prime(content) } else { self.lazy.prime(content) }
     }
 
     fn slide(&mut self, by: usize) {
-        self.0.slide(by);
+        if self.is_optimal { self.optimal.slide(by) } else { self.lazy.slide(by) }
     }
 
     fn find(
@@ -50,6 +73,39 @@ impl MatchFinder for StrongFinder {
         repeats: &mut [u32; 3],
         sequences: &mut Sequences,
     ) -> usize {
-        self.0.find(window, start, repeats, sequences)
+        if self.is_optimal {
+            self.optimal.find(window, start, repeats, sequences)
+        } else {
+            self.lazy.find(window, start, repeats, sequences)
+        }
     }
+}
+
+/// Gives a reused table `len` items of zero. A new table is left untouched, so that it costs only the
+/// pages that get used.
+fn cleared<T: memory::Zeroable>(table: &mut Vec<T>, len: usize) -> Result<()> {
+    let used_before = table.len() >= len;
+    let items = memory::room(table, len)?;
+    if used_before {
+        bytemuck::fill_zeroes(items);
+    }
+    Ok(())
+}
+
+/// Multiplying a word by this hashes its first `len` bytes into the top of the product.
+const fn multiplier(len: u32) -> u64 {
+    (0x9e37_79b9_7f4a_7c15_u64 >> (64 - 8 * len) | 1) << (64 - 8 * len)
+}
+
+/// How many bytes from `position` on equal those from `source` on, with short matches out of the loop.
+#[inline(always)]
+fn measure(cpu: impl Vectors, window: &[u8], source: usize, position: usize) -> usize {
+    if let (Some(a), Some(b)) = (bytes_at(window, source), bytes_at(window, position)) {
+        let len = cpu.common_prefix(a, b);
+        if len < WIDTH {
+            return len;
+        }
+    }
+    core::hint::cold_path();
+    match_len(cpu, window, source, position)
 }

@@ -1,0 +1,270 @@
+//! Greedy and lazy parsing: take the best match here, unless one that starts a little later is better.
+//!
+//! Such a match must reach further, so it holds the word that straddles the end of the match in hand. One probe
+//! for that word stands for a search at each of the next positions, and meets few matches that are too short.
+
+use core::hint::select_unpredictable as select;
+
+use zcodecs_core::Result;
+use zcodecs_kernels::matching::{match_len_backwards, read_u32, read_u64};
+use zcodecs_kernels::with_vectors;
+
+use super::lanes::Lanes;
+use super::level::{Lazy, window_log};
+use super::measure;
+use super::rows::{RowTable, Rows};
+use crate::encode::find::Plan;
+use crate::encode::sequences::{Sequence, Sequences};
+
+/// How far ahead of the insertions rows are fetched.
+const PREFETCH_DISTANCE: usize = 16;
+/// The bytes that must lie at a position for it to be searched or inserted.
+const WORD: usize = 8;
+const MIN_MATCH: usize = 4;
+/// A match of this length ends the search.
+const ENOUGH: usize = 1024;
+/// How many positions at each end of a long match are inserted. The rest can be found where they came from.
+const MARGIN: usize = 16;
+/// The positions that a longer step passes over are not inserted.
+const LONGEST_INSERTED_STEP: usize = 4;
+/// About how many bits a byte saves by being in this match, and what it costs besides to leave it as a literal.
+const BYTE_GAIN: i32 = 4;
+const LITERAL_PENALTY: i32 = 2;
+
+#[derive(Debug, Default)]
+pub struct LazyFinder {
+    parameters: Lazy,
+    reach: u32,
+    table: RowTable,
+}
+
+impl LazyFinder {
+    pub fn reset(&mut self, parameters: Lazy, plan: Plan) -> Result<()> {
+        self.parameters = parameters;
+        // A longer reach would let too many other words pass for the one that is sought.
+        self.reach = plan.max_distance.min(4 << window_log(plan.level)) as u32;
+        self.table.reset(parameters.table_log, parameters.row_width, parameters.hashed_len)
+    }
+
+    pub fn prime(&mut self, content: &[u8]) {
+        fn insert_all<const WIDTH: usize>(mut rows: Rows<WIDTH>, content: &[u8]) {
+            for (position, bytes) in content.array_windows().enumerate() {
+                rows.insert(u64::from_le_bytes(*bytes), position);
+            }
+        }
+        match self.parameters.row_width {
+            8 => insert_all::<8>(self.table.rows(), content),
+            16 => insert_all::<16>(self.table.rows(), content),
+            32 => insert_all::<32>(self.table.rows(), content),
+            _ => insert_all::<64>(self.table.rows(), content),
+        }
+    }
+
+    pub fn slide(&mut self, by: usize) {
+        self.table.slide(by);
+    }
+
+    pub fn find(
+        &mut self,
+        window: &[u8],
+        start: usize,
+        repeats: &mut [u32; 3],
+        found: &mut Sequences,
+    ) -> usize {
+        match self.parameters.row_width {
+            8 => with_vectors!(|cpu| self.parser::<_, 8>(cpu, window, start).parse(start, repeats, found)),
+            16 => with_vectors!(|cpu| self.parser::<_, 16>(cpu, window, start).parse(start, repeats, found)),
+            32 => with_vectors!(|cpu| self.parser::<_, 32>(cpu, window, start).parse(start, repeats, found)),
+            _ => with_vectors!(|cpu| self.parser::<_, 64>(cpu, window, start).parse(start, repeats, found)),
+        }
+    }
+
+    #[inline(always)]
+    fn parser<'a, C, const WIDTH: usize>(
+        &'a mut self,
+        cpu: C,
+        window: &'a [u8],
+        start: usize,
+    ) -> Parser<'a, C, WIDTH> {
+        let Self { parameters, reach, .. } = *self;
+        Parser {
+            cpu,
+            window,
+            parameters,
+            reach,
+            rows: self.table.rows(),
+            inserted: start.saturating_sub(WORD),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Match {
+    start: usize,
+    end: usize,
+    distance: u32,
+    /// About how many bits it saves.
+    gain: i32,
+}
+
+struct Parser<'a, C, const WIDTH: usize> {
+    cpu: C,
+    window: &'a [u8],
+    parameters: Lazy,
+    reach: u32,
+    rows: Rows<'a, WIDTH>,
+    /// The positions before this one are in the rows, or have been passed over.
+    inserted: usize,
+}
+
+impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
+    #[inline(always)]
+    fn parse(mut self, start: usize, latest: &mut [u32; 3], sequences: &mut Sequences) -> usize {
+        let (window, Lazy { probes, patience_log, .. }) = (self.window, self.parameters);
+        let end = window.len().saturating_sub(WORD);
+        let (mut anchor, mut position, mut repeats) = (start, start, *latest);
+        while position < end {
+            self.insert_up_to(position);
+            let mut best = Match { start: position, end: position, distance: 0, gain: 0 };
+            self.try_repeat(&mut best, position + 1, repeats[0], LITERAL_PENALTY);
+            self.try_repeat(&mut best, position, repeats[1], 0);
+            self.try_repeat(&mut best, position, repeats[2], 0);
+            if best.gain < BYTE_GAIN * MIN_MATCH as i32 {
+                self.try_row(&mut best, position);
+            }
+            if best.distance == 0 {
+                // The longer nothing is found, the less is searched.
+                let step = (position - anchor) >> patience_log;
+                if step > LONGEST_INSERTED_STEP {
+                    self.insert_up_to(position + 1);
+                    self.inserted += step;
+                }
+                position += 1 + step;
+                continue;
+            }
+            self.try_later(&mut best, position, repeats[0], 0);
+            if probes > 1 {
+                self.try_later(&mut best, position, repeats[1], 0);
+                self.try_later(&mut best, position, repeats[2], 0);
+            }
+            for _ in 0..probes {
+                let reached = best.end;
+                if reached - best.start >= ENOUGH || reached >= end {
+                    break;
+                }
+                self.try_further(&mut best);
+                if best.end <= reached {
+                    break;
+                }
+            }
+            let Match { start, distance, .. } = best;
+            let start = start - match_len_backwards(window, start - distance as usize, start, start - anchor);
+            let literal_len = (start - anchor) as u32;
+            sequences.push(Sequence { literal_len, match_len: (best.end - start) as u32, distance });
+            let [first, second, third] = repeats;
+            repeats = [
+                distance,
+                select(distance == first, second, first),
+                select((distance == first) | (distance == second), third, second),
+            ];
+            (position, anchor) = (best.end, best.end);
+            if position > self.inserted + 2 * MARGIN {
+                self.insert_up_to(self.inserted + MARGIN);
+                self.inserted = position - MARGIN;
+            }
+        }
+        *latest = repeats;
+        anchor
+    }
+
+    #[inline(always)]
+    fn insert_up_to(&mut self, end: usize) {
+        let start = core::mem::replace(&mut self.inserted, end);
+        let Some(bytes) = self.window.get(start..end + PREFETCH_DISTANCE + WORD - 1) else {
+            core::hint::cold_path();
+            for (position, bytes) in (start..end).zip(self.window[start..].array_windows()) {
+                self.rows.insert(u64::from_le_bytes(*bytes), position);
+            }
+            return;
+        };
+        for (position, bytes) in (start..).zip(bytes.array_windows::<{ PREFETCH_DISTANCE + WORD }>()) {
+            self.rows.prefetch(read_u64(bytes, PREFETCH_DISTANCE));
+            self.rows.insert(read_u64(bytes, 0), position);
+        }
+    }
+
+    #[inline(always)]
+    fn try_repeat(&self, best: &mut Match, start: usize, distance: u32, penalty: i32) {
+        let Some(source) = start.checked_sub(distance as usize) else { return };
+        if read_u32(self.window, source) == read_u32(self.window, start) {
+            let len = measure(self.cpu, self.window, source, start);
+            let gain = BYTE_GAIN * len as i32 - penalty;
+            *best = select(gain > best.gain, Match { start, end: start + len, distance, gain }, *best);
+        }
+    }
+
+    /// Tries the latest occurrences of the word at `start`.
+    #[inline(always)]
+    fn try_row(&self, best: &mut Match, start: usize) {
+        let (word, reach) = (read_u64(self.window, start), self.reach.min(start as u32));
+        let (mut most, mut chosen) = (best.gain, 0);
+        for distance in self.rows.distances(self.cpu, word, start, reach) {
+            let len = measure(self.cpu, self.window, start - distance as usize, start);
+            let gain = BYTE_GAIN * len as i32 - distance_cost(distance);
+            chosen = select(gain > most, distance, chosen);
+            most = most.max(gain);
+            if len >= ENOUGH {
+                break;
+            }
+        }
+        let len = ((most + distance_cost(chosen)) / BYTE_GAIN) as usize;
+        let found = Match { start, end: start + len, distance: chosen, gain: most };
+        *best = select((chosen != 0) & (len >= MIN_MATCH), found, *best);
+    }
+
+    /// Tries the matches that go on where `best` ends: they all hold the word that ends with its next byte.
+    #[inline(always)]
+    fn try_further(&self, best: &mut Match) {
+        let probe = (best.end + 1).saturating_sub(self.parameters.hashed_len as usize).max(best.start + 1);
+        let (word, from) = (read_u64(self.window, probe), best.start);
+        let (mut most, mut chosen) = (best.gain, 0);
+        for distance in self.rows.distances(self.cpu, word, probe, self.reach.min(from as u32)) {
+            let gain = self.later(from, distance, distance_cost(distance)).gain;
+            chosen = select(gain > most, distance, chosen);
+            most = most.max(gain);
+            if gain >= BYTE_GAIN * ENOUGH as i32 {
+                break;
+            }
+        }
+        if chosen != 0 {
+            self.try_later(best, from, chosen, distance_cost(chosen));
+        }
+    }
+
+    #[inline(always)]
+    fn try_later(&self, best: &mut Match, from: usize, distance: u32, cost: i32) {
+        if distance as usize <= from {
+            let mut found = self.later(from, distance, cost);
+            let better = (found.gain > best.gain) & (found.end >= found.start + MIN_MATCH);
+            found.gain = BYTE_GAIN * (found.end - found.start) as i32 - cost;
+            *best = select(better, found, *best);
+        }
+    }
+
+    /// The match at `distance` that starts within four bytes after `from`, with the literals before it held
+    /// against its gain.
+    #[inline(always)]
+    fn later(&self, from: usize, distance: u32, cost: i32) -> Match {
+        let source = from - distance as usize;
+        let skipped =
+            4 - (read_u32(self.window, source) ^ read_u32(self.window, from)).leading_zeros() as usize / 8;
+        let len = 4 + measure(self.cpu, self.window, source + 4, from + 4);
+        let gain = BYTE_GAIN * len as i32 - (BYTE_GAIN + LITERAL_PENALTY) * skipped as i32 - cost;
+        Match { start: from + skipped, end: from + len, distance, gain }
+    }
+}
+
+#[inline(always)]
+fn distance_cost(distance: u32) -> i32 {
+    (distance | 2).ilog2() as i32
+}
