@@ -42,7 +42,7 @@ impl Plan {
     }
 
     /// Planes differ so much that they are best compressed apart, and those of noise are then stored. zstd
-    /// adapts to each plane by itself, and gains more from matches between them.
+    /// gains nothing from it.
     fn wants_split(&self) -> bool {
         self.item_size <= MAX_SPLIT_ITEM_SIZE
             && self.shuffle != Shuffle::None
