@@ -3,7 +3,7 @@
 /// A write that does not fit is dropped, and reported at the end, so that hot loops have no early exit.
 pub struct BitWriter<'a> {
     output: &'a mut [u8],
-    position: u32,
+    position: usize,
     bits: u64,
     count: u32,
 }
@@ -31,11 +31,10 @@ impl<'a> BitWriter<'a> {
 
     #[inline(always)]
     pub fn flush(&mut self) {
-        let position = self.position as usize;
-        if let Some(target) = self.output.get_mut(position..position + 8) {
-            target.copy_from_slice(&self.bits.to_le_bytes());
+        if let Some(target) = zcodecs_simd::window_mut(self.output, self.position) {
+            *target = self.bits.to_le_bytes();
         }
-        self.position += self.count / 8;
+        self.position += self.count as usize / 8;
         self.bits >>= self.count & 56;
         self.count %= 8;
     }
@@ -44,8 +43,7 @@ impl<'a> BitWriter<'a> {
     #[inline(always)]
     pub fn finish(mut self) -> Option<usize> {
         self.flush();
-        let position = self.position as usize;
-        (position + 8 <= self.output.len()).then_some(position + usize::from(self.count > 0))
+        (self.position + 8 <= self.output.len()).then_some(self.position + usize::from(self.count > 0))
     }
 
     /// Ends a stream that is read backwards, whose last set bit marks its end.

@@ -5,11 +5,10 @@ use core::hint::cold_path;
 use zcodecs_kernels::matching::common_prefix;
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
 
-/// The `N` bytes at `position`, if the window has them. Its being 32 bits wide saves a test for overflow.
+/// The `N` bytes at `position`, if the window has them.
 #[inline(always)]
 pub fn bytes_at<const N: usize>(window: &[u8], position: u32) -> Option<&[u8; N]> {
-    let position = position as usize;
-    window.get(position..position.checked_add(N)?)?.first_chunk()
+    zcodecs_simd::window(window, position as usize)
 }
 
 /// Whether the four bytes that start `word`, which lies at `position`, are also `distance` bytes earlier.

@@ -21,6 +21,8 @@ const SPACING_LOG: u32 = 7;
 const HASHED_LEN: usize = 64;
 /// The shortest match that is taken where the level's own finder could look too.
 const NEAR_LEN: usize = 256;
+/// How much is marked at a time.
+const STRETCH_LEN: usize = 16 << 10;
 
 /// An arbitrary word for each byte.
 static WORDS: [u64; 256] = {
@@ -61,10 +63,7 @@ impl LongFinder {
     pub fn prepare(&mut self, view: View) -> Result<()> {
         if !self.active && view.window.len() >= self.span.min(MAX_BLOCK_LEN) {
             self.entries.reset((self.span >> SPACING_LOG).max(64).next_power_of_two())?;
-            let mut table = Table::new(self.entries.get(), 8);
-            for_each_mark(&view.window[..view.start], 0, |position, hash| {
-                _ = table.insert(hash, position as u32)
-            });
+            record_marks(&mut self.entries, &view.window[..view.start], 0, |_, _| {});
             self.active = true;
         }
         Ok(())
@@ -78,62 +77,119 @@ impl LongFinder {
         repeats: &mut [u32; 3],
         sequences: &mut Sequences,
     ) {
-        let mut anchor = view.start;
+        let mut block = Block {
+            view,
+            sizes: self.sizes,
+            near,
+            repeats,
+            sequences,
+            anchor: view.start,
+            distance: self.distance,
+        };
         if self.active {
-            let (Sizes { window, reach, .. }, unfinished) = (self.sizes, self.distance);
-            let mut try_match = |position: usize, distance: usize| {
-                if position < anchor || !(1..window).contains(&distance) {
-                    return;
-                }
-                let start = position - shared_before(view, anchor, position, distance);
-                let end = position + shared_after(view, position, distance);
-                if end - start < if distance < reach { NEAR_LEN } else { HASHED_LEN } {
-                    return;
-                }
-                let literal_len =
-                    (start - near.find(&view.window[..start], anchor, repeats, sequences)) as u32;
-                sequences.push(Sequence {
-                    literal_len,
-                    match_len: (end - start) as u32,
-                    distance: distance as u32,
+            block.try_match(view.start, self.distance);
+            for start in (view.start..view.window.len()).step_by(STRETCH_LEN) {
+                let end = view.window.len().min(start + STRETCH_LEN);
+                // What repeats has its marks already. A few are renewed, for when its source leaves the window.
+                let end = if block.anchor >= end { start + (end - start) / 8 } else { end };
+                record_marks(&mut self.entries, &view.window[..end], start, |position, distance| {
+                    // A repeat often goes on after a few changed bytes.
+                    block.try_match(position, block.distance);
+                    block.try_match(position, distance);
                 });
-                if repeats[0] != distance as u32 {
-                    *repeats = [distance as u32, repeats[0], repeats[1]];
-                }
-                (anchor, self.distance) = (end, distance);
-            };
-            try_match(view.start, unfinished);
-            let mut table = Table::new(self.entries.get(), 8);
-            for_each_mark(view.window, view.start, |position, hash| {
-                try_match(position, table.insert(hash, position as u32) as usize);
-            });
+            }
         }
-        near.find(view.window, anchor, repeats, sequences);
+        self.distance = block.distance;
+        block.near.find(view.window, block.anchor, block.repeats, block.sequences);
     }
 }
 
-/// Visits each mark after `start`, with the hash of the bytes before it.
+/// The search of one block.
+struct Block<'a> {
+    view: View<'a>,
+    sizes: Sizes,
+    near: &'a mut dyn MatchFinder,
+    repeats: &'a mut [u32; 3],
+    sequences: &'a mut Sequences,
+    /// Where the last long match ends.
+    anchor: usize,
+    distance: usize,
+}
+
+impl Block<'_> {
+    /// Takes the match around `position`, if there is a long one, after the near matches before it.
+    fn try_match(&mut self, position: usize, distance: usize) {
+        if position < self.anchor || !(1..self.sizes.window).contains(&distance) {
+            return;
+        }
+        let start = position - shared_before(self.view, self.anchor, position, distance);
+        let end = position + shared_after(self.view, position, distance);
+        if end - start < if distance < self.sizes.reach { NEAR_LEN } else { HASHED_LEN } {
+            return;
+        }
+        let literals = self.near.find(&self.view.window[..start], self.anchor, self.repeats, self.sequences);
+        (self.anchor, self.distance) = (end, distance);
+        let distance = distance as u32;
+        self.sequences.push(Sequence {
+            literal_len: (start - literals) as u32,
+            match_len: (end - start) as u32,
+            distance,
+        });
+        if self.repeats[0] != distance {
+            *self.repeats = [distance, self.repeats[0], self.repeats[1]];
+        }
+    }
+}
+
+/// Records each mark after `start`, and visits its position with the distance that the table gives.
 #[inline(always)]
-fn for_each_mark(window: &[u8], start: usize, mut visit: impl FnMut(usize, u64)) {
-    let roll = |hash: u64, &byte: &u8| (hash << 1).wrapping_add(WORDS[usize::from(byte)]);
-    let is_mark = |hash: u64| hash < 1 << (64 - SPACING_LOG);
+fn record_marks(entries: &mut Entries, window: &[u8], start: usize, mut visit: impl FnMut(usize, usize)) {
+    let mut table = Table::new(entries.get(), 8);
     let mut hash = window[start.saturating_sub(HASHED_LEN)..start].iter().fold(0, roll);
     let mut position = start;
-    while position < window.len() {
-        // In groups, so that the loop unrolls. A mark among the last few bytes may be missed.
-        let (groups, _) = window[position..].as_chunks::<8>();
-        let found = groups.iter().enumerate().find_map(|(group, bytes)| {
-            let index = bytes.iter().position(|byte| {
-                hash = roll(hash, byte);
-                is_mark(hash)
-            })?;
-            Some(8 * group + index + 1)
-        });
-        let Some(len) = found else { return };
-        position += len;
-        // A small table ignores a word's top bits, and only those depend on all 64 bytes.
-        visit(position, hash ^ hash >> 24);
+    // The table is larger than the caches, so several entries are fetched at a time.
+    let mut batch = [(0, 0); 32];
+    loop {
+        let mut len = 0;
+        while len < batch.len()
+            && let Some(skipped) = next_mark(&window[position..], &mut hash)
+        {
+            position += skipped;
+            // A small table ignores a word's top bits, and only those depend on all 64 bytes.
+            let word = hash ^ hash >> 24;
+            table.prefetch(word);
+            batch[len] = (position, word);
+            len += 1;
+        }
+        for &(position, word) in &batch[..len] {
+            visit(position, table.insert(word, position as u32) as usize);
+        }
+        if len < batch.len() {
+            return;
+        }
     }
+}
+
+#[inline(always)]
+fn roll(hash: u64, &byte: &u8) -> u64 {
+    (hash << 1).wrapping_add(WORDS[usize::from(byte)])
+}
+
+/// Rolls `hash` on to the next mark, and returns over how many bytes. One among the last few may be missed.
+#[inline(always)]
+fn next_mark(bytes: &[u8], hash: &mut u64) -> Option<usize> {
+    for (group, bytes) in bytes.as_chunks::<8>().0.iter().enumerate() {
+        // The group's bytes are hashed apart from what came before, so that groups overlap in the CPU.
+        let (before, mut own) = (*hash, 0);
+        for (len, byte) in (1..).zip(bytes) {
+            own = roll(own, byte);
+            *hash = (before << len).wrapping_add(own);
+            if *hash < 1 << (64 - SPACING_LOG) {
+                return Some(8 * group + len);
+            }
+        }
+    }
+    None
 }
 
 /// The piece of the history that holds the byte `distance` before `position`, and that byte's index in it.

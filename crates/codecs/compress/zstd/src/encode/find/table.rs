@@ -55,11 +55,22 @@ impl<'a, const MAX_LOG: u32> Table<'a, MAX_LOG> {
         Self { entries, multiplier }
     }
 
+    #[inline(always)]
+    fn index(&self, hash: u64) -> usize {
+        (hash >> (64 - MAX_LOG)) as usize & (self.entries.len() - 1)
+    }
+
+    /// Hints that `word` will be inserted soon.
+    #[inline(always)]
+    pub fn prefetch(&self, word: u64) {
+        zcodecs_simd::prefetch(self.entries, self.index(word.wrapping_mul(self.multiplier)));
+    }
+
     /// Records `word`, and returns the distance to where it was last recorded, or else an arbitrary number.
     #[inline(always)]
     pub fn insert(&mut self, word: u64, position: u32) -> u32 {
         let hash = word.wrapping_mul(self.multiplier);
-        let index = (hash >> (64 - MAX_LOG)) as usize & (self.entries.len() - 1);
+        let index = self.index(hash);
         let entry = position.wrapping_add((hash >> (32 - MAX_LOG)) as u32);
         entry.wrapping_sub(core::mem::replace(&mut self.entries[index], entry))
     }
