@@ -50,7 +50,7 @@ pub fn literal_coding(level: i32) -> LiteralCoding {
 /// The parameters for matches among `span` bytes.
 pub fn parameters(level: i32, span: usize) -> Parameters {
     /// The first step after a match at levels -2 to -8. An odd one meets every byte of an array's items.
-    const STEPS: [u32; 7] = [3, 5, 7, 9, 11, 13, 17];
+    const STEPS: [u32; 7] = [3, 5, 7, 9, 11, 13, 23];
 
     let span_log = span.max(64).next_power_of_two().ilog2();
     let by_size = |small, medium, large| match span_log {
@@ -64,7 +64,7 @@ pub fn parameters(level: i32, span: usize) -> Parameters {
         -1 if span_log <= 18 => (Kind::Fast, if matches!(span_log, 15..=17) { 12 } else { 13 }, 5, 2, 24),
         -1 => (Kind::Fast, 14, 6, 3, 48),
         ..=0 => (Kind::Fast, 13, by_size(5, 5, 6), STEPS[level.unsigned_abs().clamp(2, 8) as usize - 2], 48),
-        1 => (Kind::Fast, 14, by_size(5, 6, 7), 2, by_size(32, 24, 24)),
+        1 => (Kind::Fast, 14, by_size(5, 6, 7), by_size(3, 2, 2), by_size(8, 24, 24)),
         2 => (Kind::Fast, by_size(13, 15, 16), by_size(5, 5, 6), 2, 20),
         3 => (double(by_size(13, 15, 16)), by_size(13, 15, 16), 5, 2, 20),
         // At these sizes libzstd's level 4 searches harder too, and a level should mean the same in both.
