@@ -31,7 +31,7 @@ impl Output<'_> {
     ) -> Result<(usize, [u32; 3]), Fault> {
         let mut progress = Progress { position: self.position, literals: 0, sequences_left: count - 1 };
         loop {
-            let unfinished = fast::run(&mut reader, literals.bytes, self.bytes, &mut progress);
+            let unfinished = fast::run(&mut reader, literals.bytes, self.earlier, self.bytes, &mut progress);
             let is_last = unfinished.is_none() && progress.sequences_left == 0;
             let sequence = match unfinished {
                 Some(sequence) => sequence,

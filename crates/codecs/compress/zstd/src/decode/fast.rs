@@ -44,6 +44,7 @@ on_best_cpu! {
         cpu,
         reader: &mut Reader,
         literals: &[u8],
+        earlier: &[u8],
         output: &mut [u8],
         progress: &mut Progress,
     ) -> Option<Sequence> {
@@ -52,7 +53,7 @@ on_best_cpu! {
         }
         let (mut local, mut at, mut unfinished) = (reader.for_cpu(cpu), *progress, None);
         while at.sequences_left > 0
-            && step(cpu, &mut local, literals, output, &mut at, &mut unfinished).is_some()
+            && step(cpu, &mut local, literals, earlier, output, &mut at, &mut unfinished).is_some()
         {}
         *progress = at;
         reader.catch_up(local);
@@ -67,6 +68,7 @@ fn step(
     cpu: impl Cpu,
     reader: &mut Reader<impl Repeats>,
     literals: &[u8],
+    earlier: &[u8],
     output: &mut [u8],
     at: &mut Progress,
     unfinished: &mut Option<Sequence>,
@@ -88,8 +90,10 @@ fn step(
     at.sequences_left -= 1;
     if done.is_none() {
         cold_path();
-        *unfinished = Some(sequence);
-        return None;
+        if copy_from_earlier(sequence, literals, earlier, output, at).is_none() {
+            *unfinished = Some(sequence);
+            return None;
+        }
     }
     at.literals += sequence.literal_len;
     at.position += sequence.literal_len + sequence.match_len;
@@ -120,6 +124,34 @@ fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: u
     Some(())
 }
 
+/// Copies at least `len` bytes, unless that would be out of bounds.
+#[inline(always)]
+fn copy_wide(source: &[u8], start: usize, len: usize, output: &mut [u8], position: usize) -> Option<()> {
+    let mut done = 0;
+    loop {
+        *window_mut::<SLACK>(output, position + done)? = *window(source, start + done)?;
+        done += SLACK;
+        if done >= len {
+            return Some(());
+        }
+    }
+}
+
+/// Executes a sequence whose match lies well within what came before the output.
+#[inline(always)]
+fn copy_from_earlier(
+    sequence: Sequence,
+    literals: &[u8],
+    earlier: &[u8],
+    output: &mut [u8],
+    at: &Progress,
+) -> Option<()> {
+    let target = at.position + sequence.literal_len;
+    let start = earlier.len().checked_sub(sequence.offset.checked_sub(target)?)?;
+    copy_wide(literals, at.literals, sequence.literal_len, output, at.position)?;
+    copy_wide(earlier, start, sequence.match_len, output, target)
+}
+
 /// Executes a sequence with wide copies, unless they would be out of bounds.
 #[inline(always)]
 fn copy_long(
@@ -130,14 +162,7 @@ fn copy_long(
     at: &Progress,
 ) -> Option<()> {
     let Sequence { literal_len, match_len, offset } = sequence;
-    let mut done = 0;
-    loop {
-        *window_mut::<SLACK>(output, at.position + done)? = *window(literals, at.literals + done)?;
-        done += SLACK;
-        if done >= literal_len {
-            break;
-        }
-    }
+    copy_wide(literals, at.literals, literal_len, output, at.position)?;
     let target = at.position + literal_len;
     let start = target.checked_sub(offset)?;
     let source = window::<32>(output, start)?;

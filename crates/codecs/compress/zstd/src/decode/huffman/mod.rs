@@ -5,6 +5,7 @@ mod table;
 mod weights;
 
 use alloc::boxed::Box;
+use core::mem;
 
 pub use weights::Weights;
 use zcodecs_core::memory;
@@ -15,6 +16,9 @@ use super::fault::Fault;
 
 /// Building [`Pairs`] takes about as long as this many look-ups.
 const PAIRS_COST: usize = 1500;
+
+/// These run one instruction at a time, so streams side by side would only cost them flash and stack.
+const IS_MICROCONTROLLER: bool = cfg!(all(target_os = "none", target_pointer_width = "32"));
 
 pub struct Huffman {
     sorted: Sorted,
@@ -48,21 +52,25 @@ impl Huffman {
 
     /// Fills `output` from the one or four streams in `bytes[start..]`.
     pub fn decode(&mut self, bytes: &[u8], start: usize, four: bool, output: &mut [u8]) -> Result<(), Fault> {
-        let (singles, pairs) = (allocated(&mut self.singles)?, allocated(&mut self.pairs)?);
+        let singles = allocated(&mut self.singles)?;
         if !four {
             let stream = Stream::new(bytes, start..bytes.len(), 0..output.len());
             return streams::finish(singles, bytes, &[stream.ok_or(Fault::HuffmanStream)?], output);
         }
         let mut streams = Stream::four(bytes, start, output.len()).ok_or(Fault::HuffmanStream)?;
-        let cost = output.len() / 8 + if self.has_pairs { 0 } else { PAIRS_COST };
-        if output.len() * self.sorted.pair_share() / 256 > cost {
-            if !self.has_pairs {
-                table::build_pairs(&self.sorted, singles, pairs);
-                self.has_pairs = true;
-            }
-            streams::decode_fast(Table::Pairs(pairs), bytes, &mut streams, output);
-        } else {
-            streams::decode_fast(Table::Singles(singles), bytes, &mut streams, output);
+        if !IS_MICROCONTROLLER {
+            // Allocated even if unused, so that a warm decoder never allocates.
+            let pairs = allocated(&mut self.pairs)?;
+            let cost = output.len() / 8 + if self.has_pairs { 0 } else { PAIRS_COST };
+            let table = if output.len() * self.sorted.pair_share() / 256 > cost {
+                if !mem::replace(&mut self.has_pairs, true) {
+                    table::build_pairs(&self.sorted, singles, pairs);
+                }
+                Table::Pairs(pairs)
+            } else {
+                Table::Singles(singles)
+            };
+            streams::decode_fast(table, bytes, &mut streams, output);
         }
         streams::finish(singles, bytes, &streams, output)
     }
