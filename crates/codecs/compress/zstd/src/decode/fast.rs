@@ -17,7 +17,7 @@ const SHORT_MATCH: usize = 32;
 const SHORT_REACH: usize = SHORT_LITERALS + SHORT_MATCH;
 
 /// From this length on, the careful loop's `memcpy` wins.
-const LONG_MATCH: usize = 2048;
+const LONG_COPY: usize = 2048;
 /// For each period from 1, its largest multiple up to 32.
 const WHOLE_PERIODS: [u8; 32] = {
     let (mut lens, mut period) = ([0; 32], 1);
@@ -124,7 +124,7 @@ fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: u
     Some(())
 }
 
-/// Copies at least `len` bytes, unless that would be out of bounds.
+/// Copies at least `len` bytes, unless they are very many or that would be out of bounds.
 #[inline(always)]
 fn copy_wide(source: &[u8], start: usize, len: usize, output: &mut [u8], position: usize) -> Option<()> {
     let mut done = 0;
@@ -133,6 +133,9 @@ fn copy_wide(source: &[u8], start: usize, len: usize, output: &mut [u8], positio
         done += SLACK;
         if done >= len {
             return Some(());
+        }
+        if len >= LONG_COPY {
+            return None;
         }
     }
 }
@@ -169,7 +172,7 @@ fn copy_long(
     if offset >= match_len.min(32) {
         *window_mut(output, target)? = *source;
         if match_len > 32 {
-            if match_len >= LONG_MATCH {
+            if match_len >= LONG_COPY {
                 return None;
             }
             let mut done = 32;
