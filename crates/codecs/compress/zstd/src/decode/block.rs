@@ -16,6 +16,10 @@ use super::tables::Tables;
 use crate::Dictionary;
 use crate::format::FIRST_REPEAT_OFFSETS;
 
+/// Large buffers all start at the same place in a page, and on some CPUs `memcpy` is several times slower
+/// between places that nearly agree. So the literals start this far into theirs.
+const SKEW: usize = 512;
+
 #[derive(Default)]
 pub struct BlockDecoder {
     huffman: Huffman,
@@ -80,7 +84,8 @@ impl BlockDecoder {
             raw
         } else {
             // Sized by the room rather than the count, so that chunks of one size allocate once.
-            let buffer = memory::room(&mut self.literals, room + SLACK).map_err(|_| Fault::OutOfMemory)?;
+            let buffer = memory::room(&mut self.literals, SKEW + room + SLACK);
+            let buffer = &mut buffer.map_err(|_| Fault::OutOfMemory)?[SKEW..];
             section.decode(body, &mut self.huffman, entropy, &mut buffer[..len])?;
             buffer[len..len + SLACK].fill(0);
             &buffer[..len + SLACK]
