@@ -88,6 +88,21 @@ fn bitshuffle_works_on_any_number_of_items() {
 }
 
 #[test]
+fn the_strongest_setting_drops_a_bitshuffle_that_c_blosc_skips_only_if_it_harms() {
+    let words = noise(8, 8 * 20);
+    let repeats: Vec<u8> =
+        noise(9, 1001).iter().flat_map(|&pick| words.as_chunks::<8>().0[usize::from(pick) % 20]).collect();
+    let counter: Vec<u8> = (0..1001_u64).flat_map(u64::to_le_bytes).collect();
+    let settings = Settings::new(Compressor::Zstd, 9).unwrap().with_shuffle(Shuffle::Bits, 8);
+    for (data, bitshuffle_flag) in [(&repeats[..], 0), (&repeats[..8000], 4), (&counter[..], 4)] {
+        let frame = compress(data, settings).unwrap();
+        assert_eq!(frame[2] & 4, bitshuffle_flag);
+        assert!(decompress(&frame, LIMIT).unwrap() == data);
+        assert_eq!(Encoder::new().compress(data, &mut vec![0; frame.len()], settings), Ok(frame.len()));
+    }
+}
+
+#[test]
 fn block_sizes_are_honoured_and_automatic_ones_are_bounded() {
     let data = ramp(3 << 20 | 5);
     let settings = Settings::new(Compressor::Lz4, 9).unwrap().with_shuffle(Shuffle::Bytes, 12);

@@ -5,10 +5,12 @@ mod plan;
 mod stream;
 mod threads;
 
-use alloc::format;
+use alloc::vec::Vec;
+
+use zcodecs_core::memory;
 
 use crate::format::{HEADER_LEN, WORD};
-use crate::{Error, ErrorKind, NAME, Result, Settings};
+use crate::{Error, ErrorKind, NAME, Result, Settings, Shuffle};
 use block::BlockEncoder;
 use plan::Plan;
 pub use threads::compress_with;
@@ -17,6 +19,7 @@ pub use threads::compress_with;
 #[derive(Debug, Default)]
 pub struct Encoder {
     blocks: BlockEncoder,
+    second_frame: Vec<u8>,
 }
 
 impl Encoder {
@@ -27,10 +30,36 @@ impl Encoder {
 
     /// Writes `data` as one frame, and returns its length.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
-        let plan = Plan::new(settings, data.len())?;
-        write_frame(&plan, data, output, |index, room| {
-            self.blocks.encode(&plan, plan.block(data, index), room)
+        shorter_of_plans(settings, data.len(), output, &mut self.second_frame, |plan, output| {
+            write_frame(plan, data, output, |index, room| {
+                self.blocks.encode(plan, plan.block(data, index), room)
+            })
         })
+    }
+}
+
+/// Writes the frame that `settings` ask for, or where the plan has doubts an unshuffled one if that is shorter.
+fn shorter_of_plans(
+    settings: Settings,
+    len: usize,
+    output: &mut [u8],
+    spare: &mut Vec<u8>,
+    mut write: impl FnMut(&Plan, &mut [u8]) -> Result<usize>,
+) -> Result<usize> {
+    let plan = Plan::new(settings, len)?;
+    let first = write(&plan, output);
+    if !plan.doubts_bitshuffle() {
+        return first;
+    }
+    let room = match &first {
+        Ok(len) => len - 1,
+        Err(error) if error.kind() == ErrorKind::OutputTooSmall => output.len(),
+        Err(_) => return first,
+    };
+    let spare = memory::room(spare, HEADER_LEN + len)?;
+    match write(&Plan::new(Settings { shuffle: Shuffle::None, ..settings }, len)?, &mut spare[..room]) {
+        Err(error) if error.kind() == ErrorKind::OutputTooSmall => first,
+        second => second.inspect(|&len| output[..len].copy_from_slice(&spare[..len])),
     }
 }
 
@@ -50,8 +79,7 @@ fn write_frame(
         return Ok(len);
     }
     let frame = output.get_mut(..stored_len).ok_or_else(|| {
-        Error::new(ErrorKind::OutputTooSmall, format!("the frame does not fit in {room} bytes"))
-            .in_codec(NAME)
+        Error::new(ErrorKind::OutputTooSmall, "the frame does not fit the output").in_codec(NAME)
     })?;
     frame[HEADER_LEN..].copy_from_slice(data);
     plan.write_header(frame, true);

@@ -1,8 +1,8 @@
 //! How a frame is laid out: its block size, whether blocks are split, and its header.
 
 use crate::format::{
-    COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, MAX_SPLIT_ITEM_SIZE, VERSION, WORD, can_split, check_len,
-    flag,
+    COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, MAX_SPLIT_ITEM_SIZE, VERSION, WORD, can_bitshuffle,
+    can_split, check_len, flag,
 };
 use crate::{Compressor, Result, Settings, Shuffle};
 
@@ -73,6 +73,13 @@ impl Plan {
     /// Whether the data is stored without an attempt to compress it.
     pub fn only_stores(&self) -> bool {
         self.level == 0 || self.len < MIN_BLOCK_LEN
+    }
+
+    /// Whether to try without the shuffle too. c-blosc skips bitshuffle when items do not come in eights, and
+    /// some data is far smaller for it. Only the setting that puts size before any speed pays for finding out.
+    pub fn doubts_bitshuffle(&self) -> bool {
+        (self.compressor, self.level, self.shuffle) == (Compressor::Zstd, 9, Shuffle::Bits)
+            && !can_bitshuffle(self.len, self.item_size)
     }
 
     pub fn block_count(&self) -> usize {

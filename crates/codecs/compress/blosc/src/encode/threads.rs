@@ -2,22 +2,32 @@
 
 use zcodecs_core::{Scratch, memory};
 
+use super::block::BlockEncoder;
 use super::plan::Plan;
-use super::{Encoder, write_frame};
+use super::{shorter_of_plans, write_frame};
 use crate::format::{WORD, threads_for};
 use crate::{Result, Settings};
 
-/// [`Encoder::compress`] on the threads of `scratch`, with the same result.
+/// [`Encoder::compress`](super::Encoder::compress) on the threads of `scratch`, with the same result.
 pub fn compress_with(
     data: &[u8],
     output: &mut [u8],
     settings: Settings,
     scratch: &mut Scratch,
 ) -> Result<usize> {
-    let plan = Plan::new(settings, data.len())?;
+    scratch.with_buffer(|spare, scratch| {
+        shorter_of_plans(settings, data.len(), output, spare, |plan, output| {
+            write_on_threads(plan, data, output, scratch)
+        })
+    })
+}
+
+fn write_on_threads(plan: &Plan, data: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
     let threads = threads_for(data.len(), plan.block_count(), scratch);
     if threads < 2 || plan.only_stores() {
-        return scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(data, output, settings));
+        return scratch.with_state(|encoder: &mut BlockEncoder, _| {
+            write_frame(plan, data, output, |index, room| encoder.encode(plan, plan.block(data, index), room))
+        });
     }
     // Each block gets a slot that holds it even if it is stored, with its length in front.
     let slot_len = WORD + plan.block_len + plan.streams * WORD;
@@ -27,11 +37,11 @@ pub fn compress_with(
             let (len, room) = slot.split_at_mut(WORD);
             let block = plan.block(data, index);
             let written =
-                scratch.with_state(|encoder: &mut Encoder, _| encoder.blocks.encode(&plan, block, room));
+                scratch.with_state(|encoder: &mut BlockEncoder, _| encoder.encode(plan, block, room));
             written
                 .map(|written| len.copy_from_slice(&written.map_or(u32::MAX, |len| len as u32).to_le_bytes()))
         })?;
-        write_frame(&plan, data, output, |index, room| {
+        write_frame(plan, data, output, |index, room| {
             let copied = slots[index * slot_len..].split_first_chunk().and_then(|(&len, streams)| {
                 let streams = streams.get(..u32::from_le_bytes(len) as usize)?;
                 room.get_mut(..streams.len())?.copy_from_slice(streams);
