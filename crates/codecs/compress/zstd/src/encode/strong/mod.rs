@@ -109,3 +109,32 @@ fn measure(cpu: impl Vectors, window: &[u8], source: usize, position: usize) -> 
     core::hint::cold_path();
     match_len(cpu, window, source, position)
 }
+
+#[cfg(test)]
+mod tests {
+    use zcodecs_test_support::mixed;
+
+    use super::*;
+
+    #[test]
+    fn matches_stay_right_when_times_pass_32_bits() {
+        for level in [5, 16] {
+            let (mut finder, mut sequences, mut repeats) =
+                (StrongFinder::default(), Sequences::default(), [1, 4, 8]);
+            finder.reset(Plan { level, max_distance: 8191, span: 8192 }).unwrap();
+            for seed in 0..12 {
+                let window = mixed(seed, 2000).repeat(2);
+                sequences.reset(window.len(), 3).unwrap();
+                assert!(finder.find(&window, 0, &mut repeats, &mut sequences) > 3900);
+                let mut position = 0;
+                for sequence in (0..sequences.len()).map(|index| sequences.get(index)) {
+                    let (start, len) =
+                        (position + sequence.literal_len as usize, sequence.match_len as usize);
+                    assert_eq!(window[start..][..len], window[start - sequence.distance as usize..][..len]);
+                    position = start + len;
+                }
+                finder.slide((1 << 30) - 100);
+            }
+        }
+    }
+}

@@ -25,6 +25,8 @@ use crate::format::MAX_BLOCK_LEN;
 const STRETCH: usize = 2 * PRICED_LENS;
 const ARRIVALS: usize = STRETCH + PRICED_LENS + LANES;
 const MIN_MATCH: usize = 3;
+/// After this many literals, repeat offsets are tried only where the trees have a match.
+const LONG_RUN: u32 = 16;
 
 /// An arrival is a price, plus this if its match follows a literal, plus the match's length.
 const AFTER_LITERAL: u32 = PRICED_LENS as u32;
@@ -236,7 +238,23 @@ impl Parser<'_> {
             (UNREACHED, self.prices.literal_len(first[3]))
         };
         let (mut match_state, mut literal_state) = (first, first);
-        for index in 0..len.min(STRETCH) {
+        let (mut index, len) = (0, len.min(STRETCH));
+        while index < len {
+            if literal_state[3] >= LONG_RUN && by_match >= UNREACHED {
+                // Where no match starts or arrives, there is nothing to choose.
+                let barren = self.matches.count_barren(base + index - self.start, len - index - 1);
+                let arrivals = &self.arrivals[index + 1..][..barren];
+                let count = arrivals.iter().take_while(|&&arrival| arrival == UNREACHED).count();
+                by_literal -= self.prices.literal_len(literal_state[3]);
+                by_literal += window[base + index..][..count]
+                    .iter()
+                    .map(|&byte| self.prices.literal(byte))
+                    .sum::<u32>();
+                literal_state[3] += count as u32;
+                by_literal += self.prices.literal_len(literal_state[3]);
+                index += count;
+                self.states[index][1] = literal_state;
+            }
             let position = base + index;
             let after_literal = by_literal < by_match;
             let price = by_literal.min(by_match);
@@ -311,6 +329,7 @@ impl Parser<'_> {
             }
             match_state = [repeats[0], repeats[1], repeats[2], 0];
             self.states[index + 1] = [match_state, literal_state];
+            index += 1;
         }
         Exit { index: len, after_literal: by_literal < by_match, long_match: None }
     }

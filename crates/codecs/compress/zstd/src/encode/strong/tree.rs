@@ -15,8 +15,8 @@ use super::{cleared, measure, multiplier};
 /// A length and a distance.
 pub type Match = [u32; 2];
 
-/// The most matches that are kept for a position, and how many there is room for on average.
-const MOST_MATCHES: usize = 16;
+/// A position keeps fewer matches than this, and there is room for so many on average.
+const LIST_LEN: usize = 24;
 const USUAL_MATCHES: usize = 4;
 /// Marks a position that was not searched, and has only the rest of an earlier position's match.
 const INHERITED: u32 = 1 << 31;
@@ -24,6 +24,9 @@ const INHERITED: u32 = 1 << 31;
 const AS_GOOD_AS_EQUAL: usize = 4096;
 /// How many positions at the end of a long match are searched.
 const LONG_TAIL: u32 = 32;
+/// A hasty search steps one position further for every so many without a match, up to a limit.
+const PATIENCE: usize = 256;
+const LONGEST_STEP: usize = 16;
 /// A link to nothing. Times start above it.
 const NONE: u32 = 0;
 
@@ -38,7 +41,14 @@ pub struct Matches {
 impl Matches {
     pub fn reset(&mut self, block_len: usize) -> Result<()> {
         memory::room(&mut self.starts, block_len + 1)?;
-        memory::room(&mut self.matches, USUAL_MATCHES * block_len + MOST_MATCHES).map(drop)
+        memory::room(&mut self.matches, USUAL_MATCHES * block_len + LIST_LEN).map(drop)
+    }
+
+    /// How many positions from `index` on, `limit` at most, have no match.
+    #[inline(always)]
+    pub fn count_barren(&self, index: usize, limit: usize) -> usize {
+        let start = self.starts[index];
+        self.starts[index + 1..][..limit].iter().take_while(|&&next| next == start).count()
     }
 
     /// The matches at `index` in the block, and whether they come from a search there.
@@ -91,8 +101,17 @@ impl Trees {
         end: usize,
         found: &mut Matches,
     ) {
-        let Optimal { roots_log, triples_log, nodes_log, hashed_len, depth, enough, periodic_tail, .. } =
-            self.parameters;
+        let Optimal {
+            roots_log,
+            triples_log,
+            nodes_log,
+            hashed_len,
+            depth,
+            enough,
+            periodic_tail,
+            hasty,
+            ..
+        } = self.parameters;
         let mut forest = Forest {
             window,
             origin: self.origin,
@@ -107,15 +126,24 @@ impl Trees {
         };
         let starts = &mut found.starts[..=end - start];
         let (mut position, mut count) = (start, 0);
+        let mut last_hit = start;
         while position < end.min(window.len().saturating_sub(7)) {
             starts[position - start] = count as u32;
             let list = found.matches[count..].first_chunk_mut().expect("room was left");
             let mut listed = forest.insert(cpu, position, list);
             position += 1;
             if listed == 0 {
+                if hasty && position - last_hit >= PATIENCE {
+                    // The longer nothing is found, the less is searched.
+                    let next = end.min(position + ((position - last_hit) / PATIENCE).min(LONGEST_STEP));
+                    starts[position - start..next - start].fill(count as u32);
+                    position = next;
+                }
                 continue;
             }
             let [len, distance] = list[listed - 1];
+            // Even noise has matches of three bytes, but far away.
+            last_hit = select((len > 3) | (distance < 4096), position, last_hit);
             // Every later position must have room for one.
             if count + listed + (end - position) > USUAL_MATCHES * (end - start) {
                 (list[0], listed) = ([len, distance], 1);
@@ -159,7 +187,7 @@ struct Forest<'a> {
 impl Forest<'_> {
     /// Makes `position` a root, and returns how many matches it put in `list`.
     #[inline(always)]
-    fn insert(&mut self, cpu: impl Vectors, position: usize, list: &mut [Match; MOST_MATCHES]) -> usize {
+    fn insert(&mut self, cpu: impl Vectors, position: usize, list: &mut [Match; LIST_LEN]) -> usize {
         let (window, nodes) = (self.window, &mut *self.nodes);
         let root_of = |word: u64| (word.wrapping_mul(self.multiplier) >> self.root_shift) as usize;
         let triple_of = |word: u64| (word.wrapping_mul(multiplier(3)) >> self.triple_shift) as usize;
@@ -200,10 +228,14 @@ impl Forest<'_> {
             }
             // Comparing from the start keeps matches right even where the end of a block left a tree unsorted.
             let len = measure(cpu, window, source, position);
-            listed = listed.min(MOST_MATCHES - 1);
             list[listed] = [len as u32, distance];
             listed += usize::from(len as u32 > longest);
             longest = longest.max(len as u32);
+            if listed == LIST_LEN {
+                // The longest matters more than the one before it.
+                core::hint::cold_path();
+                (list[LIST_LEN - 2], listed) = (list[LIST_LEN - 1], LIST_LEN - 1);
+            }
             if distance as usize > mask {
                 break;
             }
