@@ -103,8 +103,7 @@ impl NumcodecsFilter {
             Kind::Quantize { digits } if digits.abs() > Quantize::MAX_DIGITS => {
                 refuse("digits", format!("cannot be {digits}"))
             }
-            Kind::AsType => Ok(types),
-            Kind::Delta if !both.contains(&Scalar::Bool) => Ok(types),
+            Kind::AsType | Kind::Delta => Ok(types),
             Kind::FixedScaleOffset { .. } if is_real => Ok(types),
             Kind::Quantize { .. } if is_real && matches!(both, [Scalar::Float(_), Scalar::Float(_)]) => {
                 Ok(types)

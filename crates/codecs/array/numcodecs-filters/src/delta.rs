@@ -35,6 +35,12 @@ fn subtract_ints<const SIZE: usize>(later: &[u8], earlier: &[u8], output: &mut [
 }
 
 fn subtract(scalar: Scalar, later: &[u8], earlier: &[u8], output: &mut [u8]) {
+    if scalar == Scalar::Bool {
+        return output
+            .iter_mut()
+            .zip(later.iter().zip(earlier))
+            .for_each(|(slot, (a, b))| *slot = u8::from(a != b));
+    }
     let Scalar::Float(float) = scalar else {
         return by_size!(scalar.size(), subtract_ints(later, earlier, output));
     };
@@ -56,6 +62,13 @@ fn accumulate_ints<const SIZE: usize>(before: &[u8], input: &[u8], output: &mut 
 
 /// Sets `output` to running sums that start from the element `before`, each of whose parts has its own.
 fn accumulate(scalar: Scalar, before: &[u8], input: &[u8], output: &mut [u8]) {
+    if scalar == Scalar::Bool {
+        // NumPy adds bools with `or`, so they do not survive this filter.
+        let first_true = if before == [0] { input.iter().position(|&value| value != 0) } else { Some(0) };
+        let (falses, trues) = output.split_at_mut(first_true.unwrap_or(input.len()));
+        falses.fill(0);
+        return trues.fill(1);
+    }
     let Scalar::Float(float) = scalar else {
         return by_size!(scalar.size(), accumulate_ints(before, input, output));
     };

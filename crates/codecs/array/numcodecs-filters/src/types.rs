@@ -64,6 +64,7 @@ impl Types {
             {
                 Scalar::DOUBLE
             }
+            (Scalar::Bool, other) => other,
             // Sums that wrap have the same low bits at any width.
             _ => self.decoded,
         }

@@ -1,0 +1,125 @@
+//! Short ways to build chains and chunks in tests.
+
+use std::ops::Range;
+
+use zcodecs::json::{Strictness, Value, json};
+use zcodecs::{
+    ArrayBytes, BoundChain, ByteRange, ChunkSpec, CodecOptions, DataType, FillValue, PartialRead, Result,
+    Scratch,
+};
+
+/// A codec's entry in metadata.
+pub fn codec(name: &str, configuration: Value) -> Value {
+    json!({ "name": name, "configuration": configuration })
+}
+
+/// The little-endian `bytes` codec.
+pub fn little() -> Value {
+    codec("bytes", json!({ "endian": "little" }))
+}
+
+/// The big-endian `bytes` codec.
+pub fn big() -> Value {
+    codec("bytes", json!({ "endian": "big" }))
+}
+
+/// zstd at level 1, with a checksum.
+pub fn zstd() -> Value {
+    codec("zstd", json!({ "level": 1, "checksum": true }))
+}
+
+/// blosc with lz4 and blocks of 256 bytes.
+pub fn blosc() -> Value {
+    codec(
+        "blosc",
+        json!({ "cname": "lz4", "clevel": 5, "shuffle": "shuffle", "typesize": 2, "blocksize": 256 }),
+    )
+}
+
+/// `transpose`.
+pub fn transpose(order: &[usize]) -> Value {
+    codec("transpose", json!({ "order": order }))
+}
+
+/// A shard with the usual index at its end.
+pub fn shard(chunk_shape: &[usize], codecs: Value) -> Value {
+    codec(
+        "sharding_indexed",
+        json!({ "chunk_shape": chunk_shape, "codecs": codecs, "index_codecs": [little(), "crc32c"] }),
+    )
+}
+
+/// A chunk whose fill value is zero.
+pub fn spec(shape: &[usize], data_type: DataType) -> ChunkSpec {
+    let fill_value = FillValue::zero(&data_type).unwrap();
+    ChunkSpec::new(shape, data_type, fill_value).unwrap()
+}
+
+/// Reads `codecs` strictly and binds them.
+pub fn try_bind(codecs: &Value, spec: &ChunkSpec) -> Result<BoundChain> {
+    zcodecs::registry().chain(codecs, Strictness::Strict)?.bind(spec)
+}
+
+/// [`try_bind`] for codecs that are known to be valid.
+pub fn bind(codecs: &Value, spec: &ChunkSpec) -> BoundChain {
+    try_bind(codecs, spec).unwrap_or_else(|error| panic!("{codecs}: {error}"))
+}
+
+/// A scratch with the default options, but for what `change` sets.
+pub fn scratch_with(change: impl FnOnce(&mut CodecOptions)) -> Scratch {
+    let mut scratch = Scratch::new();
+    change(scratch.options_mut());
+    scratch
+}
+
+/// A chunk of compressible bytes, or of short strings, with stretches of zeros or of empty strings.
+pub fn sample(seed: u64, spec: &ChunkSpec) -> ArrayBytes {
+    let (shape, data_type) = (spec.shape(), spec.data_type().clone());
+    let mut bytes = zcodecs_test_support::mixed(seed, spec.byte_len().unwrap_or(spec.element_count()));
+    let len = bytes.len();
+    bytes[len / 3..2 * len / 3].fill(0);
+    if spec.byte_len().is_some() {
+        return ArrayBytes::from_bytes(shape, data_type, bytes).unwrap();
+    }
+    let strings: Vec<_> =
+        bytes.iter().map(|&byte| format!("é{byte}").repeat(usize::from(byte % 5))).collect();
+    ArrayBytes::from_elements(shape, data_type, &strings).unwrap()
+}
+
+/// The indices in C order of the elements of `region`, worked out without the library's views.
+pub fn indices(shape: &[usize], region: &[Range<usize>]) -> Vec<usize> {
+    shape.iter().zip(region).fold(vec![0], |outer, (len, range)| {
+        outer.iter().flat_map(|index| range.clone().map(move |step| index * len + step)).collect()
+    })
+}
+
+/// `region` of `chunk`.
+pub fn slice(chunk: &ArrayBytes, region: &[Range<usize>]) -> ArrayBytes {
+    let elements: Vec<_> = chunk.elements().collect();
+    let picked: Vec<_> = indices(chunk.shape(), region).into_iter().map(|index| elements[index]).collect();
+    ArrayBytes::from_elements(
+        &region.iter().map(Range::len).collect::<Vec<_>>(),
+        chunk.data_type().clone(),
+        &picked,
+    )
+    .unwrap()
+}
+
+/// Reads `region` with replies in reverse order, and gives the requests of each round too.
+pub fn read_partly(
+    chain: &BoundChain,
+    stored: &[u8],
+    region: &[Range<usize>],
+) -> Result<(ArrayBytes, Vec<Vec<ByteRange>>)> {
+    let (mut read, mut scratch, mut rounds) = (PartialRead::new(chain, region)?, Scratch::new(), Vec::new());
+    while let ranges = read.needs(&mut scratch)?
+        && !ranges.is_empty()
+    {
+        for range in ranges.iter().rev() {
+            let span = range.within(stored.len() as u64);
+            read.supply(range, stored[span.start as usize..span.end as usize].into())?;
+        }
+        rounds.push(ranges);
+    }
+    Ok((read.decode()?, rounds))
+}

@@ -1,0 +1,11 @@
+//! Chains of codecs, through the public API. One program, since each takes a while to link.
+#![allow(clippy::single_range_in_vec_init, reason = "a region of one axis")]
+
+mod array_codecs;
+mod casts;
+mod damage;
+mod data_types;
+mod metadata;
+mod regions;
+mod sharding;
+mod views;
