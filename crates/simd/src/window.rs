@@ -12,8 +12,8 @@ pub fn window<const N: usize>(bytes: &[u8], position: usize) -> Option<&[u8; N]>
 /// The `N` bytes at `position`, if all are there.
 #[inline(always)]
 pub fn window_mut<const N: usize>(bytes: &mut [u8], position: usize) -> Option<&mut [u8; N]> {
-    // SAFETY: as in `window`, and the result keeps `bytes` borrowed.
     if fits::<N>(bytes, position) {
+        // SAFETY: as in `window`, and the result keeps `bytes` borrowed.
         Some(unsafe { &mut *bytes.as_mut_ptr().add(position).cast() })
     } else {
         None
