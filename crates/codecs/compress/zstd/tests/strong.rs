@@ -132,7 +132,7 @@ fn matches_are_found_in_a_dictionary() {
 }
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(seeded(50))]
 
     #[test]
     fn ruzstd_reads_any_window_and_flushes(

@@ -57,7 +57,7 @@ impl Sequences {
         self.len
     }
 
-    #[allow(dead_code, reason = "for block splitting")]
+    #[cfg(feature = "strong")]
     pub fn get(&self, index: usize) -> Sequence {
         let [literal_len, match_len, distance] = self.slots[..self.len][index];
         Sequence { literal_len, match_len, distance }

@@ -65,8 +65,10 @@ mod x86 {
             let offered = _mm256_add_epi32(_mm256_set1_epi32(offer.price as i32), cast(*len_prices));
             let offered = _mm256_or_si256(offered, beyond);
             let lowest = _mm256_min_epu32(offered, cast(*prices));
-            let (taken, distance) = (_mm256_cmpeq_epi32(offered, lowest), _mm256_set1_epi32(offer.distance as i32));
-            (*prices, *distances) = (cast(lowest), cast(_mm256_blendv_epi8(cast(*distances), distance, taken)));
+            let taken = _mm256_cmpeq_epi32(offered, lowest);
+            let distance = _mm256_set1_epi32(offer.distance as i32);
+            *prices = cast(lowest);
+            *distances = cast(_mm256_blendv_epi8(cast(*distances), distance, taken));
         }
     }
 

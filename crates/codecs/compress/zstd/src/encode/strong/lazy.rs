@@ -1,7 +1,7 @@
 //! Greedy and lazy parsing: take the best match here, unless one that starts a little later is better.
 //!
-//! Such a match must reach further, so it holds the word that straddles the end of the match in hand. One probe
-//! for that word stands for a search at each of the next positions, and meets few matches that are too short.
+//! Such a match must reach further, so it holds the word that straddles the end of the match in hand. One
+//! probe for that word stands for a search at each of the next positions, and meets few matches that are too short.
 
 use core::hint::select_unpredictable as select;
 
@@ -27,7 +27,7 @@ const ENOUGH: usize = 1024;
 const MARGIN: usize = 16;
 /// The positions that a longer step passes over are not inserted.
 const LONGEST_INSERTED_STEP: usize = 4;
-/// About how many bits a byte saves by being in this match, and what it costs besides to leave it as a literal.
+/// About how many bits each byte of a match saves, and what it costs besides to leave one as a literal.
 const BYTE_GAIN: i32 = 4;
 const LITERAL_PENALTY: i32 = 2;
 

@@ -3,7 +3,7 @@
 /// Costs are in bits times this.
 pub const BIT: u32 = 256;
 
-/// `log2(n) * BIT` within 0.014 bits, for `n` from 1 to 2^24. It has no table, so that loops over it vectorise.
+/// `log2(n) * BIT` within 0.014 bits, for `n` from 1 to 2^24. With no table, loops over it vectorise.
 #[inline(always)]
 pub fn log2(n: u32) -> u32 {
     // The conversion is exact. Its bits are a logarithm that is straight between powers of two, and a parabola

@@ -5,6 +5,7 @@ mod lazy;
 mod level;
 mod logarithm;
 mod optimal;
+mod path;
 mod prices;
 mod rows;
 mod split;
@@ -124,7 +125,8 @@ mod tests {
             finder.reset(Plan { level, max_distance: 8191, span: 8192 }).unwrap();
             for seed in 0..12 {
                 let window = mixed(seed, 2000).repeat(2);
-                sequences.reset(window.len(), 3).unwrap();
+                sequences.reserve(window.len(), 3).unwrap();
+                sequences.clear();
                 assert!(finder.find(&window, 0, &mut repeats, &mut sequences) > 3900);
                 let mut position = 0;
                 for sequence in (0..sequences.len()).map(|index| sequences.get(index)) {

@@ -89,13 +89,7 @@ impl Splitter {
     ) -> usize {
         let (mut start, mut first, mut written) = (0, 0, 0);
         if data.len() >= 2 * self.cell_len {
-            zcodecs_simd::dispatch(
-                #[inline(always)]
-                || {
-                    self.cut(data, sequences);
-                    self.join();
-                },
-            );
+            self.split(data, sequences);
             let mut anchor = 0;
             for part in &self.parts[..self.parts.len() - 1] {
                 let (bytes, range) = (&data[start..part.end], first..part.sequences);
@@ -125,6 +119,18 @@ impl Splitter {
                 last,
                 &mut output[written..],
             )
+    }
+
+    /// Out of line, so that its counts are off the stack while blocks are written.
+    #[inline(never)]
+    fn split(&mut self, data: &[u8], sequences: &Sequences) {
+        zcodecs_simd::dispatch(
+            #[inline(always)]
+            || {
+                self.cut(data, sequences);
+                self.join();
+            },
+        );
     }
 
     /// Makes a part of each cell. A match is never cut, so a part may run on into later cells.

@@ -91,16 +91,9 @@ impl Trees {
         }
     }
 
-    /// Inserts the positions from `start` to `end`, and lists their matches, which may run to the window's end.
+    /// Inserts the positions of `window[start..]`, and lists their matches.
     #[inline(always)]
-    pub fn search(
-        &mut self,
-        cpu: impl Vectors,
-        window: &[u8],
-        start: usize,
-        end: usize,
-        found: &mut Matches,
-    ) {
+    pub fn search(&mut self, cpu: impl Vectors, window: &[u8], start: usize, found: &mut Matches) {
         let Optimal {
             roots_log,
             triples_log,
@@ -124,10 +117,11 @@ impl Trees {
             triples: &mut self.triples,
             nodes: self.nodes[..1 << nodes_log].as_flattened_mut(),
         };
+        let end = window.len();
         let starts = &mut found.starts[..=end - start];
         let (mut position, mut count) = (start, 0);
         let mut last_hit = start;
-        while position < end.min(window.len().saturating_sub(7)) {
+        while position + size_of::<u64>() <= end {
             starts[position - start] = count as u32;
             let list = found.matches[count..].first_chunk_mut().expect("room was left");
             let mut listed = forest.insert(cpu, position, list);
