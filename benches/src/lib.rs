@@ -16,8 +16,6 @@ pub fn jobs() -> Vec<Job> {
         jobs_blosc::jobs,
         #[cfg(feature = "checksums")]
         jobs_checksums::jobs,
-        #[cfg(feature = "filters")]
-        jobs_filters::jobs,
         #[cfg(feature = "bz2")]
         jobs_bz2::jobs,
         #[cfg(feature = "lzma")]

@@ -1,5 +1,0 @@
-use harness::Job;
-
-pub fn jobs() -> Vec<Job> {
-    Vec::new()
-}

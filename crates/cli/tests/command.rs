@@ -1,0 +1,225 @@
+//! The command as a person runs it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/air_temperature.zarr");
+
+/// A temporary folder to run in. It starts with the sample array as `old`, in 12 chunks.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        assert!(folder.command("recode --chunks 16,20,25 --codecs zstd:1,crc32c").args([SAMPLE, "old"]).output().unwrap().status.success());
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_zcodecs"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command
+    }
+
+    fn does(&self, arguments: &str) -> Vec<u8> {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
+        stdout
+    }
+
+    fn says(&self, arguments: &str) -> String {
+        String::from_utf8(self.does(arguments)).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, code: i32, words: &str) -> String {
+        let Output { status, stderr, .. } = self.command(arguments).output().unwrap();
+        let message = String::from_utf8(stderr).unwrap();
+        assert!(status.code() == Some(code) && message.contains(words), "{arguments}: {status}, {message}");
+        message
+    }
+
+    fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+}
+
+#[test]
+fn the_sample_has_the_values_that_zarr_python_wrote() {
+    let folder = Folder::new();
+    // From zlib.crc32 of zarr-python's reading.
+    assert_eq!(zcodecs::crc32::checksum(&folder.does("read old -o -")), 0x2c81_a40d);
+}
+
+#[test]
+fn recoding_keeps_the_values_on_any_number_of_threads() {
+    let folder = Folder::new();
+    for codecs in ["bytes:big", "transpose:2x1x0,shard:5x5x4,blosc:zstd:1", r#"["numcodecs.pcodec"]"#] {
+        let chunks = [1, 3].map(|threads| {
+            assert!(folder.says(&format!("recode old new --force --codecs {codecs} --threads {threads}")).contains("ratio"));
+            fs::read(folder.path("new/c/1/1/0")).unwrap()
+        });
+        assert_eq!(chunks[0], chunks[1]);
+        assert_eq!(folder.does("read new --region 3:40,7,:30 -o -"), folder.does("read old --region 3:40,7:8,0:30 -o -"));
+        folder.does("check new --data");
+    }
+}
+
+#[test]
+fn wrong_calls_exit_with_2_and_leave_nothing() {
+    let folder = Folder::new();
+    folder.refuses("read old --region 0:49,:,: -o out", 2, "`0:49` is not a range within 0:48");
+    folder.refuses("read old --region 0:1 -o out", 2, "3 axes");
+    folder.refuses("recode old new --codecs zstd:23", 2, "level");
+    folder.refuses("recode old new --codecs zstd,transpose:0x1x2", 2, "must come before");
+    folder.refuses("recode old new --codecs shard:7x7x7 --chunks 8,8,8", 2, "does not divide");
+    folder.refuses("recode old new --chunks 4,4", 2, "--chunks");
+    folder.refuses("write old/zarr.json new", 2, "--metadata");
+    folder.refuses("compress --codec gzip --long 20 old/zarr.json -o out", 2, "only to zstd");
+    assert_eq!(folder.names(), ["old"]);
+}
+
+#[test]
+fn nothing_is_replaced_without_force_and_the_source_never() {
+    let folder = Folder::new();
+    folder.write("notes/keep", "mine");
+    folder.does("recode old new");
+    folder.refuses("recode old new", 2, "--force");
+    folder.refuses("read old -o notes/keep", 2, "--force");
+    folder.refuses("recode old notes --force", 2, "never replaced");
+    folder.refuses("recode old old --force", 2, "overlaps");
+    folder.refuses("recode old new/../old/inside", 2, "overlaps");
+    folder.refuses("read old -o old/c/0/0/0 --force", 2, "overlaps");
+    assert_eq!(fs::read(folder.path("notes/keep")).unwrap(), b"mine");
+    folder.does("check old --data");
+}
+
+#[test]
+fn a_bad_chunk_is_named_and_spoils_no_output() {
+    let folder = Folder::new();
+    folder.does("recode old new");
+    let before = folder.does("read new -o -");
+    folder.write("old/c/2/1/0", "short");
+    folder.write("old/c/0/0/1", "");
+    folder.refuses("recode old new --force --codecs gzip", 1, "chunk c/0/0/1");
+    folder.refuses("read old -o out.npy", 1, "chunk c/0/0/1");
+    assert_eq!((folder.names(), folder.does("read new -o -")), (vec!["new".into(), "old".into()], before));
+
+    folder.does("check old");
+    folder.does("read old --region 16:32,:,: -o -");
+    let message = folder.refuses("check old --data", 1, "found 2 problems");
+    assert!(message.contains("c/2/1/0") && message.contains("c/0/0/1"), "{message}");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_chunk_is_not_taken_for_a_missing_one() {
+    let folder = Folder::new();
+    fs::remove_dir_all(folder.path("old/c/2")).unwrap();
+    assert_eq!(folder.does("read old --region 40,0,0 -o -"), [0; 4]);
+    std::os::unix::fs::symlink("elsewhere", folder.path("old/c/2")).unwrap();
+    folder.refuses("read old --region 40,0,0 -o -", 1, "leads nowhere");
+    fs::remove_file(folder.path("old/c/0/0/0")).unwrap();
+    fs::create_dir(folder.path("old/c/0/0/0")).unwrap();
+    folder.refuses("read old --region 0,0,0 -o -", 1, "not a regular file");
+}
+
+#[test]
+fn a_killed_run_leaves_no_array() {
+    let folder = Folder::new();
+    let endless = json!({
+        "zarr_format": 2, "shape": [1u64 << 50], "chunks": [1 << 20], "dtype": "|u1", "order": "C", "fill_value": 0,
+        "filters": null, "compressor": null,
+    });
+    folder.write("endless/.zarray", endless.to_string());
+    let mut child = folder.command("recode endless new --store-empty-chunks").stdout(Stdio::null()).spawn().unwrap();
+    let staged = || folder.names().first().map(|name| folder.path(name).join("new")).filter(|path| path.join("c/1").exists());
+    let unfinished = std::iter::repeat_with(staged).find(|found| found.is_some() || child.try_wait().unwrap().is_some());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(!unfinished.flatten().unwrap().join("zarr.json").exists() && !Path::exists(&folder.path("new")));
+}
+
+#[test]
+fn groups_are_walked_and_their_text_stays_text() {
+    let folder = Folder::new();
+    folder.write("group/zarr.json", "{\"zarr_format\": 3, \"node_type\": \"group\", \"attributes\": {\"a\": \"\u{9b}2J\"}}");
+    folder.does("recode old group/deep/er");
+    let info = folder.says("info group");
+    assert!(info.contains("48 x 37 x 49") && info.contains("12 of 12 stored") && info.contains(r"\u{9b}2J"), "{info}");
+    folder.does("recode group copy --codecs lz4");
+    assert_eq!(folder.does("read copy/deep/er -o -"), folder.does("read old -o -"));
+    folder.refuses("read group -o -", 2, "is a group");
+
+    folder.write("group/bad/zarr.json", r#"{"zarr_format": 3, "node_type": "table"}"#);
+    folder.refuses("check group", 1, "node_type");
+}
+
+#[test]
+fn an_ambiguous_shuffle_is_read_either_way_on_request() {
+    let folder = Folder::new();
+    let zarray = json!({
+        "zarr_format": 2, "shape": [2], "chunks": [2], "dtype": "<u2", "order": "C", "fill_value": 0,
+        "filters": [{ "id": "shuffle", "elementsize": "0" }], "compressor": null,
+    });
+    folder.write("nc/.zarray", zarray.to_string());
+    folder.write("nc/0", [1, 2, 3, 4]);
+    folder.refuses("read nc -o -", 1, "--elementsize-0");
+    assert_eq!(folder.does("read nc -o - --elementsize-0 item-size"), [1, 3, 2, 4]);
+    assert_eq!(folder.does("read nc -o - --elementsize-0 no-shuffle"), [1, 2, 3, 4]);
+}
+
+#[test]
+fn strings_come_out_in_c_order_when_blocks_do_not() {
+    let folder = Folder::new();
+    let zarray = json!({
+        "zarr_format": 2, "shape": [3, 100_000], "chunks": [3, 9000], "dtype": "|O", "order": "F", "fill_value": "",
+        "filters": [{ "id": "vlen-utf8" }], "compressor": null,
+    });
+    let mut raw = 300_000u32.to_le_bytes().to_vec();
+    for text in (0..300_000).map(|number| number.to_string()) {
+        raw.extend([&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat());
+    }
+    folder.write("metadata", zarray.to_string());
+    folder.write("raw", &raw);
+    folder.does("write raw text --metadata metadata");
+    assert!(folder.does("read text -o -") == raw);
+    folder.write("raw", &raw[..raw.len() - 1]);
+    folder.refuses("write raw text --metadata metadata --force", 1, "element 299999");
+}
+
+#[test]
+fn compare_ranks_chains_by_ratio() {
+    let table = Folder::new().says("compare old --codecs bytes --codecs bitround:4,zstd");
+    let names: Vec<_> = table.lines().skip(2).map(|line| line.rsplit("  ").next().unwrap()).collect();
+    assert_eq!(names, ["bitround:4,zstd (lossy)", "(as stored)", "bytes"]);
+}
+
+#[test]
+fn a_cut_stream_and_a_large_window_are_refused() {
+    let folder = Folder::new();
+    folder.write("text", "hello world");
+    let frame = folder.does("compress --codec zstd:1:true text -o -");
+    assert_eq!(frame, b"\x28\xb5\x2f\xfd\x24\x0b\x59\0\0hello world\x68\x69\x1e\xb2");
+    folder.write("cut", &frame[..frame.len() - 1]);
+    folder.refuses("decompress --codec zstd cut -o out", 1, "cut: zstd");
+    folder.write("wide", b"\x28\xb5\x2f\xfd\0\x90\x09\0\0!");
+    folder.refuses("decompress --codec zstd wide -o out", 1, "--long");
+    assert_eq!(folder.does("decompress --codec zstd --long 28 wide -o -"), b"!");
+    assert!(!folder.path("out").exists());
+}
