@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use zcodecs::json::Strictness;
 use zcodecs::{
-    ArrayMetadata, ArrayViewMut, Attributes, Limits, NodeMetadata, PartialRead, Registry, Scratch, memory,
+    ArrayMetadata, ArrayViewMut, Attributes, Limits, NodeMetadata, PartialRead, Registry, Scratch,
+    ZarrFormat, memory,
 };
 
 use crate::failure::{Failure, Place, Result};
@@ -54,15 +55,50 @@ fn require_node(folder: &Path) -> Result<PathBuf> {
     metadata_file(folder).ok_or(Failure::Data(why)).at(folder)
 }
 
+/// A node without its Zarr v2 attributes, which its values do not depend on.
+pub fn open_values(folder: &Path, registry: &Registry, strictness: Strictness) -> Result<NodeMetadata> {
+    let file = require_node(folder)?;
+    let node =
+        NodeMetadata::from_json(&read_document(&file, registry.limits()).at(&file)?, registry, strictness)
+            .at(&file)?;
+    if let NodeMetadata::Array(array) = &node
+        && array.format() == ZarrFormat::V2
+    {
+        check_separator(folder, array).at(&file)?;
+    }
+    Ok(node)
+}
+
 pub fn open_node(folder: &Path, registry: &Registry, strictness: Strictness) -> Result<NodeMetadata> {
-    let (file, attributes_file) = (require_node(folder)?, folder.join(".zattrs"));
-    let json = read_document(&file, registry.limits()).at(&file)?;
-    let node = NodeMetadata::from_json(&json, registry, strictness).at(&file)?;
-    if file.ends_with("zarr.json") || attributes_file.symlink_metadata().is_err() {
+    let (node, file) = (open_values(folder, registry, strictness)?, folder.join(".zattrs"));
+    if folder.join("zarr.json").exists() || file.symlink_metadata().is_err() {
         return Ok(node);
     }
-    let json = read_document(&attributes_file, registry.limits()).at(&attributes_file)?;
-    Ok(node.with_v2_attributes(Attributes::from_json(&json, registry.limits()).at(&attributes_file)?))
+    let json = read_document(&file, registry.limits()).at(&file)?;
+    Ok(node.with_v2_attributes(Attributes::from_json(&json, registry, strictness).at(&file)?))
+}
+
+/// Older writers did not record the separator. With the wrong one every chunk would seem to be absent.
+fn check_separator(folder: &Path, array: &ArrayMetadata) -> Result<()> {
+    let rank = array.grid().shape().len();
+    let (other, other_parts) = if array.chunk_key(&[0, 0]).contains('/') { ('.', rank) } else { ('/', 1) };
+    // A few entries show how all are named.
+    let names = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(16)
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    let fits_other = |name: &String| {
+        name.split('.').count() == other_parts && name.split('.').all(|part| part.parse::<u64>().is_ok())
+    };
+    match names.into_iter().find(fits_other).filter(|_| rank > 1) {
+        Some(name) => Err(Failure::Data(format!(
+            "dimension_separator: should be \"{other}\", to judge by `{name}` beside it"
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// The folders of `root` and of every array and group below it, parents first.
@@ -109,7 +145,7 @@ pub struct StoredArray {
 
 impl StoredArray {
     pub fn open(folder: &Path, registry: &Registry) -> Result<Self> {
-        match open_node(folder, registry, Strictness::Tolerant)? {
+        match open_values(folder, registry, Strictness::Tolerant)? {
             NodeMetadata::Array(metadata) => Ok(Self { folder: folder.into(), metadata }),
             _ => Err(Failure::Usage("is a group; `zcodecs info` lists its arrays".into())).at(folder),
         }

@@ -15,7 +15,15 @@ struct Folder(TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
-        assert!(folder.command("recode --chunks 16,20,25 --codecs zstd:1,crc32c").args([SAMPLE, "old"]).output().unwrap().status.success());
+        assert!(
+            folder
+                .command("recode --chunks 16,20,25 --codecs zstd:1,crc32c")
+                .args([SAMPLE, "old"])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
         folder
     }
 
@@ -48,7 +56,10 @@ impl Folder {
     }
 
     fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = fs::read_dir(&self.0)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -71,11 +82,18 @@ fn recoding_keeps_the_values_on_any_number_of_threads() {
     let folder = Folder::new();
     for codecs in ["bytes:big", "transpose:2x1x0,shard:5x5x4,blosc:zstd:1", r#"["numcodecs.pcodec"]"#] {
         let chunks = [1, 3].map(|threads| {
-            assert!(folder.says(&format!("recode old new --force --codecs {codecs} --threads {threads}")).contains("ratio"));
+            assert!(
+                folder
+                    .says(&format!("recode old new --force --codecs {codecs} --threads {threads}"))
+                    .contains("ratio")
+            );
             fs::read(folder.path("new/c/1/1/0")).unwrap()
         });
         assert_eq!(chunks[0], chunks[1]);
-        assert_eq!(folder.does("read new --region 3:40,7,:30 -o -"), folder.does("read old --region 3:40,7:8,0:30 -o -"));
+        assert_eq!(
+            folder.does("read new --region 3:40,7,:30 -o -"),
+            folder.does("read old --region 3:40,7:8,0:30 -o -")
+        );
         folder.does("check new --data");
     }
 }
@@ -147,9 +165,17 @@ fn a_killed_run_leaves_no_array() {
         "filters": null, "compressor": null,
     });
     folder.write("endless/.zarray", endless.to_string());
-    let mut child = folder.command("recode endless new --store-empty-chunks").stdout(Stdio::null()).spawn().unwrap();
-    let staged = || folder.names().first().map(|name| folder.path(name).join("new")).filter(|path| path.join("c/1").exists());
-    let unfinished = std::iter::repeat_with(staged).find(|found| found.is_some() || child.try_wait().unwrap().is_some());
+    let mut child =
+        folder.command("recode endless new --store-empty-chunks").stdout(Stdio::null()).spawn().unwrap();
+    let staged = || {
+        folder
+            .names()
+            .first()
+            .map(|name| folder.path(name).join("new"))
+            .filter(|path| path.join("c/1").exists())
+    };
+    let unfinished =
+        std::iter::repeat_with(staged).find(|found| found.is_some() || child.try_wait().unwrap().is_some());
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(!unfinished.flatten().unwrap().join("zarr.json").exists() && !Path::exists(&folder.path("new")));
@@ -158,10 +184,16 @@ fn a_killed_run_leaves_no_array() {
 #[test]
 fn groups_are_walked_and_their_text_stays_text() {
     let folder = Folder::new();
-    folder.write("group/zarr.json", "{\"zarr_format\": 3, \"node_type\": \"group\", \"attributes\": {\"a\": \"\u{9b}2J\"}}");
+    folder.write(
+        "group/zarr.json",
+        "{\"zarr_format\": 3, \"node_type\": \"group\", \"attributes\": {\"a\": \"\u{9b}2J\"}}",
+    );
     folder.does("recode old group/deep/er");
     let info = folder.says("info group");
-    assert!(info.contains("48 x 37 x 49") && info.contains("12 of 12 stored") && info.contains(r"\u{9b}2J"), "{info}");
+    assert!(
+        info.contains("48 x 37 x 49") && info.contains("12 of 12 stored") && info.contains(r"\u{9b}2J"),
+        "{info}"
+    );
     folder.does("recode group copy --codecs lz4");
     assert_eq!(folder.does("read copy/deep/er -o -"), folder.does("read old -o -"));
     folder.refuses("read group -o -", 2, "is a group");
@@ -222,4 +254,21 @@ fn a_cut_stream_and_a_large_window_are_refused() {
     folder.refuses("decompress --codec zstd wide -o out", 1, "--long");
     assert_eq!(folder.does("decompress --codec zstd --long 28 wide -o -"), b"!");
     assert!(!folder.path("out").exists());
+}
+
+#[test]
+fn v2_chunks_under_the_other_separator_are_noticed() {
+    let folder = Folder::new();
+    let mut zarray = json!({
+        "zarr_format": 2, "shape": [1, 2], "chunks": [1, 2], "dtype": "|u1", "order": "C", "fill_value": 0,
+        "filters": null, "compressor": null,
+    });
+    folder.write("nested/.zarray", zarray.to_string());
+    folder.write("nested/.zattrs", "not JSON");
+    folder.write("nested/0/0", [1, 2]);
+    folder.refuses("read nested -o -", 1, "dimension_separator: should be \"/\"");
+    zarray["dimension_separator"] = "/".into();
+    folder.write("nested/.zarray", zarray.to_string());
+    assert_eq!(folder.does("read nested -o -"), [1, 2]);
+    folder.refuses("check nested", 1, ".zattrs");
 }

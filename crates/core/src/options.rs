@@ -10,6 +10,9 @@ use crate::{Error, ErrorKind, Result, Size};
 pub struct CodecOptions {
     /// Whether decoding verifies checksums. Default: true.
     pub validate_checksums: bool,
+    /// Whether decoding refuses chunks that break their format in a harmless way, such as bytes after a
+    /// frame, with [`ErrorKind::Deviation`]. Default: false.
+    pub refuse_deviations: bool,
     /// Whether a chunk that holds only the fill value is stored. Default: false.
     pub store_empty_chunks: bool,
     /// How many threads to use, with the `threads` feature. Default: 0, the size of rayon's pool.
@@ -25,10 +28,22 @@ impl Default for CodecOptions {
     fn default() -> Self {
         Self {
             validate_checksums: true,
+            refuse_deviations: false,
             store_empty_chunks: false,
             concurrent_target: 0,
             chunk_concurrent_minimum: 4,
             experimental_partial_encoding: false,
+        }
+    }
+}
+
+impl CodecOptions {
+    /// For a decoder: fails with `message` if deviations are refused and `is_found` says that there is one.
+    pub fn check_deviation(&self, is_found: impl FnOnce() -> bool, message: &'static str) -> Result<()> {
+        if self.refuse_deviations && is_found() {
+            Err(Error::new(ErrorKind::Deviation, message))
+        } else {
+            Ok(())
         }
     }
 }

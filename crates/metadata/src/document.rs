@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use serde_json::value::RawValue;
-use zcodecs_core::json::{Member, Value};
-use zcodecs_core::{Error, ErrorKind, Limits, Result};
+use zcodecs_core::json::{Member, Parser, Strictness, Value};
+use zcodecs_core::{Error, ErrorKind, Limits, Registry, Result};
 
 /// A node's attributes: a JSON object, kept as it was written, so that no number or key order changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +22,12 @@ impl Default for Attributes {
 
 impl Attributes {
     /// Reads a JSON object, such as a `.zattrs` file.
-    pub fn from_json(json: &[u8], limits: &Limits) -> Result<Self> {
-        Ok(Self(Document::parse(json, limits)?.text.trim().into()))
+    pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
+        let document = Document::parse(json, registry.limits())?;
+        Parser::run(registry, &document.value, strictness, |root| {
+            document.note_deviations(&root);
+            Some(Self(document.text.trim().into()))
+        })
     }
 
     /// The JSON text. As in Python's JSON, it may hold a bare `NaN` or `Infinity`.

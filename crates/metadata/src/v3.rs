@@ -50,8 +50,12 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     let grid_member = root.get("chunk_grid").required();
     let grid = read_grid(&grid_member, shape.as_deref());
     let keys = ChunkKeyEncoding::read(&root.get("chunk_key_encoding").required());
-    let list = root.get("codecs").required();
-    let codecs = list.chain();
+    // A draft of the specification made little-endian `bytes` the default, and some writers relied on it.
+    let list = root.get("codecs");
+    let codecs = match list.clone().encoder_only().required().value() {
+        Some(_) => list.chain_or(Some(Box::new(BytesCodec::little()))),
+        None => Some(CodecChain::new(BytesCodec::little())),
+    };
     let fill_member = root.get("fill_value").required();
     let fill_value =
         data_type.as_ref().and_then(|data_type| read_fill_value(&fill_member, data_type, codecs.as_ref()));
@@ -96,6 +100,10 @@ fn read_fill_value(
     data_type: &DataType,
     codecs: Option<&CodecChain>,
 ) -> Option<FillValue> {
+    if member.value()?.is_null() && matches!(data_type, DataType::Float(_) | DataType::Complex(_)) {
+        member.refuse("cannot be null in Zarr v3, and for floats writers have meant both NaN and zero by it");
+        return None;
+    }
     if member.value()?.is_null() {
         member.tolerate("cannot be null in Zarr v3, and is taken to be zero");
         return member.accept(FillValue::zero(data_type));

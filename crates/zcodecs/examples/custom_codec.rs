@@ -2,7 +2,9 @@
 
 use zcodecs::json::{Config, FromConfig, Strictness, Value, json};
 use zcodecs::memory::output_prefix;
-use zcodecs::{ArrayBytes, ArrayMetadata, BytesToBytesCodec, CustomType, DataType, NamedCodec, Result, Scratch};
+use zcodecs::{
+    ArrayBytes, ArrayMetadata, BytesToBytesCodec, CustomType, DataType, NamedCodec, Result, Scratch,
+};
 
 /// Replaces each byte by its difference from the one `distance` before it.
 #[derive(Clone, Debug)]
@@ -88,7 +90,8 @@ fn main() -> Result<()> {
     let array = ArrayMetadata::from_json(ZARR_JSON.as_bytes(), &registry, Strictness::Strict)?;
 
     let pixels: Vec<[u8; 3]> = (0..64).flat_map(|y| (0..64).map(move |x| [4 * x, 4 * y, x + y])).collect();
-    let shard = array.chain().encode(&ArrayBytes::from_elements(&[64, 64], array.data_type().clone(), &pixels)?)?;
+    let shard =
+        array.chain().encode(&ArrayBytes::from_elements(&[64, 64], array.data_type().clone(), &pixels)?)?;
     println!("{} bytes of pixels take {} in the shard", 3 * pixels.len(), shard.len());
 
     let corner = zcodecs::EncodedChunk::new(array.chain(), shard).decode_region(&[63..64, 62..64])?;

@@ -19,16 +19,23 @@ macro_rules! add_codecs {
 }
 
 /// Other writers' names for codecs that store the same bytes.
-const ALIASES: [(&str, &str); 8] = [
+const ALIASES: [(&str, &str); 7] = [
     ("endian", "bytes"),
-    ("numcodecs.imagecodecs_blosc", "numcodecs.blosc"),
-    ("numcodecs.imagecodecs_blosc2", "numcodecs.blosc"),
-    ("numcodecs.imagecodecs_bz2", "numcodecs.bz2"),
-    ("numcodecs.imagecodecs_deflate", "numcodecs.zlib"),
-    ("numcodecs.imagecodecs_lzma", "numcodecs.lzma"),
-    ("numcodecs.imagecodecs_zlib", "numcodecs.zlib"),
-    ("numcodecs.imagecodecs_zstd", "numcodecs.zstd"),
+    ("zarrs.zfp", "zfp"),
+    ("https://codec.zarrs.dev/array_to_bytes/bitround", "bitround"),
+    ("https://codec.zarrs.dev/array_to_bytes/pcodec", "numcodecs.pcodec"),
+    ("https://codec.zarrs.dev/array_to_bytes/zfp", "zfp"),
+    ("https://codec.zarrs.dev/array_to_bytes/zfpy", "numcodecs.zfpy"),
+    ("https://codec.zarrs.dev/bytes_to_bytes/fletcher32", "numcodecs.fletcher32"),
 ];
+
+/// Adds imagecodecs' names, which are the same in Zarr v3 and as v2 ids.
+macro_rules! add_imagecodecs {
+    ($registry:ident; $($theirs:literal => $ours:literal),+) => {$(
+        $registry.add_alias(concat!("imagecodecs_", $theirs), concat!("numcodecs.", $ours));
+        $registry.add_alias(concat!("numcodecs.imagecodecs_", $theirs), concat!("numcodecs.", $ours));
+    )+};
+}
 
 /// A new registry with every codec of this build, to which you may add your own.
 pub fn registry() -> Registry {
@@ -74,6 +81,10 @@ pub fn registry() -> Registry {
     }
     for (alias, name) in ALIASES {
         registry.add_alias(alias, name);
+    }
+    add_imagecodecs! { registry;
+        "blosc" => "blosc", "blosc2" => "blosc", "bz2" => "bz2", "deflate" => "zlib", "lzma" => "lzma",
+        "zlib" => "zlib", "zlibng" => "zlib", "zstd" => "zstd"
     }
     registry.add_refusal("numcodecs.pickle", "is never supported: unpickling runs code from the data");
     for name in ["numcodecs.json2", "numcodecs.msgpack2", "numcodecs.base64"] {

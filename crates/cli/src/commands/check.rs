@@ -8,7 +8,7 @@ use zcodecs::{ArrayViewMut, NodeMetadata, Scratch};
 
 use crate::arguments::Context;
 use crate::failure::{Failure, Result};
-use crate::store::{StoredArray, open_node, walk_nodes};
+use crate::store::{StoredArray, open_node, open_values, walk_nodes};
 use crate::terminal::{progress, say};
 
 /// Hold the metadata of an array or a group to the specifications, and list every problem
@@ -32,12 +32,14 @@ impl Check {
             failure.report();
         };
         let mut chunks = 0;
+        scratch.options_mut().refuse_deviations = true;
         for folder in walk_nodes(&self.path, registry)? {
             if let Err(failure) = open_node(&folder, registry, Strictness::Strict) {
                 report(failure);
             }
             if self.data
-                && let Ok(NodeMetadata::Array(metadata)) = open_node(&folder, registry, Strictness::Tolerant)
+                && let Ok(NodeMetadata::Array(metadata)) =
+                    open_values(&folder, registry, Strictness::Tolerant)
             {
                 match decode_chunks(&StoredArray { folder, metadata }, scratch, &report) {
                     Ok(count) => chunks += count,

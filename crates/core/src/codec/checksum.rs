@@ -58,6 +58,7 @@ fn verified<'a>(codec: &impl ChecksumCodec, encoded: &'a [u8], scratch: &Scratch
                 format!("the stored checksum is {stored:#010x}, and the data gives {computed:#010x}");
             return Err(Error::new(ErrorKind::Checksum, message).at_byte(offset as u64));
         }
+        scratch.options().check_deviation(|| stored != computed, "the checksum is in an outdated form")?;
     }
     Ok(data)
 }

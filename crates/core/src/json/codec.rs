@@ -18,7 +18,14 @@ impl Member<'_> {
     pub fn codec(&self) -> Option<Codec> {
         let name = self.extension_name()?;
         let (name, read) = name.look_up(name.string()?)?;
-        Member { codec: Some(name), ..self.clone() }.configuration(name, read)
+        Member { codec: Some(name), ..self.clone() }.configuration(name, |config| {
+            let id = config.as_member().get("id");
+            if id.value.and_then(Value::as_str).is_some_and(|id| name.strip_prefix("numcodecs.") == Some(id))
+            {
+                config.member("id").tolerate("repeats the name");
+            }
+            read(config)
+        })
     }
 
     /// A Zarr v2 codec: an object with an `id` beside its settings.
@@ -36,13 +43,23 @@ impl Member<'_> {
     ///
     /// After a fatal problem there may still be a chain, which cannot run, so that binding it can find more.
     pub fn chain(&self) -> Option<CodecChain> {
+        self.chain_or(None)
+    }
+
+    /// [`chain`](Self::chain), in which a list with no serializer is a deviation that stands for `default`.
+    pub fn chain_or(&self, default: Option<Box<dyn ArrayToBytesCodec>>) -> Option<CodecChain> {
         let list = self.nested()?;
         let entries = list.list()?;
         self.within_limit("the number of codecs", entries.len(), "codecs", self.limits().codecs)?;
-        let parsed: Vec<_> = entries.map(|entry| Member { codec: None, ..entry }.codec()).collect();
+        let mut parsed: Vec<_> = entries.map(|entry| Member { codec: None, ..entry }.codec()).collect();
 
         let is_serializer = |codec: &Option<Codec>| matches!(codec, Some(Codec::Serializer(_)));
         let first_gap = parsed.iter().position(Option::is_none);
+        if let Some(default) = default.filter(|_| first_gap.is_none() && !parsed.iter().any(is_serializer)) {
+            self.tolerate("a chain needs an array-to-bytes codec, such as `bytes`");
+            let filters = parsed.iter().take_while(|codec| matches!(codec, Some(Codec::Filter(_)))).count();
+            parsed.insert(filters, Some(Codec::Serializer(default)));
+        }
         let serializer = parsed.iter().position(is_serializer);
         // Past a gap that comes before the serializer, nothing is known of the chunk.
         let cut = first_gap.filter(|&gap| serializer.is_none_or(|serializer| gap < serializer));

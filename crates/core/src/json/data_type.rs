@@ -19,6 +19,9 @@ impl Member<'_> {
             member.configuration(name, read)
         } else if let Some((name, read)) = CONFIGURED.iter().find(|(known, _)| *known == name) {
             member.configuration(name, read)
+        } else if name == "binary" {
+            name_member.tolerate("\"binary\" is an older name for `bytes`");
+            Some(DataType::Bytes)
         } else if let Some(data_type) = DataType::from_name(name) {
             member.configuration("", |_| Some(data_type))
         } else {

@@ -82,6 +82,12 @@ impl Member<'_> {
             DataType::FixedUtf32(_) => {
                 padded(self.string()?.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect())
             }
+            DataType::FixedBytes(_)
+                if let Some(text) = value.as_str().filter(|text| BASE64_STANDARD.decode(text).is_err()) =>
+            {
+                self.tolerate("expected base64, found plain text");
+                padded(text.into())
+            }
             DataType::FixedBytes(_) => padded(self.bytes()?),
             DataType::Struct(fields) if value.is_object() => self.fields(fields),
             DataType::Bytes => self.bytes(),
@@ -99,7 +105,12 @@ impl Member<'_> {
     }
 
     fn real(&self, data_type: &DataType) -> Option<Vec<u8>> {
-        let mut number = self.number()?;
+        let mut member = self.clone();
+        if let Some([only]) = self.value?.as_array().map(Vec::as_slice) {
+            self.tolerate("expected a number, found a list of one");
+            member.value = Some(only);
+        }
+        let mut number = member.number()?;
         if let (DataType::Int(_), Number::Float(float)) = (data_type, number)
             && let Some(integer) = loose_integer(&float.into())
         {

@@ -159,8 +159,12 @@ impl<'a> Member<'a> {
         self.list()?.map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// What `read` makes of each item of a list that has one for each axis.
-    pub fn axes<T>(&self, read: impl FnMut(Self) -> Option<T>) -> Option<Vec<T>> {
+    /// What `read` makes of each item of a list that has one for each axis. A lone number is a deviation.
+    pub fn axes<T>(&self, mut read: impl FnMut(Self) -> Option<T>) -> Option<Vec<T>> {
+        if self.value?.is_u64() {
+            self.tolerate("expected a list, found a lone number");
+            return read(self.clone()).map(|item| [item].into());
+        }
         let rank = self.value?.as_array().map_or(0, Vec::len);
         self.within_limit("the number of axes", rank, "rank", MAX_RANK)?;
         self.list_of(read)

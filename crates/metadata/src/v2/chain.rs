@@ -7,7 +7,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use zcodecs_bytes::BytesCodec;
-use zcodecs_core::json::Member;
+use zcodecs_core::json::{Member, json};
 use zcodecs_core::{BoundChain, ChunkSpec, Codec, CodecChain, Error, NumpyType};
 use zcodecs_transpose::TransposeCodec;
 
@@ -25,7 +25,14 @@ impl<'a> Stages<'a> {
         });
         let read = |member: Member<'a>| Some((member.v2_codec()?, member));
         let filters = if filters.value().is_some() { filters.list_of(read) } else { Some(Vec::new()) };
-        let compressor = if compressor.value().is_some() { Some(read(compressor)?) } else { None };
+        let compressor = match compressor.value() {
+            Some(value) if *value == json!({ "type": "raw" }) => {
+                compressor.tolerate("is N5's spelling of null");
+                None
+            }
+            Some(_) => Some(read(compressor)?),
+            None => None,
+        };
         Some(Self(filters?.into_iter().chain(compressor).collect()))
     }
 

@@ -69,7 +69,19 @@ fn read_type(dtype: &Member<'_>, first: Option<&Codec>) -> Option<NumpyType> {
             dtype.tolerate("should be \"|O\", since the first filter stores elements of any length");
             data_type
         }
-        _ => return dtype.numpy_type(),
+        _ => {
+            let stored_type = dtype.numpy_type()?;
+            let has_order = |text: &str| {
+                text.starts_with(['<', '>']) || stored_type.type_string().as_deref() == Some(text)
+            };
+            // NumPy has no spelling for types such as bfloat16, so their Zarr v3 name is the only one.
+            if stored_type.type_string().is_some()
+                && dtype.value()?.as_str().is_some_and(|text| !has_order(text))
+            {
+                dtype.tolerate("gives no byte order, and is taken to be little-endian");
+            }
+            return Some(stored_type);
+        }
     };
     Some(NumpyType::new(data_type, Endian::Little))
 }

@@ -1,7 +1,7 @@
 //! Metadata documents: every problem with its path, the deviations that reading accepts, and Zarr v2.
 
 use zcodecs::json::{FromConfig, Strictness, Value, json};
-use zcodecs::{ArrayBytes, ArrayMetadata, Attributes, ErrorKind, NamedCodec, NodeMetadata, Result};
+use zcodecs::{ArrayBytes, ArrayMetadata, Attributes, DataType, ErrorKind, NamedCodec, NodeMetadata, Result};
 use zcodecs_library_tests::*;
 
 fn changed(mut document: Value, changes: Value) -> Value {
@@ -81,7 +81,18 @@ fn deviations_are_read_and_still_reported() {
             v3(json!({ "codecs": [little(), { "name": "crc32c", "configuration": null }] })),
             "codecs[1].configuration",
         ),
+        (v3(json!({ "codecs": [] })), "codecs"),
+        (
+            v3(json!({ "codecs": [little(), codec("numcodecs.shuffle", json!({ "id": "shuffle" }))] })),
+            "codecs[1].configuration.id",
+        ),
+        (v3(json!({ "codecs": [little(), "imagecodecs_zstd"] })), "codecs[1]"),
         (v3(json!({ "fill_value": 1.0 })), "fill_value"),
+        (v2(json!({ "fill_value": [-32767] })), "fill_value"),
+        (v2(json!({ "dtype": "|S2", "fill_value": "x" })), "fill_value"),
+        (v2(json!({ "dtype": "u2" })), "dtype"),
+        (v2(json!({ "shape": 2, "chunks": [1] })), "shape"),
+        (v2(json!({ "compressor": { "type": "raw" } })), "compressor"),
         (v3(json!({ "fill_value": "7" })), "fill_value"),
         (v3(json!({ "fill_value": null })), "fill_value"),
         (v3(json!({ "fill_value": 0, "data_type": "bool" })), "fill_value"),
@@ -101,6 +112,37 @@ fn deviations_are_read_and_still_reported() {
 }
 
 #[test]
+fn deviations_give_the_values_that_their_writers_meant() {
+    let read = |document| open(&document, Strictness::Tolerant).unwrap();
+    assert_eq!(*read(v2(json!({ "fill_value": [-32767] }))).fill_value(), (-32767i16).into());
+    assert_eq!(read(v2(json!({ "dtype": "|S2", "fill_value": "x" }))).fill_value().as_bytes(), b"x\0");
+    assert_eq!(read(v2(json!({ "shape": 5, "chunks": 2 }))).grid().counts(), [3]);
+
+    let (plain, gzip) = ([1, 0, 2, 0, 3, 0, 4, 0], codec("gzip", json!({ "level": 1 })));
+    let encode = |entry: &Value| {
+        bind(&json!(["bytes", entry]), &spec(&[8], DataType::UINT8))
+            .encode(&ArrayBytes::from_slice(&[8], &plain).unwrap())
+            .unwrap()
+    };
+    let zlib = json!("numcodecs.zlib");
+    let chunks = [
+        (&gzip, encode(&zlib)),
+        (&zlib, [encode(&zlib), vec![7]].concat()),
+        (&blosc(), [encode(&blosc()), vec![0; 16]].concat()),
+    ];
+    for (entry, stored) in chunks {
+        let array = read(v3(json!({ "codecs": [entry] })));
+        let mut chunk = array.chain().decode(&stored).unwrap();
+        assert_eq!(chunk.to_vec::<i16>().unwrap(), [1, 2, 3, 4]);
+        let mut strict = scratch_with(|options| options.refuse_deviations = true);
+        assert_eq!(
+            array.chain().decode_into(&stored, &mut chunk.view_mut(), &mut strict).unwrap_err().kind(),
+            ErrorKind::Deviation
+        );
+    }
+}
+
+#[test]
 fn what_is_in_doubt_is_refused_by_name() {
     let unknown = json!({ "name": "brotli\u{1b}[2J", "must_understand": false });
     let deep = (0..17).fold(little(), |inner, _| shard(&[2, 2], json!([inner])));
@@ -114,6 +156,7 @@ fn what_is_in_doubt_is_refused_by_name() {
         (v3(json!({ "storage_transformers": ["x"] })), "storage transformers"),
         (v2(json!({ "filters": [{ "id": "pickle" }] })), "never supported"),
         (v2(json!({ "filters": [{ "id": "json2" }] })), "\"json2\" is not supported"),
+        (v3(json!({ "data_type": "float32", "fill_value": null })), "both NaN and zero"),
         (v2(json!({ "dtype": "|O" })), "needs a first filter"),
         (v2(json!({ "filters": [{ "id": "shuffle", "elementsize": 0 }] })), "filters[0].elementsize"),
     ];
@@ -193,7 +236,8 @@ fn v2_dimension_names_come_from_the_attributes() {
     let node =
         NodeMetadata::from_json(v2(json!({})).to_string().as_bytes(), &registry, Strictness::Strict).unwrap();
     let attributes =
-        Attributes::from_json(br#"{"_ARRAY_DIMENSIONS": ["y", "x"]}"#, registry.limits()).unwrap();
+        Attributes::from_json(br#"{"_ARRAY_DIMENSIONS": ["y", "x"]}"#, &registry, Strictness::Strict)
+            .unwrap();
     let NodeMetadata::Array(array) = node.with_v2_attributes(attributes) else { panic!() };
     assert_eq!(array.dimension_names().unwrap(), [Some("y".to_string()), Some("x".to_string())]);
     assert_eq!(

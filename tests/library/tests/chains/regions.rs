@@ -105,8 +105,9 @@ fn a_region_of_a_blosc_chunk_touches_only_its_blocks() {
     );
     let (chain, chunk) = (bind(&json!([little(), blosc]), &spec), sample(1, &spec));
     let mut stored = chain.encode(&chunk).unwrap();
-    // The offset of the first block, which follows the header.
-    stored[16..20].fill(0x7f);
+    // The first block starts with its length, and its offset follows the header.
+    let first = u32::from_le_bytes(stored[16..20].try_into().unwrap()) as usize;
+    stored[first..first + 4].fill(0x7f);
     assert!(chain.decode(&stored).is_err());
     assert_eq!(read_partly(&chain, &stored, &[60..64, 3..9]).unwrap().0, slice(&chunk, &[60..64, 3..9]));
 }

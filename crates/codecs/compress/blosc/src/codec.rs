@@ -74,6 +74,17 @@ impl BytesToBytesCodec for BloscCodec {
     }
 
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        // The frame's length is the last field of its header.
+        let is_padded = || {
+            encoded.get(12..16).is_some_and(|len| {
+                (u32::from_le_bytes([len[0], len[1], len[2], len[3]]) as usize) < encoded.len()
+            })
+        };
+        scratch.options().check_deviation(is_padded, "has bytes after the frame")?;
+        scratch.options().check_deviation(
+            || matches!(encoded, [3..=6, ..]),
+            "is a Blosc2 chunk, which c-blosc cannot read",
+        )?;
         decode::decompress_with(encoded, output, scratch)
     }
 

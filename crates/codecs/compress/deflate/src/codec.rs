@@ -92,10 +92,7 @@ macro_rules! implement_codec {
             }
 
             fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-                scratch.with_state(|decoder: &mut Decoder, scratch| {
-                    decoder.verify_checksums(scratch.options().validate_checksums);
-                    decoder.decompress(encoded, output, $format)
-                })
+                decode($format, encoded, output, scratch)
             }
         }
 
@@ -112,3 +109,18 @@ macro_rules! implement_codec {
 
 implement_codec!(GzipCodec, Format::Gzip, &[GZIP, "numcodecs.gzip"]);
 implement_codec!(ZlibCodec, Format::Zlib, &[ZLIB]);
+
+fn decode(named: Format, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+    // Some writers store zlib under the name gzip. No gzip member starts with this byte.
+    let format = if let [0x78, ..] = encoded { Format::Zlib } else { named };
+    let options = *scratch.options();
+    let len = scratch.with_state(|decoder: &mut Decoder, _| {
+        decoder.verify_checksums(options.validate_checksums);
+        decoder.decompress(encoded, output, format)
+    })?;
+    options.check_deviation(|| format != named, "is a zlib stream, not gzip")?;
+    let ends_with_sum = || encoded.ends_with(&zcodecs_adler32::checksum(&output[..len]).to_be_bytes());
+    options
+        .check_deviation(|| format == Format::Zlib && !ends_with_sum(), "does not end with its checksum")?;
+    Ok(len)
+}

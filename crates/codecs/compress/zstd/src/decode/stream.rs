@@ -242,7 +242,7 @@ impl StreamDecoder {
         if window > limit as u64 {
             let message = format!(
                 "the frame needs a window of {window} bytes, past the limit of {limit}; \
-                 raise that with `window_limit`"
+                 raise that with `window_limit` in Rust, or `--long` in the command"
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }
