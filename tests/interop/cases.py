@@ -17,8 +17,23 @@ import ml_dtypes
 import numpy as np
 import zfpy
 from build import (
-    BIG, CRC32C, LITTLE, Case, Damaged, Foreign, Invalid, Json,
-    blosc, codec, numcodec, objects, shard, v2, v3, wave, zstd,
+    BIG,
+    CRC32C,
+    LITTLE,
+    Case,
+    Damaged,
+    Foreign,
+    Invalid,
+    Json,
+    blosc,
+    codec,
+    numcodec,
+    objects,
+    shard,
+    v2,
+    v3,
+    wave,
+    zstd,
 )  # fmt: skip
 from numcodecs import Blosc, Fletcher32, Shuffle, get_codec
 from peers import TENSORSTORE, ZARRS

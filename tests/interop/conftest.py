@@ -11,7 +11,7 @@ def zcodecs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*args, stdin=None, prefix=()):
-        done = subprocess.run([*prefix, binary, *map(str, args)], input=stdin, capture_output=True, timeout=120)
+        done = subprocess.run([*prefix, binary, *map(str, args)], input=stdin, capture_output=True, timeout=120, check=False)
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout
 

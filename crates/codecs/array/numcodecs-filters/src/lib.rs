@@ -1,7 +1,7 @@
 //! numcodecs' filters on NumPy types: `delta`, `fixedscaleoffset`, `quantize`, `astype` and `categorize`.
 //!
 //! They give numcodecs' results bit for bit, which means NumPy's rules: integers wrap without an error.
-//! `FORMAT.md` describes each.
+//! `docs/codecs/numcodecs-filters.md` in the repository describes each.
 //!
 //! ```
 //! use zcodecs_core::{ArrayBytes, ArrayToArrayCodec, ChunkSpec, DataType};
