@@ -6,6 +6,7 @@ extern crate alloc;
 
 pub mod bits;
 pub mod copy;
+pub mod crc;
 pub mod elements;
 pub mod greedy;
 pub mod huffman;

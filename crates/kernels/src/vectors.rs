@@ -91,28 +91,29 @@ fn repeat_word(word: u128, period: usize) -> u128 {
     (word & u128::MAX >> (8 * (HALF - period))).wrapping_mul(PERIODS[period].starts)
 }
 
+/// For each period, the index that each byte repeats. Those above 15, which a shuffle cannot reach, are
+/// the byte's own, and `0x80` stands for them.
+#[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", target_feature = "simd128")))]
+const REPEATED_INDEXES: &[Block; WIDTH + 1] = &const {
+    #[repr(align(32))]
+    struct Aligned([Block; WIDTH + 1]);
+
+    let mut rows = [[0; WIDTH]; WIDTH + 1];
+    let mut cell = WIDTH;
+    while cell < WIDTH * (WIDTH + 1) {
+        let (period, index) = (cell / WIDTH, cell % WIDTH);
+        rows[period][index] = if index % period < 16 { (index % period) as u8 } else { 0x80 };
+        cell += 1;
+    }
+    Aligned(rows)
+}
+.0;
+
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use zcodecs_simd::{Avx2, arch::*, kernel, load, store};
 
-    use super::{Block, Half, Vectors, WIDTH};
-
-    #[repr(align(32))]
-    struct Aligned([Block; WIDTH + 1]);
-
-    /// For each period, the index that each byte repeats. Those above 15, which a shuffle cannot reach, are
-    /// the byte's own, and `0x80` stands for them.
-    const REPEATED_INDEXES: &[Block; WIDTH + 1] = &const {
-        let mut rows = [[0; WIDTH]; WIDTH + 1];
-        let mut cell = WIDTH;
-        while cell < WIDTH * (WIDTH + 1) {
-            let (period, index) = (cell / WIDTH, cell % WIDTH);
-            rows[period][index] = if index % period < 16 { (index % period) as u8 } else { 0x80 };
-            cell += 1;
-        }
-        Aligned(rows)
-    }
-    .0;
+    use super::{Block, Half, REPEATED_INDEXES, Vectors, WIDTH};
 
     kernel! {
         fn repeat(_cpu: Avx2, source: &Block, period: usize) -> Block {
@@ -152,6 +153,39 @@ mod x86 {
     }
 }
 
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm {
+    use zcodecs_simd::{Simd128, arch::*, load, store};
+
+    use super::{Block, HALF, Half, REPEATED_INDEXES, Vectors, WIDTH};
+
+    impl Vectors for Simd128 {
+        #[inline(always)]
+        fn repeat(self, source: &Block, period: usize) -> Block {
+            let indexes = &REPEATED_INDEXES[period.min(WIDTH)];
+            let (low, high_indexes) = (load(source), load(&indexes[HALF..]));
+            let own = v128_and(load(&source[HALF..]), i8x16_lt(high_indexes, i8x16_splat(0)));
+            let mut block = [0; WIDTH];
+            store(&mut block, i8x16_swizzle(low, load(indexes)));
+            store(&mut block[HALF..], v128_or(i8x16_swizzle(low, high_indexes), own));
+            block
+        }
+
+        #[inline(always)]
+        fn repeat_half(self, source: &Half, period: usize) -> Half {
+            let mut half = [0; HALF];
+            store(&mut half, i8x16_swizzle(load(source), load(&REPEATED_INDEXES[period.min(WIDTH)])));
+            half
+        }
+
+        #[inline(always)]
+        fn common_prefix(self, a: &Block, b: &Block) -> usize {
+            let equal = |at: usize| u32::from(i8x16_bitmask(i8x16_eq(load(&a[at..]), load(&b[at..]))));
+            (equal(0) | equal(HALF) << HALF).trailing_ones() as usize
+        }
+    }
+}
+
 /// Evaluates `$body` with `$cpu` bound to the fastest [`Vectors`], compiled for that CPU.
 ///
 /// Only inlined code gains, so mark what the body calls `#[inline(always)]`.
@@ -168,6 +202,11 @@ macro_rules! with_vectors {
                     || result = Some($body),
                 );
                 break 'chosen result.expect("the body has run");
+            }
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            if let Some($cpu) = $crate::vectors::simd::Simd128::detect() {
+                let result = $body;
+                break 'chosen result;
             }
             let $cpu = $crate::vectors::Portable;
             let result = $body;

@@ -12,7 +12,9 @@ mod x86_64;
 use aarch64::PATHS;
 #[cfg(target_arch = "x86_64")]
 use x86_64::PATHS;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_arch = "wasm32")]
+const PATHS: [Path; 1] = [|crc, data| Some(zcodecs_kernels::crc::update_crc32c(crc, data))];
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "wasm32")))]
 const PATHS: [Path; 0] = [];
 
 /// Gives `None` on a CPU that lacks its instructions. `PATHS` lists the fastest first.

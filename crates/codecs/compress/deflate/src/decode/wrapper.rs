@@ -41,7 +41,7 @@ pub fn gzip(tables: &mut Tables, data: &[u8], output: &mut [u8], verify: bool) -
         let len = inflate(tables, data, &mut position, &mut output[written..])?;
         let trailer = u64::from_le_bytes(take(data, &mut position, "the data ends within the trailer")?);
         if verify {
-            compare("CRC-32", trailer as u32, crc32fast::hash(&output[written..][..len]), position - 8)?;
+            compare("CRC-32", trailer as u32, crate::crc32(&output[written..][..len]), position - 8)?;
         }
         if trailer >> 32 != u64::from(len as u32) {
             let message = format!("the trailer gives {} bytes, but the member has {len}", trailer >> 32);
@@ -85,7 +85,7 @@ fn skip_gzip_header(data: &[u8], position: &mut usize, verify: bool) -> Result<(
         let end = *position;
         let stored = u16::from_le_bytes(take(data, position, CUT)?);
         if verify {
-            compare("header CRC", stored.into(), crc32fast::hash(&data[start..end]) & 0xffff, end)?;
+            compare("header CRC", stored.into(), crate::crc32(&data[start..end]) & 0xffff, end)?;
         }
     }
     Ok(())

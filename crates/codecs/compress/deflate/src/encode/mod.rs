@@ -96,9 +96,7 @@ impl Encoder {
             Format::Raw => bits.put_bytes(&[])?,
             Format::Zlib => bits.put_bytes(&zcodecs_adler32::checksum(data).to_be_bytes())?,
             Format::Gzip => {
-                bits.put_bytes(
-                    [crc32fast::hash(data), data.len() as u32].map(u32::to_le_bytes).as_flattened(),
-                )?;
+                bits.put_bytes([crate::crc32(data), data.len() as u32].map(u32::to_le_bytes).as_flattened())?;
             }
         }
         Ok(bits.whole_bytes())

@@ -27,6 +27,9 @@ pub trait Cpu: Vectors + 'static {
 
 impl Cpu for Portable {}
 
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl Cpu for zcodecs_simd::Simd128 {}
+
 #[cfg(target_arch = "x86_64")]
 impl Cpu for zcodecs_simd::Avx2 {
     #[inline(always)]
@@ -71,6 +74,12 @@ macro_rules! on_best_cpu {
                     avx2(cpu $(, $argument)*)
                 }
                 return apart(cpu $(, $argument)*);
+            }
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            if let Some(cpu) = zcodecs_simd::Simd128::detect() {
+                #[inline(never)]
+                fn simd128($cpu: zcodecs_simd::Simd128 $(, $argument: $type)*) $(-> $result)? $body
+                return simd128(cpu $(, $argument)*);
             }
             #[inline(never)]
             fn portable($cpu: $crate::decode::cpu::Portable $(, $argument: $type)*) $(-> $result)? $body

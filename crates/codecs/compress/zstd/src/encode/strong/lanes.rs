@@ -85,6 +85,23 @@ mod x86 {
     }
 }
 
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl Lanes for zcodecs_simd::Simd128 {
+    #[inline(always)]
+    fn within_reach(self, entries: &Words, entry: u32, reach: u32) -> u32 {
+        use zcodecs_simd::arch::*;
+        let (newest, reach) = (u32x4_splat(entry.wrapping_sub(1)), u32x4_splat(reach));
+        let near = |half| u32::from(i32x4_bitmask(u32x4_lt(i32x4_sub(newest, half), reach)));
+        let [low, high]: [v128; 2] = bytemuck::cast(*entries);
+        near(low) | near(high) << 4
+    }
+
+    #[inline(always)]
+    fn undercut(self, offer: Offer, len_prices: &Words, prices: &mut Words, distances: &mut Words) {
+        Portable.undercut(offer, len_prices, prices, distances);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use core::array::from_fn;

@@ -1,0 +1,105 @@
+//! CRCs from one small table, for WebAssembly: it has no instruction for them, and tables do not compress.
+//!
+//! Adding a multiple of the polynomial to a message keeps its CRC. A multiple with few terms cancels the
+//! message's first word with a few XORs into later ones, and so on until only a short tail is left.
+
+/// A multiple stays one when squared, so a term may stand for a word as well as for a bit.
+const WORD: usize = 4;
+/// The longest distance, in bytes.
+const REACH: usize = 300 * WORD;
+const LANE: usize = 16;
+const BLOCK: usize = 128 * LANE;
+
+/// The CRC-32 of gzip.
+pub fn crc32(data: &[u8]) -> u32 {
+    // x^300 + x^155 + x^117 + x^89 + 1
+    !update(!0, data, const { &table(0xedb8_8320) }, [145, 183, 211, 300])
+}
+
+/// Updates the bare register of CRC-32C, without the inversions at both ends.
+pub fn update_crc32c(crc: u32, data: &[u8]) -> u32 {
+    // x^209 + x^144 + x^54 + x^39 + x^14 + 1
+    update(crc, data, const { &table(0x82f6_3b78) }, [65, 155, 170, 195, 209])
+}
+
+const fn table(polynomial: u32) -> [u32; 256] {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        let (mut value, mut bit) = (byte as u32, 0);
+        while bit < 8 {
+            value = (value >> 1) ^ ((value & 1) * polynomial);
+            bit += 1;
+        }
+        table[byte] = value;
+        byte += 1;
+    }
+    table
+}
+
+fn by_bytes(crc: u32, data: &[u8], table: &[u32; 256]) -> u32 {
+    data.iter().fold(crc, |crc, &byte| crc >> 8 ^ table[usize::from(crc as u8 ^ byte)])
+}
+
+/// `distances` say how far the multiple's other terms lie from its first.
+#[inline(always)]
+fn update<const N: usize>(crc: u32, data: &[u8], table: &[u32; 256], distances: [usize; N]) -> u32 {
+    let (head, tail) = data.split_at(data.len().saturating_sub(REACH) / LANE * LANE);
+    if head.is_empty() {
+        return by_bytes(crc, data, table);
+    }
+    // The bytes that were cancelled last, and then the block at hand.
+    let mut buffer = [0; REACH + BLOCK];
+    for (index, block) in head.chunks(BLOCK).enumerate() {
+        buffer[REACH..][..block.len()].copy_from_slice(block);
+        if index == 0 {
+            buffer[REACH..].iter_mut().zip(crc.to_le_bytes()).for_each(|(byte, other)| *byte ^= other);
+        }
+        for at in (0..block.len().min(BLOCK) / LANE).map(|lane| REACH + lane * LANE) {
+            let mut lane: [u8; LANE] = zcodecs_simd::load(&buffer[at..]);
+            for distance in distances {
+                lane = xor(lane, zcodecs_simd::load(&buffer[at - distance * WORD..]));
+            }
+            zcodecs_simd::store(&mut buffer[at..], lane);
+        }
+        buffer.copy_within(block.len()..block.len() + REACH, 0);
+    }
+    let (cancelled, rest) = buffer.split_at_mut(REACH);
+    let rest = &mut rest[..tail.len()];
+    rest.copy_from_slice(tail);
+    for distance in distances {
+        rest.iter_mut().zip(&cancelled[REACH - distance * WORD..]).for_each(|(byte, other)| *byte ^= other);
+    }
+    by_bytes(0, rest, table)
+}
+
+#[inline(always)]
+fn xor(a: [u8; LANE], b: [u8; LANE]) -> [u8; LANE] {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    {
+        use zcodecs_simd::{arch::v128_xor, load, store};
+        let mut sum = [0; LANE];
+        store(&mut sum, v128_xor(load(&a), load(&b)));
+        sum
+    }
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+    (u128::from_ne_bytes(a) ^ u128::from_ne_bytes(b)).to_ne_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cancelling_keeps_the_crc() {
+        let crc32c = |data: &[u8]| !update_crc32c(!0, data);
+        assert_eq!((crc32(b"123456789"), crc32c(b"123456789")), (0xcbf4_3926, 0xe306_9283));
+        let noise = zcodecs_test_support::noise(1, REACH + 2 * BLOCK + 100);
+        for (crc, polynomial) in [(crc32 as fn(&[u8]) -> u32, 0xedb8_8320), (crc32c, 0x82f6_3b78)] {
+            let (table, mut expected) = (table(polynomial), !0);
+            for len in 0..noise.len() {
+                assert_eq!(crc(&noise[..len]), !expected, "{len} bytes");
+                expected = by_bytes(expected, &noise[len..=len], &table);
+            }
+        }
+    }
+}
