@@ -1,0 +1,10 @@
+export { type CodecMetadata, getCodec } from "./any-codec.js";
+export { ZarrArray } from "./array.js";
+export { Chain, type ChainOptions, type ChunkSource, type Region } from "./chain.js";
+export { Blosc, type BloscShuffle, type BytesCodec, Crc32c, GZip, LZ4, Zlib, Zstd } from "./codecs.js";
+export type { Chunk, DataType, Elements, TypedArray } from "./elements.js";
+export { type ErrorKind, ZcodecsError } from "./error.js";
+export { type Bytes, type ModuleName, preload } from "./module.js";
+export { type ByteRange, HttpStore, type Store } from "./stores.js";
+export { ZstdCompressionStream, ZstdDecompressionStream } from "./streams.js";
+export { registerWithZarrita } from "./zarrita.js";

@@ -1,0 +1,40 @@
+// Builds the WebAssembly modules into dist/wasm. It needs `rustup target add wasm32-unknown-unknown`.
+// Usage: node scripts/build-modules.mjs [MODULE...]
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { fileURLToPath } from "node:url";
+
+const TARGET = "wasm32-unknown-unknown";
+/** A second round of link-time optimisation drops the texts and places of panics, which nothing reads. */
+const SECOND_ROUND = ["-Clinker-plugin-lto", "-Clink-arg=--lto-O2"];
+const MODULES = {
+  decode: { features: "decode", engine: "simd128", link: SECOND_ROUND },
+  encode: { features: "encode", engine: "simd128", link: SECOND_ROUND },
+  stream: { features: "stream", engine: "simd128", link: SECOND_ROUND },
+  chain: { features: "chain", engine: "simd128" },
+  baseline: { features: "decode,encode,stream,chain", engine: "baseline" },
+};
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+mkdirSync("dist/wasm", { recursive: true });
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MODULES)) {
+  const { features, engine, link = [] } = MODULES[name];
+  const flags = [
+    `-Ctarget-feature=${engine === "simd128" ? "+" : "-"}simd128`,
+    // The places of panics would otherwise put the builder's paths into the package.
+    `--remap-path-prefix=${homedir()}=`,
+    `--remap-path-prefix=${fileURLToPath(new URL("../..", import.meta.url))}=`,
+  ];
+  const options = {
+    target: TARGET,
+    "target-dir": `target/${engine}`,
+    features,
+    config: `target.'cfg(target_arch = "wasm32")'.rustflags = ${JSON.stringify(flags)}`,
+  };
+  const given = Object.entries(options).map(([option, value]) => `--${option}=${value}`);
+  execFileSync("cargo", ["rustc", "--quiet", "--release", "--no-default-features", ...given, "--", ...link], {
+    stdio: "inherit",
+  });
+  copyFileSync(`target/${engine}/${TARGET}/release/zcodecs_wasm.wasm`, `dist/wasm/${name}.wasm`);
+}

@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { ARRAYS, PACKAGE, expectedValues, temporaryFolder } from "./support.mjs";
+
+test("the common codecs keep to their size budgets", (context) => {
+  const gzipped = (name) => gzipSync(readFileSync(join(PACKAGE, `dist/wasm/${name}.wasm`)), { level: 9 }).length;
+  const sizes = Object.fromEntries(
+    ["decode", "encode", "stream", "chain", "baseline"].map((name) => [name, gzipped(name)]),
+  );
+  context.diagnostic(`gzipped bytes: ${JSON.stringify(sizes)}`);
+  assert(sizes.decode <= 60_000);
+  assert(sizes.decode + sizes.encode <= 150_000);
+});
+
+test("the tarball installs in an empty folder, has types, and reads arrays through zarrita", () => {
+  const folder = temporaryFolder();
+  const run = (cwd, program, ...parameters) => execFileSync(program, parameters, { cwd, encoding: "utf8" });
+  const tarball = run(PACKAGE, "npm", "pack", "--silent", "--pack-destination", folder).trim();
+  const { version } = JSON.parse(readFileSync(join(PACKAGE, "node_modules/zarrita/package.json")));
+  const packages = [`./${tarball}`, `zarrita@${version}`];
+  run(folder, "npm", "install", "--prefix", ".", "--prefer-offline", "--no-audit", "--no-fund", ...packages);
+  const program = `
+    import { readFile } from "node:fs/promises";
+    import * as zarr from "zarrita";
+    import { registerWithZarrita } from "zcodecs";
+
+    registerWithZarrita(zarr.registry);
+    const get = (key: string) => readFile(process.argv[2] + key).catch(() => undefined);
+    const { data } = await zarr.get(await zarr.open({ get }, { kind: "array" }));
+    console.log(JSON.stringify(Array.from(data as Float32Array)));`;
+  writeFileSync(join(folder, "read.mts"), program);
+  const types = ["--typeRoots", join(PACKAGE, "node_modules/@types"), "--types", "node", "--skipLibCheck"];
+  run(folder, join(PACKAGE, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", ...types, "read.mts");
+  for (const name of ["blosc-zstd", "pcodec"]) {
+    assert.deepEqual(JSON.parse(run(folder, "node", "read.mjs", join(ARRAYS, name))), expectedValues()[name]);
+  }
+});

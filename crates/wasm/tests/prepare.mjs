@@ -1,0 +1,5 @@
+import { rmSync } from "node:fs";
+import { ARRAYS, zarrPython } from "./support.mjs";
+
+rmSync(ARRAYS, { recursive: true, force: true });
+zarrPython("write", ARRAYS);

@@ -1,0 +1,45 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const CACHE = process.env.ZCODECS_CACHE ?? join(homedir(), ".cache/zcodecs");
+
+export const PACKAGE = fileURLToPath(new URL("..", import.meta.url));
+/** Where `npm test` has had zarr-python write its arrays. */
+export const ARRAYS = join(PACKAGE, "target/arrays");
+export const SHAPE = [3, 21, 34];
+
+export function expectedValues() {
+  return JSON.parse(readFileSync(join(ARRAYS, "expected.json")));
+}
+
+export function zarrPython(...parameters) {
+  const script = join(PACKAGE, "tests/arrays.py");
+  return execFileSync(join(CACHE, "python/bin/python"), [script, ...parameters], { encoding: "utf8" });
+}
+
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "zcodecs-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export function plain(data) {
+  return Array.from(data, (value) => (typeof value === "bigint" ? Number(value) : value));
+}
+
+/** Noise, runs and repeats at every short period. */
+export function sample(length) {
+  const bytes = new Uint8Array(length);
+  let state = 1;
+  const random = (bound) => ((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) >>> 8) % bound;
+  for (let at = 0; at < length;) {
+    const distance = random(3) ? random(random(2) ? 40 : 5000) : 0;
+    for (const end = Math.min(length, at + 1 + random(90)); at < end; at++) {
+      bytes[at] = distance && distance <= at ? bytes[at - distance] : random(60);
+    }
+  }
+  return bytes;
+}

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { after, test } from "node:test";
+import * as zarr from "zarrita";
+import { registerWithZarrita } from "zcodecs";
+import { serve } from "../scripts/serve.mjs";
+import { ARRAYS, SHAPE, expectedValues, plain, temporaryFolder, zarrPython } from "./support.mjs";
+
+const EXPECTED = expectedValues();
+const server = await serve(ARRAYS);
+after(server.close);
+registerWithZarrita(zarr.registry);
+const open = (name) => zarr.open(new zarr.FetchStore(`${server.url}/data/${name}`), { kind: "array" });
+
+function inCOrder({ data, stride }) {
+  const [, rows, columns] = SHAPE;
+  const indexes = (at) => [Math.floor(at / columns / rows), Math.floor(at / columns) % rows, at % columns];
+  return plain(data).map((_, at, all) => all[indexes(at).reduce((sum, index, axis) => sum + index * stride[axis], 0)]);
+}
+
+for (const [name, expected] of Object.entries(EXPECTED)) {
+  test(`zarrita reads ${name}`, async () => assert.deepEqual(inCOrder(await zarr.get(await open(name))), expected));
+}
+
+test("zarr-python reads what zarrita writes", async () => {
+  const folder = temporaryFolder();
+  // zarrita cannot write shards.
+  const names = Object.keys(EXPECTED).filter((name) => name !== "sharded");
+  for (const name of names) {
+    const key = name.startsWith("v2") ? "/.zarray" : "/zarr.json";
+    const store = new Map([[key, readFileSync(join(ARRAYS, name, key))]]);
+    await zarr.set(await zarr.open(store, { kind: "array" }), null, await zarr.get(await open(name)));
+    for (const [key, bytes] of store) {
+      mkdirSync(dirname(join(folder, name, key)), { recursive: true });
+      writeFileSync(join(folder, name, key), bytes);
+    }
+  }
+  assert.deepEqual(zarrPython("check", folder).trim().split("\n").sort(), names.sort());
+});
+
+test("only the names that are asked for are registered", () => {
+  const registry = new Map();
+  registerWithZarrita(registry, ["zstd", "zfp"]);
+  assert.deepEqual([...registry.keys()], ["zstd", "zfp"]);
+});
