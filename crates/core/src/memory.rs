@@ -23,6 +23,16 @@ pub fn zeroed_box<T: Zeroable>() -> Result<Box<T>> {
     bytemuck::allocation::try_zeroed_box().map_err(|()| out_of_memory())
 }
 
+/// A default value on the heap. It is in an array, because only a vector can be allocated without aborting.
+// Out of line, so that the value's copy on the stack is gone before the caller's work starts.
+#[inline(never)]
+pub(crate) fn default_box<T: Default>() -> Result<Box<[T; 1]>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(1).map_err(|_| out_of_memory())?;
+    items.push(T::default());
+    items.try_into().map_err(|_| out_of_memory())
+}
+
 /// Makes room for `additional` more items.
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {

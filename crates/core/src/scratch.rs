@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
 
-use crate::CodecOptions;
+use crate::{CodecOptions, Result, memory};
 
 /// Buffers and codec state to reuse, with the options to run under. Keep one for each thread.
 ///
@@ -51,11 +51,14 @@ impl Scratch {
     }
 
     /// Lends a codec's own state, such as its encoder, which is made on first use. Calls nest.
-    pub fn with_state<T: Any + Default + Send, R>(&mut self, work: impl FnOnce(&mut T, &mut Self) -> R) -> R {
-        let position = self.states.iter().rposition(|state| state.is::<T>());
+    pub fn with_state<T: Any + Default + Send, R>(
+        &mut self,
+        work: impl FnOnce(&mut T, &mut Self) -> Result<R>,
+    ) -> Result<R> {
+        let position = self.states.iter().rposition(|state| state.is::<[T; 1]>());
         let kept = position.and_then(|position| self.states.remove(position).downcast().ok());
-        let mut state: Box<T> = kept.unwrap_or_default();
-        let result = work(&mut state, self);
+        let mut state: Box<[T; 1]> = kept.map_or_else(memory::default_box, Ok)?;
+        let result = work(&mut state[0], self);
         self.states.push(state);
         result
     }
