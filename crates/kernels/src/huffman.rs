@@ -21,6 +21,8 @@ type Longer = [usize; MAX_LIMIT as usize + 1];
 ///
 /// Panics unless both slices have the same length, at most [`MAX_SYMBOLS`], `limit` is at most
 /// [`MAX_LIMIT`], and at most `1 << limit` symbols occur.
+// Out of line, so that its 3 KiB of stack are free again when it returns.
+#[inline(never)]
 pub fn code_lengths(frequencies: &[u32], limit: u32, lengths: &mut [u8]) -> u32 {
     assert!(frequencies.len() == lengths.len() && lengths.len() <= MAX_SYMBOLS && limit <= MAX_LIMIT);
     lengths.fill(0);

@@ -12,6 +12,7 @@ use zcodecs_kernels::numbers::{Scalar, read_bits};
 use crate::transform::{Floats, Ints};
 
 const ZERO: Number = Number::Int(0);
+#[cfg(feature = "json")]
 const ONE: Number = Number::Int(1);
 
 /// The Zarr `scale_offset` codec.

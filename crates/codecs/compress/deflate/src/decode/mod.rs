@@ -46,10 +46,7 @@ impl Decoder {
 
     /// Decodes `data` to the start of `output`, and returns the length. The rest of `output` may change.
     pub fn decompress(&mut self, data: &[u8], output: &mut [u8], format: Format) -> Result<usize> {
-        let tables = match &mut self.tables {
-            Some(tables) => tables,
-            none => none.insert(Tables::new().map_err(|error| error.in_codec(format.name()))?),
-        };
+        let tables = made_once(&mut self.tables).map_err(|error| error.in_codec(format.name()))?;
         let verify = !self.skips_checksums;
         match format {
             Format::Raw => block::inflate(tables, data, &mut 0, output),
@@ -58,6 +55,15 @@ impl Decoder {
         }
         .map_err(|error| error.in_codec(format.name()))
     }
+}
+
+// Out of line, so that the new value's copies do not stay on the stack during decoding.
+#[inline(never)]
+fn made_once(tables: &mut Option<Tables>) -> Result<&mut Tables> {
+    Ok(match tables {
+        Some(tables) => tables,
+        none => none.insert(Tables::new()?),
+    })
 }
 
 impl fmt::Debug for Decoder {

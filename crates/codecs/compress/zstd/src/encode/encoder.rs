@@ -74,10 +74,7 @@ impl Encoder {
         dictionary: Option<&Dictionary>,
     ) -> Result<usize> {
         let sizes = settings.sizes()?;
-        let frame = match &mut self.frame {
-            Some(frame) => frame,
-            empty => empty.insert(FrameEncoder::new()?),
-        };
+        let frame = made_once(&mut self.frame)?;
         frame.begin(settings, sizes, Extent::Stated(data.len()), dictionary)?;
         if dictionary.is_some() {
             self.history.reset(sizes, past_of(dictionary, sizes))?;
@@ -112,4 +109,13 @@ impl Encoder {
             start = end;
         }
     }
+}
+
+// Out of line, so that the new value's copies do not stay on the stack while a frame is written.
+#[inline(never)]
+fn made_once(frame: &mut Option<FrameEncoder>) -> Result<&mut FrameEncoder> {
+    Ok(match frame {
+        Some(frame) => frame,
+        empty => empty.insert(FrameEncoder::new()?),
+    })
 }

@@ -83,6 +83,7 @@ impl FrameEncoder {
         })
     }
 
+    #[inline(never)]
     pub fn begin(
         &mut self,
         settings: Settings,

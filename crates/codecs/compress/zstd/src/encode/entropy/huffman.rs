@@ -43,6 +43,7 @@ fn used_len(lengths: &Lengths) -> usize {
 }
 
 /// Writes the description of a complete code, and returns its length. The format has none for some codes.
+#[inline(never)]
 pub fn describe(lengths: &Lengths, longest: u32, output: &mut [u8; DESCRIPTION_ROOM]) -> Option<usize> {
     let weights = mirrored(lengths, longest);
     // The last weight is implied.

@@ -72,6 +72,7 @@ impl LiteralWriter {
     }
 
     /// Writes the section with Huffman codes, if that pays.
+    #[inline(never)]
     fn write_coded(&mut self, literals: &[u8], coding: LiteralCoding, output: &mut [u8]) -> Option<usize> {
         let len = literals.len();
         let total = count(&mut self.counters, literals, coding)?;

@@ -1,4 +1,6 @@
 //! The entropy stage: from sequences to the bytes of a block.
+//!
+//! Steps with large locals are `inline(never)`, so that they take turns on a microcontroller's stack.
 
 mod bits;
 pub mod codes;

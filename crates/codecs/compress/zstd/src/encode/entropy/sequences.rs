@@ -44,6 +44,7 @@ impl SequenceWriter {
     }
 
     /// Writes the section for [`Coded`] sequences, and returns its length if it fits.
+    #[inline(never)]
     pub fn write(&mut self, coded: &[Slot], output: &mut [u8]) -> Option<usize> {
         let count = coded.len();
         let (header, modes_at) = match count {
@@ -69,6 +70,7 @@ impl SequenceWriter {
     }
 
     /// Sets up the cheapest table for one field. Returns its mode, and the length of its description.
+    #[inline(never)]
     fn choose_table(
         &mut self,
         field: usize,
@@ -101,6 +103,7 @@ impl SequenceWriter {
     }
 }
 
+#[inline(never)]
 fn count_symbols(coded: &[Slot]) -> [u32; 256] {
     // Two sets of counters, so that equal neighbours wait for each other less.
     let mut counts = [[0; 256]; 2];

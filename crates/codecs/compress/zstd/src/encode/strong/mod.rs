@@ -36,6 +36,8 @@ pub struct StrongFinder {
 
 impl StrongFinder {
     /// Writes `data` as one block, or as several: no more than one for each KiB.
+    // Out of line, so that the fast levels do not carry its locals on the stack.
+    #[inline(never)]
     pub fn write_blocks(
         &mut self,
         writer: &mut BlockWriter,
