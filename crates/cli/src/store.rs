@@ -215,22 +215,27 @@ impl StoredArray {
         }
     }
 
-    /// The chunks that have a file, in C order. Those outside the array, left by a resize, are not among them.
-    pub fn stored_chunks(&self) -> Result<Vec<StoredChunk>> {
+    /// The chunks that have a file, in no order. Those outside the array, left by a resize, are not among them.
+    pub fn stored_chunks(&self) -> impl Iterator<Item = Result<StoredChunk>> {
         let counts = self.metadata.grid().counts();
-        let mut chunks = Vec::new();
-        for entry in WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(counts.len() + 1) {
+        let entries = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(counts.len() + 1);
+        let chunk = move |entry: walkdir::Result<walkdir::DirEntry>| {
             let entry = entry?;
             let parts: Vec<_> =
                 entry.path().iter().rev().take(entry.depth()).map(|part| part.to_string_lossy()).collect();
             let key = parts.into_iter().rev().collect::<Vec<_>>().join("/");
-            if let Some(coordinates) = self.metadata.key_encoding().decode(&key, counts.len())
-                && coordinates.iter().zip(&counts).all(|(coordinate, count)| coordinate < count)
-            {
-                chunks.push(StoredChunk { coordinates, len: entry.metadata()?.len() });
-            }
-        }
-        chunks.sort_by(|a, b| a.coordinates.cmp(&b.coordinates));
-        Ok(chunks)
+            let is_inside =
+                |coordinates: &Vec<u64>| coordinates.iter().zip(&counts).all(|(index, count)| index < count);
+            let coordinates = self.metadata.key_encoding().decode(&key, counts.len()).filter(is_inside);
+            coordinates
+                .map(|coordinates| Ok(StoredChunk { coordinates, len: entry.metadata()?.len() }))
+                .transpose()
+        };
+        entries.into_iter().map(chunk).filter_map(Result::transpose)
+    }
+
+    /// How many chunks have a file, and how many bytes those have.
+    pub fn stored_size(&self) -> Result<(u64, u64)> {
+        self.stored_chunks().try_fold((0, 0), |(count, bytes), chunk| Ok((count + 1, bytes + chunk?.len)))
     }
 }

@@ -272,3 +272,24 @@ fn v2_chunks_under_the_other_separator_are_noticed() {
     assert_eq!(folder.does("read nested -o -"), [1, 2]);
     folder.refuses("check nested", 1, ".zattrs");
 }
+
+#[test]
+fn a_npy_header_that_lies_is_refused() {
+    let folder = Folder::new();
+    let file = |header: &str| {
+        [b"\x93NUMPY\x02\0", &(header.len() as u32).to_le_bytes()[..], header.as_bytes()].concat()
+    };
+    let with_shape =
+        |shape: &str| file(&format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}}}"));
+    let cases = [
+        (b"\x93NUMPY\x02\0\xff\xff\xff\xff{".to_vec(), "claims 4294967295 bytes"),
+        (with_shape("(4294967296, 4294967296, 16)"), "has 0 bytes of elements"),
+        (with_shape("(-1,)"), "shape[0]"),
+        (file(&"[".repeat(100_000)), "not a Python literal"),
+        (file("{'descr': '|O', 'fortran_order': False, 'shape': ()}"), "descr"),
+    ];
+    for (bytes, words) in cases {
+        folder.write("bad.npy", bytes);
+        folder.refuses("write bad.npy new", 1, words);
+    }
+}

@@ -97,3 +97,16 @@ pub fn registry() -> Registry {
 pub fn read_metadata(json: &[u8]) -> Result<ArrayMetadata> {
     ArrayMetadata::from_json(json, &registry(), Strictness::Tolerant)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_codec_that_is_left_out_names_its_feature() {
+        let outcome = registry().codec(&crate::json::json!({ "id": "zlib" }), Strictness::Strict);
+        let names_feature =
+            |error: crate::Error| error.message().ends_with("turn on the feature `deflate` of zcodecs");
+        assert_eq!(outcome.err().map(names_feature), (!cfg!(feature = "deflate")).then_some(true));
+    }
+}

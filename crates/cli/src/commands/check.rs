@@ -62,18 +62,26 @@ fn decode_chunks(
     scratch: &mut Scratch,
     report: &(impl Fn(Failure) + Sync),
 ) -> Result<usize> {
-    let (chunks, chain) = (array.stored_chunks()?, array.metadata.chain());
+    /// Chunks are listed this many at a time, so that memory does not grow with their number.
+    const BATCH: usize = 4096;
+    let chain = array.metadata.chain();
     let (shape, item_size) = (chain.spec().shape(), chain.spec().data_type().size());
     let region: Vec<_> = shape.iter().map(|&len| 0..len).collect();
-    let bar = progress(chunks.len() as u64);
-    scratch.for_each(chain.chunk_concurrency(scratch), chunks.iter(), |chunk, scratch| {
-        ArrayViewMut::with_temporary(shape, item_size, scratch, |values, scratch| -> Result<()> {
-            if let Err(failure) = array.read_chunk(&chunk.coordinates, &region, values, scratch) {
-                bar.suspend(|| report(failure));
-            }
-            bar.inc(1);
-            Ok(())
-        })
-    })?;
-    Ok(chunks.len())
+    let count = array.stored_chunks().flatten().count();
+    let bar = progress(count as u64);
+    let mut chunks = array.stored_chunks().filter_map(|chunk| chunk.map_err(report).ok());
+    while let batch = chunks.by_ref().take(BATCH).collect::<Vec<_>>()
+        && !batch.is_empty()
+    {
+        scratch.for_each(chain.chunk_concurrency(scratch), batch.iter(), |chunk, scratch| {
+            ArrayViewMut::with_temporary(shape, item_size, scratch, |values, scratch| -> Result<()> {
+                if let Err(failure) = array.read_chunk(&chunk.coordinates, &region, values, scratch) {
+                    bar.suspend(|| report(failure));
+                }
+                bar.inc(1);
+                Ok(())
+            })
+        })?;
+    }
+    Ok(count)
 }

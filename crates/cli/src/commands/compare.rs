@@ -106,7 +106,8 @@ impl Compare {
 
 /// Evenly spaced chunks, or inner chunks, that hold more than the fill value.
 fn sample(array: &StoredArray, scratch: &mut Scratch) -> Result<(ChunkSpec, Vec<ArrayBytes>)> {
-    let (metadata, chunks) = (&array.metadata, array.stored_chunks()?);
+    let (metadata, mut chunks) = (&array.metadata, array.stored_chunks().collect::<Result<Vec<_>>>()?);
+    chunks.sort_by(|a, b| a.coordinates.cmp(&b.coordinates));
     let chunk_shape = metadata.grid().chunk_shape();
     let unit: Vec<u64> = sharding(metadata.codecs())
         .map_or(chunk_shape, |sharding| sharding.chunk_shape())

@@ -70,13 +70,13 @@ fn describe_array(array: &StoredArray) -> Result<()> {
     let configuration = data_type.to_json().get("configuration").map(|json| format!(" {json}"));
     row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
     row("fill value", metadata.fill_value().to_json(data_type))?;
-    let chunks = array.stored_chunks()?;
+    let (chunks, stored) = array.stored_size()?;
     row(
         "chunks",
         format_args!(
             "{} ({} of {} stored)",
             shape(grid.chunk_shape()),
-            chunks.len(),
+            chunks,
             element_count(&grid.counts())
         ),
     )?;
@@ -84,7 +84,6 @@ fn describe_array(array: &StoredArray) -> Result<()> {
         let configuration = codec.canonical_config().map(|json| format!(" {json}")).unwrap_or_default();
         row(if index == 0 { "codecs" } else { "" }, format_args!("{}{configuration}", codec.name()))?;
     }
-    let stored: u64 = chunks.iter().map(|chunk| chunk.len).sum();
     match data_type.size().and_then(|item| element_count(grid.shape()).checked_mul(item as u64)) {
         Some(decoded) if stored > 0 => {
             row(

@@ -111,7 +111,7 @@ fn recode_array(
     metadata: &ArrayMetadata,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let old_bytes: u64 = source.stored_chunks()?.iter().map(|chunk| chunk.len).sum();
+    let (_, old_bytes) = source.stored_size()?;
     let source_chunk = Some(source.metadata.grid().chunk_shape());
     let totals = write_chunks(folder, metadata, source_chunk, scratch, |block, values, scratch| {
         source.read(block, values, scratch)

@@ -75,7 +75,7 @@ impl Write {
         if !is_npy(&self.input) {
             return Ok((FlatReader::raw(&self.input, shape, data_type, limits)?, metadata, json));
         }
-        let input = FlatReader::npy(&self.input, limits)?;
+        let input = FlatReader::npy(&self.input, registry)?;
         if input.shape() != shape || input.data_type() != data_type {
             let (found_shape, found, wanted) =
                 (input.shape(), input.data_type().to_json(), data_type.to_json());
@@ -92,7 +92,7 @@ impl Write {
                 "raw elements need --metadata; only a .npy file has its own shape and type".into(),
             ));
         }
-        let input = FlatReader::npy(&self.input, registry.limits())?;
+        let input = FlatReader::npy(&self.input, registry)?;
         let data_type = input.data_type();
         let fill_value = match &self.fill_value {
             Some(text) => {

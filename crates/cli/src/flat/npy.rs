@@ -1,15 +1,20 @@
-//! The header of a `.npy` file, in our types.
+//! The header of a `.npy` file: a magic string, a version, a length, and a Python dictionary.
+//!
+//! The `.npy` crate that we tried allocates whatever length a file claims, and lacks times such as `M8[10us]`.
 
 use std::fs::File;
 use std::io::Read;
 
-use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
-use zcodecs::{DataType, Endian, Limits, MAX_RANK, NumpyType};
+use py_literal::Value as Literal;
+use zcodecs::json::{Parser, Strictness, Value};
+use zcodecs::{DataType, Endian, NumpyType, Registry};
 
 use crate::failure::{Failure, Result};
 
+const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a header of more than 10,000 bytes unless it is told otherwise.
-const MAX_HEADER_BYTES: u64 = 1 << 20;
+const MAX_HEADER_BYTES: usize = 1 << 20;
+const ALIGNMENT: usize = 64;
 
 pub struct Header {
     pub numpy_type: NumpyType,
@@ -18,58 +23,95 @@ pub struct Header {
 }
 
 /// Leaves `file` at the first element.
-pub fn read_header(file: &File, limits: &Limits) -> Result<Header> {
-    let header = NpyHeader::from_reader(file.take(MAX_HEADER_BYTES))
-        .map_err(|error| Failure::Data(format!("is not a NumPy file that can be read: {error}")))?;
-    Limits::check("the number of axes", Some(header.shape().len()), "rank", MAX_RANK)?;
-    let numpy_type = from_dtype(&header.dtype())?;
-    Limits::check("an element's size", numpy_type.data_type().size(), "item_bytes", limits.item_bytes)?;
-    Ok(Header { numpy_type, shape: header.shape().into(), is_fortran: header.order() == Order::Fortran })
+pub fn read_header(mut file: &File, registry: &Registry) -> Result<Header> {
+    let refuse = |why: &str| Failure::Data(format!("is not a NumPy file: {why}"));
+    let mut next = |len: usize| -> Result<Vec<u8>> {
+        let mut bytes = vec![0; len];
+        file.read_exact(&mut bytes).map_err(|error| refuse(&error.to_string()))?;
+        Ok(bytes)
+    };
+    let version = match next(8)?.strip_prefix(MAGIC) {
+        Some(&[version @ 1..=3, _]) => version,
+        _ => return Err(refuse("it does not start as versions 1 to 3 do")),
+    };
+    let len = next(if version == 1 { 2 } else { 4 })?
+        .iter()
+        .rev()
+        .fold(0, |len, &byte| len << 8 | usize::from(byte));
+    if len > MAX_HEADER_BYTES {
+        return Err(refuse(&format!("its header claims {len} bytes, past the limit of {MAX_HEADER_BYTES}")));
+    }
+    // Version 3 is UTF-8, and the others Latin-1.
+    let bytes = next(len)?;
+    let text: String = if version == 3 {
+        String::from_utf8_lossy(&bytes).into()
+    } else {
+        bytes.into_iter().map(char::from).collect()
+    };
+    let literal = text.trim().parse().map_err(|_| refuse("its header is not a Python literal"))?;
+
+    // A Zarr v2 `dtype` is the same thing in JSON.
+    Ok(Parser::run(registry, &to_json(&literal), Strictness::Strict, |header| {
+        let numpy_type = header.get("descr").required().numpy_type();
+        let shape = header.get("shape").required().axes(|len| len.integer(0..=u64::MAX));
+        Some(Header {
+            is_fortran: header.get("fortran_order").required().boolean()?,
+            numpy_type: numpy_type?,
+            shape: shape?,
+        })
+    })?)
 }
 
-fn from_dtype(dtype: &DType) -> Result<NumpyType> {
-    let DType::Record(fields) = dtype else {
-        let parsed = if let DType::Plain(text) = dtype { NumpyType::parse(&text.to_string()) } else { None };
-        return parsed
-            .ok_or_else(|| Failure::Data(format!("Zarr has no data type for NumPy's {}", dtype.descr())));
-    };
-    let field = |field: &npyz::Field| {
-        let (mut scalar, mut shape) = (&field.dtype, Vec::new());
-        while let DType::Array(len, inner) = scalar {
-            shape.push(usize::try_from(*len).unwrap_or(usize::MAX));
-            scalar = inner;
+fn to_json(literal: &Literal) -> Value {
+    match literal {
+        Literal::String(text) => text.as_str().into(),
+        Literal::Boolean(flag) => (*flag).into(),
+        Literal::Integer(number) => u64::try_from(number).ok().into(),
+        Literal::List(items) | Literal::Tuple(items) => items.iter().map(to_json).collect(),
+        Literal::Dict(pairs) => {
+            pairs.iter().filter_map(|(key, value)| Some((key.as_string()?, to_json(value)))).collect()
         }
-        Ok((field.name.clone(), from_dtype(scalar)?, shape))
-    };
-    Ok(NumpyType::structured(fields.iter().map(field).collect::<Result<Vec<_>>>()?)?)
+        _ => Value::Null,
+    }
 }
 
 pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
     let refuse = || {
         Failure::Usage(format!("a .npy file cannot hold {data_type}; any other file name gets raw elements"))
     };
-    let (mut dtype, mut shape) = (to_dtype(data_type).ok_or_else(refuse)?, shape.to_vec());
     // NumPy takes an array of arrays for one with more axes.
-    while let DType::Array(len, inner) = dtype {
-        shape.push(len);
-        dtype = *inner;
-    }
-    Ok(WriteOptions::new_header_only().dtype(dtype).shape(&shape).writer(Vec::new()).write_header_only()?)
+    let (descr, element_shape) = describe(data_type).ok_or_else(refuse)?;
+    let shape = tuple(&[shape, &element_shape].concat());
+    let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}");
+    let (version, len_size) = if text.len() + ALIGNMENT <= u16::MAX.into() { (1, 2) } else { (2, 4) };
+    let start = MAGIC.len() + 2 + len_size;
+    let len = (start + text.len() + 1).next_multiple_of(ALIGNMENT) - start;
+    let padding = " ".repeat(len - text.len() - 1);
+    Ok([MAGIC, &[version, 0], &len.to_le_bytes()[..len_size], text.as_bytes(), padding.as_bytes(), b"\n"]
+        .concat())
 }
 
-fn to_dtype(data_type: &DataType) -> Option<DType> {
+fn tuple(lengths: &[u64]) -> Literal {
+    Literal::Tuple(lengths.iter().map(|&len| Literal::Integer(len.into())).collect())
+}
+
+/// NumPy's description of an element's scalars, and the element's shape.
+fn describe(data_type: &DataType) -> Option<(Literal, Vec<u64>)> {
     match data_type {
         DataType::Struct(fields) => {
             let field = |field: &zcodecs::Field| {
-                Some(npyz::Field { name: field.name().into(), dtype: to_dtype(field.data_type())? })
+                let (descr, shape) = describe(field.data_type())?;
+                Some(Literal::Tuple(vec![Literal::String(field.name().into()), descr, tuple(&shape)]))
             };
-            fields.iter().map(field).collect::<Option<_>>().map(DType::Record)
+            Some((Literal::List(fields.iter().map(field).collect::<Option<_>>()?), Vec::new()))
         }
         DataType::NdArray(array) => {
-            array.shape().iter().rev().try_fold(to_dtype(array.scalar())?, |inner, len| {
-                Some(DType::Array((*len)? as u64, inner.into()))
-            })
+            let shape = array.shape().iter().map(|len| len.map(|len| len as u64)).collect::<Option<_>>()?;
+            Some((describe(array.scalar())?.0, shape))
         }
-        _ => NumpyType::new(data_type.clone(), Endian::Little).type_string()?.parse().ok().map(DType::Plain),
+        _ => Some((
+            Literal::String(NumpyType::new(data_type.clone(), Endian::Little).type_string()?),
+            Vec::new(),
+        )),
     }
 }

@@ -8,7 +8,8 @@ use std::path::Path;
 use zcodecs::bytes::BytesCodec;
 use zcodecs::transpose::TransposeCodec;
 use zcodecs::{
-    ArrayViewMut, ChunkSpec, CodecChain, DataType, Endian, FillValue, Limits, NumpyType, Scratch, memory,
+    ArrayViewMut, ChunkSpec, CodecChain, DataType, Endian, FillValue, Limits, NumpyType, Registry, Scratch,
+    memory,
 };
 
 use super::grid_file::GridFile;
@@ -41,9 +42,11 @@ pub struct FlatReader {
 }
 
 impl FlatReader {
-    pub fn npy(path: &Path, limits: &Limits) -> Result<Self> {
+    pub fn npy(path: &Path, registry: &Registry) -> Result<Self> {
         let file = open_seekable(path)?;
-        npy::read_header(&file, limits).and_then(|header| Self::new(file, header, limits)).at(path)
+        npy::read_header(&file, registry)
+            .and_then(|header| Self::new(file, header, registry.limits()))
+            .at(path)
     }
 
     pub fn raw(path: &Path, shape: &[u64], data_type: &DataType, limits: &Limits) -> Result<Self> {
