@@ -6,6 +6,12 @@ use std::time::Duration;
 use clap::Parser;
 use harness::{Contender, Job, Role, Sample, Trial, corpus};
 
+/// Where one round on this much of an array takes longer than `SLOW_ROUND`, the rest is left out and the
+/// rounds are fewer. The strong levels would otherwise take an hour.
+const PART_BYTES: usize = 1 << 20;
+const SLOW_ROUND: Duration = Duration::from_millis(25);
+const SLOW_ROUNDS: usize = 2;
+
 #[derive(Parser)]
 struct Arguments {
     /// Run the jobs whose name contains one of these, or ends with one that ends in `$`
@@ -49,8 +55,17 @@ fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 fn measure(job: &Job, contenders: &[&Contender], sample: &Sample, arguments: &Arguments) -> Vec<Score> {
-    let mut trial = Trial::new(job, contenders, sample);
-    let times = trial.race(arguments.rounds, Duration::from_millis(arguments.millis));
+    let part = sample.clone().thinned(PART_BYTES);
+    let (mut trial, mut rounds) = (Trial::new(job, contenders, &part), arguments.rounds);
+    let round: Duration = trial.race(1, Duration::ZERO).iter().sum();
+    let is_slow = round > SLOW_ROUND;
+    if is_slow {
+        rounds = rounds.min(SLOW_ROUNDS);
+    } else if part.bytes() < sample.bytes() {
+        trial = Trial::new(job, contenders, sample);
+    }
+    let sample = if is_slow { &part } else { sample };
+    let times = trial.race(rounds, Duration::from_millis(arguments.millis));
     let speeds = times.iter().map(|time| sample.bytes() as f64 / 1e6 / time.as_secs_f64());
     speeds.zip(&trial.entrants).map(|(speed, entrant)| Score { speed, ratio: entrant.ratio }).collect()
 }

@@ -124,6 +124,28 @@ impl<'a> ArrayViewMut<'a> {
         })
     }
 
+    /// Sets elements of variable length, in C order, to the parts of `bytes` that `next` gives. All of
+    /// `bytes` is copied at once, which is quicker than [`write_each`](Self::write_each).
+    pub fn write_spans(
+        &mut self,
+        bytes: &[u8],
+        mut next: impl FnMut() -> Result<Range<usize>>,
+    ) -> Result<()> {
+        let misuse = |why: &'static str| Error::new(ErrorKind::Usage, why);
+        let heap = self.heap.as_deref_mut().ok_or_else(|| misuse("the elements have a fixed size"))?;
+        let base = heap.len();
+        append(heap, bytes)?;
+        self.layout.try_for_each_run(|run| {
+            for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
+                let range = next()?;
+                let element =
+                    bytes.get(range.clone()).ok_or_else(|| misuse("an element lies outside the bytes"))?;
+                *slot = span(base + range.start, element.len());
+            }
+            Ok(())
+        })
+    }
+
     /// Sets every element to `fill_value`.
     pub fn fill(&mut self, fill_value: &FillValue) -> Result<()> {
         let span = self.heap.as_deref_mut().map(|heap| append(heap, fill_value.as_bytes())).transpose()?;

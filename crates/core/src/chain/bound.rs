@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::compressors::CompressorStage;
 use super::{CodecChain, FilterStage};
-use crate::codec::{BoundSerializer, ByteSpec};
+use crate::codec::{BoundSerializer, ByteSpec, Transform};
 use crate::{ChunkSpec, Error, Limits, Result, Scratch, Size};
 
 /// A chain that is ready for chunks of one shape, data type and fill value. Threads can share it.
@@ -102,6 +102,13 @@ impl BoundChain {
     /// The description of what the serializer is handed.
     pub(super) fn serialized_spec(&self) -> &ChunkSpec {
         self.filters.last().map_or(&self.spec, |stage| &stage.encoded)
+    }
+
+    /// The last filter and its transform, if what that gives is stored as it is, so that no copy is needed.
+    pub(super) fn stored_transform(&self) -> Option<(&FilterStage, &dyn Transform)> {
+        let last =
+            self.filters.last().filter(|_| self.compressors.is_empty() && self.serializer.is_verbatim())?;
+        Some((last, last.transform()?))
     }
 
     pub(super) fn in_serializer(&self) -> impl Fn(Error) -> Error {

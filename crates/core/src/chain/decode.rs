@@ -87,6 +87,14 @@ impl BoundChain {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
+        if let ([_], Some((stage, transform))) = (filters, self.stored_transform())
+            && stage.is_whole(region)
+        {
+            let encoded = stored.read(ByteRange::All)?;
+            self.check_serialized_len(encoded.into()).map_err(self.in_serializer())?;
+            let decoded = target.write_with(scratch, |bytes, _| transform.decode(encoded, bytes));
+            return decoded.map_err(|error| stage.locate(error, region));
+        }
         if let Some((first, rest)) = filters.split_first() {
             return first.decode(region, target, scratch, &|region, target, scratch| {
                 self.unfilter(rest, stored, region, target, scratch)

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::compressors::{compress, decompress};
 use super::{BoundChain, FilterStage};
 use crate::array::{check_region, is_whole, shape_of, whole};
-use crate::memory::{decode_growing, encode_to_vec, room};
+use crate::memory::{decode_growing, encode_to_vec, output_prefix, room};
 use crate::{ArrayBytes, ArrayView, ArrayViewMut, Result, Scratch, Size};
 
 /// Takes a region's elements once every filter has encoded them.
@@ -28,10 +28,18 @@ impl BoundChain {
         scratch: &mut Scratch,
     ) -> Result<usize> {
         chunk.check_holds(self.spec.shape(), self.spec.data_type())?;
+        let direct = self.stored_transform().zip(self.encoded_size().exact());
+        let filters = &self.filters[..self.filters.len() - usize::from(direct.is_some())];
         let mut len = 0;
-        apply_filters(&self.filters, &whole(self.spec.shape()), chunk, scratch, &mut |_, chunk, scratch| {
-            len = self.serialize(chunk, output, scratch)?;
-            Ok(())
+        apply_filters(filters, &whole(self.spec.shape()), chunk, scratch, &mut |region, chunk, scratch| {
+            let Some(((stage, transform), size)) = direct else {
+                return self.serialize(chunk, output, scratch).map(|written| len = written);
+            };
+            len = size;
+            let output = output_prefix(output, size)?;
+            chunk
+                .with_bytes(scratch, |bytes, _| transform.encode(bytes, output))
+                .map_err(|error| stage.locate(error, region))
         })?;
         Ok(len)
     }

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::reshape::Cover;
 use crate::array::{Dims, Region, is_whole, ravel, shape_of, unravel, whole};
-use crate::codec::BoundFilter;
+use crate::codec::{BoundFilter, Transform};
 use crate::{
     ArrayBytes, ArrayToArrayCodec, ArrayView, ArrayViewMut, ChunkSpec, Error, ErrorKind, FillValue, Limits,
     Result, Scratch,
@@ -169,6 +169,19 @@ impl FilterStage {
         }
     }
 
+    /// The transform, if the filter computes rather than only moves elements.
+    pub(super) fn transform(&self) -> Option<&dyn Transform> {
+        match &self.filter {
+            BoundFilter::Elements(transform) | BoundFilter::Chunk(transform) => Some(&**transform),
+            _ => None,
+        }
+    }
+
+    /// Whether `region` is all of the decoded chunk.
+    pub(super) fn is_whole(&self, region: &[Range<usize>]) -> bool {
+        is_whole(region, self.decoded.shape())
+    }
+
     fn with_encoded(
         &self,
         region: &[Range<usize>],
@@ -179,7 +192,7 @@ impl FilterStage {
     }
 
     /// Turns the index of an element in `region` into its index in the chunk.
-    fn locate(&self, error: Error, region: &[Range<usize>]) -> Error {
+    pub(super) fn locate(&self, error: Error, region: &[Range<usize>]) -> Error {
         self.reindex(error.in_codec(self.name), |index| {
             unravel(index, &shape_of(region))
                 .iter()

@@ -80,8 +80,9 @@ pub fn convert(from: Scalar, input: &[u8], to: Scalar, output: &mut [u8]) {
             through(Scalar::DOUBLE, from, input, to, output);
         }
         (Scalar::Float(float), Scalar::Int(int)) => match int {
-            IntType::Int32 => truncate::to_i32s(float.size(), input, output),
-            _ if int.bits() < 32 => through(Scalar::Int(IntType::Int32), from, input, to, output),
+            IntType::Int32 => truncate::to_narrow::<4>(float.size(), input, output),
+            _ if int.size() == 2 => truncate::to_narrow::<2>(float.size(), input, output),
+            _ if int.size() == 1 => truncate::to_narrow::<1>(float.size(), input, output),
             _ if from == Scalar::SINGLE => through(Scalar::DOUBLE, from, input, to, output),
             IntType::UInt32 => {
                 each(input, output, |x| (truncate::to_i64(f64::from_le_bytes(x)) as u32).to_le_bytes())

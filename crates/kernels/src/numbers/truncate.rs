@@ -13,45 +13,49 @@ pub(super) fn to_u64(value: f64) -> u64 {
     if value >= HALF { (to_i64(value - HALF) ^ i64::MIN) as u64 } else { to_i64(value) as u64 }
 }
 
-/// `size` is that of an input element, 4 or 8.
-pub(super) fn to_i32s(size: usize, input: &[u8], output: &mut [u8]) {
-    let done = vector_prefix(size, input, output);
-    portable(size, &input[done * size..], &mut output[done * 4..]);
-}
-
-fn portable(size: usize, input: &[u8], output: &mut [u8]) {
-    for (from, to) in input.chunks_exact(size).zip(output.as_chunks_mut().0) {
-        let value = if size == 4 { Single.load(from).into() } else { Double.load(from) };
-        *to = i32::try_from(to_i64(value)).unwrap_or(i32::MIN).to_le_bytes();
-    }
-}
-
-/// Returns how many elements it has converted.
-#[allow(unused_variables, reason = "not every target has a vector path")]
-fn vector_prefix(size: usize, input: &[u8], output: &mut [u8]) -> usize {
+/// Converts floats of `size` bytes, 4 or 8, to `i32`s, and keeps the low `OUT` bytes of each: 1, 2 or 4.
+pub(super) fn to_narrow<const OUT: usize>(size: usize, input: &[u8], output: &mut [u8]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(cpu) = zcodecs_simd::Avx2::detect() {
-        return avx2(cpu, size, input, output);
+        let done =
+            if size == 4 { avx2::<32, OUT>(cpu, input, output) } else { avx2::<64, OUT>(cpu, input, output) };
+        return portable::<OUT>(size, &input[done * size..], &mut output[done * OUT..]);
     }
-    0
+    portable::<OUT>(size, input, output);
+}
+
+fn portable<const OUT: usize>(size: usize, input: &[u8], output: &mut [u8]) {
+    for (from, to) in input.chunks_exact(size).zip(output.as_chunks_mut::<OUT>().0) {
+        let value = if size == 4 { Single.load(from).into() } else { Double.load(from) };
+        to.copy_from_slice(&i32::try_from(to_i64(value)).unwrap_or(i32::MIN).to_le_bytes()[..OUT]);
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
-    fn avx2(_cpu: Avx2, size: usize, input: &[u8], output: &mut [u8]) -> usize {
+    /// Eight floats take `GROUP` bytes. Returns how many it has converted.
+    fn avx2<const GROUP: usize, const OUT: usize>(_cpu: Avx2, input: &[u8], output: &mut [u8]) -> usize {
         use zcodecs_simd::{arch::*, load, store};
 
-        let vectors = input.as_chunks::<32>().0;
-        if size == 4 {
-            for (from, to) in vectors.iter().zip(output.as_chunks_mut::<32>().0) {
-                store(to, _mm256_cvttps_epi32(load(from)));
-            }
-        } else {
-            for (from, to) in vectors.iter().zip(output.as_chunks_mut::<16>().0) {
-                store(to, _mm256_cvttpd_epi32(load(from)));
+        // Each half gathers its low bytes at its start, and then the halves are joined.
+        let low_bytes = load(&core::array::from_fn::<u8, 32, _>(|lane| (lane % 16 / OUT * 4 + lane % OUT) as u8 % 16));
+        let join = load(&core::array::from_fn::<u8, 32, _>(|byte| {
+            if byte % 4 == 0 { (byte / 4 / OUT * 4 + byte / 4 % OUT) as u8 % 8 } else { 0 }
+        }));
+        let groups = input.as_chunks::<GROUP>().0;
+        for (from, to) in groups.iter().zip(output.chunks_exact_mut(8 * OUT)) {
+            let ints = match GROUP {
+                32 => _mm256_cvttps_epi32(load(from)),
+                _ => _mm256_set_m128i(_mm256_cvttpd_epi32(load(&from[32..])), _mm256_cvttpd_epi32(load(from))),
+            };
+            let narrow = _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(ints, low_bytes), join));
+            match OUT {
+                1 => store(to, _mm_cvtsi128_si64(narrow)),
+                2 => store(to, narrow),
+                _ => store(to, ints),
             }
         }
-        vectors.len() * 32 / size
+        groups.len() * 8
     }
 }
 
@@ -59,17 +63,21 @@ zcodecs_simd::kernel! {
 mod tests {
     use zcodecs_test_support::noise;
 
+    fn compare<const OUT: usize>(size: usize, input: &[u8]) {
+        let [mut fast, mut plain] = [[0; 4 * 1007]; 2];
+        super::to_narrow::<OUT>(size, input, &mut fast);
+        super::portable::<OUT>(size, input, &mut plain);
+        assert_eq!(fast, plain);
+    }
+
     #[test]
     fn the_vector_path_equals_the_portable_one() {
-        let edges = [f64::NAN, f64::INFINITY, -2147483648.9, 2147483647.9, 2147483648.0, -0.9, 1.5, -7.5];
+        let edges = [f64::NAN, f64::INFINITY, -2147483648.9, 2147483647.9, 2147483648.0, -0.9, 70000.5, -7.5];
         let doubles = [edges.map(f64::to_le_bytes).as_flattened(), &noise(1, 8 * 999)].concat();
         let singles =
             [edges.map(|edge| (edge as f32).to_le_bytes()).as_flattened(), &noise(2, 4 * 999)].concat();
         for (size, input) in [(8, doubles), (4, singles)] {
-            let [mut fast, mut plain] = [[0; 4 * 1007]; 2];
-            super::to_i32s(size, &input, &mut fast);
-            super::portable(size, &input, &mut plain);
-            assert_eq!(fast, plain);
+            [compare::<1>, compare::<2>, compare::<4>].iter().for_each(|compare| compare(size, &input));
         }
     }
 }

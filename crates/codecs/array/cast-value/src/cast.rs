@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use zcodecs_core::{Error, ErrorKind, FloatType, Number, Result, Rounding};
+use zcodecs_core::{Error, ErrorKind, FloatType, IntType, Number, Result, Rounding};
 use zcodecs_kernels::numbers::{Arithmetic, BATCH, Batch, Scalar, batches, convert, read_bits, write_bits};
 use zcodecs_kernels::with_arithmetic;
 
@@ -66,6 +66,13 @@ impl Screen {
         })
     }
 
+    /// Whether no value of `int` can need the exact rule.
+    fn passes_all(&self, int: IntType) -> bool {
+        self.keys.is_empty()
+            && self.range[0] <= *int.range().start() as f64
+            && *int.range().end() as f64 <= self.range[1]
+    }
+
     /// Marks the values that need the exact rule, and says whether there are any.
     fn mark(&self, values: &[u8], marks: &mut [bool; BATCH]) -> bool {
         with_arithmetic!(self.float, |a| {
@@ -103,6 +110,12 @@ impl Cast {
 
     pub fn run(&self, input: &[u8], output: &mut [u8]) -> Result<()> {
         let (from, to) = (self.rule.from.size(), self.rule.to.size());
+        if let (Some(screen), Real::Int(int)) = (&self.screen, self.rule.from)
+            && screen.passes_all(int)
+        {
+            convert(Scalar::Int(int), input, self.rule.to.scalar(), output);
+            return Ok(());
+        }
         let (mut batch, mut marks) = (Batch::default(), [true; BATCH]);
         // Masked data repeats one value, so the last exact cast is remembered.
         let mut last = None;

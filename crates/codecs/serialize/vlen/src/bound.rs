@@ -66,24 +66,53 @@ fn element_at(body: &[u8], position: usize) -> Result<Range<usize>> {
     }
 }
 
+/// A stretch of the body that has been checked in one pass. Short lengths are ASCII, so it is usually all
+/// UTF-8, and then so is every string in it that starts and ends between two characters.
+#[derive(Default)]
+struct Stretch<'a> {
+    range: Range<usize>,
+    is_ascii: bool,
+    /// As much of it as is UTF-8.
+    text: &'a str,
+}
+
+impl<'a> Stretch<'a> {
+    const LEN: usize = 2048;
+
+    /// Whether the string at `range` is surely UTF-8. Ranges must come in order.
+    #[inline(always)]
+    fn vouches_for(&mut self, body: &'a [u8], range: &Range<usize>) -> bool {
+        if range.end > self.range.end {
+            *self = Self::new(body, range.start..body.len().min(range.end + Self::LEN));
+        }
+        self.is_ascii || self.text.get(range.start - self.range.start..range.end - self.range.start).is_some()
+    }
+
+    fn new(body: &'a [u8], range: Range<usize>) -> Self {
+        let bytes = &body[range.clone()];
+        let is_ascii = bytes.iter().fold(0, |all, byte| all | byte) < 0x80;
+        let valid = |error: core::str::Utf8Error| str::from_utf8(&bytes[..error.valid_up_to()]);
+        Self {
+            range,
+            is_ascii,
+            text: if is_ascii { "" } else { str::from_utf8(bytes).or_else(valid).unwrap_or("") },
+        }
+    }
+}
+
 impl BoundVlen {
     fn decode_body(&self, body: &[u8], chunk: &mut ArrayViewMut<'_>) -> Result<()> {
-        // Short lengths are ASCII, so usually the whole body is UTF-8 and one pass checks every string.
-        let text = if let Content::Text = self.content { str::from_utf8(body).unwrap_or("") } else { "" };
-        let (mut position, mut index) = (0, 0);
-        chunk.write_each(
-            body.len().saturating_sub((self.count as usize).saturating_mul(LEN_SIZE)),
-            || {
-                let range = element_at(body, position).map_err(|error| error.at_element(index))?;
-                if text.get(range.clone()).is_none() {
-                    self.content
-                        .check(&body[range.clone()], ErrorKind::Corrupt)
-                        .map_err(|error| error.at_element(index))?;
-                }
-                (position, index) = (range.end, index + 1);
-                Ok(&body[range])
-            },
-        )?;
+        let (mut position, mut index, mut ahead) = (0, 0, Stretch::default());
+        chunk.write_spans(body, || {
+            let range = element_at(body, position).map_err(|error| error.at_element(index))?;
+            if !(matches!(self.content, Content::Text) && ahead.vouches_for(body, &range)) {
+                self.content
+                    .check(&body[range.clone()], ErrorKind::Corrupt)
+                    .map_err(|error| error.at_element(index))?;
+            }
+            (position, index) = (range.end, index + 1);
+            Ok(range)
+        })?;
         if position < body.len() {
             let message = format!("{} bytes follow the last element", body.len() - position);
             return Err(Error::new(ErrorKind::Corrupt, message).at_byte((LEN_SIZE + position) as u64));
