@@ -78,11 +78,13 @@ pub(crate) fn ravel(coordinates: impl IntoIterator<Item = usize>, shape: &[usize
     coordinates.into_iter().zip(shape).fold(0, |index, (coordinate, len)| index * len + coordinate)
 }
 
+#[inline]
 fn read_span(slot: &[u8]) -> Range<usize> {
     let [start, len] = zcodecs_simd::load::<[u64; 2]>(slot);
     start as usize..(start + len) as usize
 }
 
+#[inline]
 fn span(start: usize, len: usize) -> [u8; SPAN_SIZE] {
     bytemuck::cast([start as u64, len as u64])
 }

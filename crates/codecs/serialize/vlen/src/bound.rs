@@ -83,7 +83,10 @@ impl<'a> Stretch<'a> {
     #[inline(always)]
     fn vouches_for(&mut self, body: &'a [u8], range: &Range<usize>) -> bool {
         if range.end > self.range.end {
-            *self = Self::new(body, range.start..body.len().min(range.end + Self::LEN));
+            *self = Self::new(
+                body,
+                range.start..body.len().min(range.start + (range.len() + Self::LEN).next_multiple_of(64)),
+            );
         }
         self.is_ascii || self.text.get(range.start - self.range.start..range.end - self.range.start).is_some()
     }
