@@ -124,22 +124,27 @@ impl<'a> ArrayViewMut<'a> {
         })
     }
 
-    /// Sets elements of variable length, in C order, to the parts of `bytes` that `next` gives. All of
-    /// `bytes` is copied at once, which is quicker than [`write_each`](Self::write_each).
+    /// Sets elements of variable length, in C order, to the parts of `bytes` that `next` gives. What
+    /// lies between them is copied too, which is quicker than [`write_each`](Self::write_each).
     pub fn write_spans(
         &mut self,
         bytes: &[u8],
         mut next: impl FnMut() -> Result<Range<usize>>,
     ) -> Result<()> {
+        // Copied a little ahead of `next`, so that both find the bytes in cache.
+        const STRETCH: usize = 2048;
         let misuse = |why: &'static str| Error::new(ErrorKind::Usage, why);
         let heap = self.heap.as_deref_mut().ok_or_else(|| misuse("the elements have a fixed size"))?;
         let base = heap.len();
-        append(heap, bytes)?;
+        reserve(heap, bytes.len())?;
         self.layout.try_for_each_run(|run| {
             for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
                 let range = next()?;
                 let element =
                     bytes.get(range.clone()).ok_or_else(|| misuse("an element lies outside the bytes"))?;
+                if base + range.end > heap.len() {
+                    heap.extend_from_slice(&bytes[heap.len() - base..bytes.len().min(range.end + STRETCH)]);
+                }
                 *slot = span(base + range.start, element.len());
             }
             Ok(())

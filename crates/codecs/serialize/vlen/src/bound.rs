@@ -85,7 +85,7 @@ impl<'a> Stretch<'a> {
         if range.end > self.range.end {
             *self = Self::new(
                 body,
-                range.start..body.len().min(range.start + (range.len() + Self::LEN).next_multiple_of(64)),
+                range.start..body.len().min(range.start + (range.len() + Self::LEN).next_multiple_of(128)),
             );
         }
         self.is_ascii || self.text.get(range.start - self.range.start..range.end - self.range.start).is_some()
@@ -93,7 +93,10 @@ impl<'a> Stretch<'a> {
 
     fn new(body: &'a [u8], range: Range<usize>) -> Self {
         let bytes = &body[range.clone()];
-        let is_ascii = bytes.iter().fold(0, |all, byte| all | byte) < 0x80;
+        let is_ascii = zcodecs_simd::dispatch(
+            #[inline(always)]
+            || bytes.iter().fold(0, |all, byte| all | byte) < 0x80,
+        );
         let valid = |error: core::str::Utf8Error| str::from_utf8(&bytes[..error.valid_up_to()]);
         Self {
             range,
