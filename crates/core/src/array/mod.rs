@@ -3,6 +3,7 @@
 //! An element of variable length is a fixed-size span (start and length) into one shared buffer, so that
 //! windows, transposition and sharding treat all types alike.
 
+mod allowance;
 mod copy;
 mod layout;
 mod owned;

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::allowance::Allowance;
 use super::layout::Layout;
 use super::view::not_fixed;
 use super::{ArrayView, ArrayViewMut, product, read_span};
@@ -106,7 +107,12 @@ impl ArrayBytes {
 
     /// All the elements, to write. Replacing one of variable length does not free its old bytes.
     pub fn view_mut(&mut self) -> ArrayViewMut<'_> {
-        ArrayViewMut { slots: &mut self.slots, heap: self.heap.as_mut(), layout: self.layout }
+        ArrayViewMut {
+            slots: &mut self.slots,
+            heap: self.heap.as_mut(),
+            allowance: Allowance::ANY,
+            layout: self.layout,
+        }
     }
 
     pub(crate) fn check_matches(&self, spec: &ChunkSpec) -> Result<()> {

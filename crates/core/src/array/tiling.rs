@@ -175,7 +175,7 @@ mod bands {
 
         /// An axis, and either one band for each cell along it or the whole target as a single band.
         fn split<'t>(&self, target: &'t mut ArrayViewMut<'_>) -> (usize, Vec<ArrayViewMut<'t>>) {
-            let layout = target.layout;
+            let (layout, allowance) = (target.layout, target.allowance);
             let long_axes = (0..layout.shape.len()).filter(|&axis| layout.shape[axis] > 1);
             let axis = long_axes.max_by_key(|&axis| layout.strides[axis]).unwrap_or(0);
             let layer = |len: usize| {
@@ -185,7 +185,10 @@ mod bands {
             };
             let mut slots = &mut *target.slots;
             if target.heap.is_some() || layer(1).extent() > layout.strides[axis] {
-                return (axis, [ArrayViewMut { slots, heap: target.heap.as_deref_mut(), layout }].into());
+                return (
+                    axis,
+                    [ArrayViewMut { slots, heap: target.heap.as_deref_mut(), allowance, layout }].into(),
+                );
             }
             let mut steps: Dims = self.counts.iter().map(|_| 0).collect();
             let bands = (0..self.counts[axis]).map(|band| {
@@ -194,7 +197,7 @@ mod bands {
                 let end = (len * layout.strides[axis]).min(slots.len());
                 let band;
                 (band, slots) = core::mem::take(&mut slots).split_at_mut(end);
-                ArrayViewMut { slots: band, heap: None, layout: layer(len) }
+                ArrayViewMut { slots: band, heap: None, allowance, layout: layer(len) }
             });
             (axis, bands.collect())
         }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
+use super::allowance::Allowance;
 use super::copy::{Finish, copy};
 use super::layout::Layout;
 use super::view::not_fixed;
@@ -17,13 +18,19 @@ pub struct ArrayViewMut<'a> {
     pub(super) slots: &'a mut [u8],
     /// What the slots point into, if the elements vary in length. It only grows, so spans stay valid.
     pub(super) heap: Option<&'a mut Vec<u8>>,
+    pub(super) allowance: Allowance,
     pub(super) layout: Layout,
 }
 
 impl<'a> ArrayViewMut<'a> {
     /// Little-endian elements of `item_size` bytes, in C order, that fill `bytes` exactly.
     pub fn new(bytes: &'a mut [u8], shape: &[usize], item_size: usize) -> Result<Self> {
-        Ok(Self { layout: Layout::contiguous(bytes.len(), shape, item_size)?, slots: bytes, heap: None })
+        Ok(Self {
+            layout: Layout::contiguous(bytes.len(), shape, item_size)?,
+            slots: bytes,
+            heap: None,
+            allowance: Allowance::ANY,
+        })
     }
 
     /// Elements that start at `bytes[0]` and lie `strides` bytes apart along each axis.
@@ -37,6 +44,7 @@ impl<'a> ArrayViewMut<'a> {
             layout: Layout::strided(bytes.len(), shape, strides, item_size)?,
             slots: bytes,
             heap: None,
+            allowance: Allowance::ANY,
         })
     }
 
@@ -80,7 +88,12 @@ impl<'a> ArrayViewMut<'a> {
     /// The part of this view in `region`.
     pub fn window(&mut self, region: &[Range<usize>]) -> Result<ArrayViewMut<'_>> {
         let (layout, bytes) = self.layout.window(region)?;
-        Ok(ArrayViewMut { slots: &mut self.slots[bytes], heap: self.heap.as_deref_mut(), layout })
+        Ok(ArrayViewMut {
+            slots: &mut self.slots[bytes],
+            heap: self.heap.as_deref_mut(),
+            allowance: self.allowance,
+            layout,
+        })
     }
 
     /// The bytes, if the elements have a fixed size and lie side by side in C order.
@@ -115,10 +128,11 @@ impl<'a> ArrayViewMut<'a> {
                 })
             });
         };
+        let allowance = self.allowance;
         reserve(heap, total)?;
         self.layout.try_for_each_run(|run| {
             for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
-                *slot = append(heap, next()?)?;
+                *slot = allowance.append(heap, next()?)?;
             }
             Ok(())
         })
@@ -136,7 +150,7 @@ impl<'a> ArrayViewMut<'a> {
         let misuse = |why: &'static str| Error::new(ErrorKind::Usage, why);
         let heap = self.heap.as_deref_mut().ok_or_else(|| misuse("the elements have a fixed size"))?;
         let base = heap.len();
-        reserve(heap, bytes.len())?;
+        self.allowance.reserve(heap, bytes.len())?;
         self.layout.try_for_each_run(|run| {
             for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
                 let range = next()?;
@@ -153,7 +167,11 @@ impl<'a> ArrayViewMut<'a> {
 
     /// Sets every element to `fill_value`.
     pub fn fill(&mut self, fill_value: &FillValue) -> Result<()> {
-        let span = self.heap.as_deref_mut().map(|heap| append(heap, fill_value.as_bytes())).transpose()?;
+        let span = self
+            .heap
+            .as_deref_mut()
+            .map(|heap| self.allowance.append(heap, fill_value.as_bytes()))
+            .transpose()?;
         let slot = match &span {
             Some(span) => span,
             None => check_size(fill_value.as_bytes(), self.layout.slot_size)?,
@@ -199,7 +217,8 @@ impl<'a> ArrayViewMut<'a> {
         let mut outcome = Ok(());
         self.layout.try_for_each_run(|run| {
             for slot in self.slots[run].as_chunks_mut::<SPAN_SIZE>().0 {
-                *slot = append(heap, &source_heap[super::read_span(slot)]).unwrap_or_else(|error| {
+                let element = if outcome.is_ok() { &source_heap[super::read_span(slot)] } else { &[] };
+                *slot = self.allowance.append(heap, element).unwrap_or_else(|error| {
                     outcome = Err(error);
                     span(0, 0)
                 });
@@ -209,10 +228,23 @@ impl<'a> ArrayViewMut<'a> {
         outcome
     }
 
+    /// Lets `work` add at most `limit` bytes of elements that vary in length.
+    #[inline]
+    pub(crate) fn with_limit<R>(&mut self, limit: usize, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.allowance;
+        if let Some(heap) = &self.heap {
+            self.allowance = outer.narrowed(heap.len(), limit);
+        }
+        let outcome = work(self);
+        self.allowance = outer;
+        outcome
+    }
+
     pub(crate) fn permuted(&mut self, order: &[usize]) -> ArrayViewMut<'_> {
         ArrayViewMut {
             slots: self.slots,
             heap: self.heap.as_deref_mut(),
+            allowance: self.allowance,
             layout: self.layout.permuted(order),
         }
     }
@@ -221,15 +253,13 @@ impl<'a> ArrayViewMut<'a> {
     pub(crate) fn reshaped(&mut self, shape: &[usize]) -> Option<ArrayViewMut<'_>> {
         let len = self.layout.is_contiguous().then(|| self.layout.extent())?;
         let layout = Layout::contiguous(len, shape, self.layout.slot_size).ok()?;
-        Some(ArrayViewMut { slots: self.slots, heap: self.heap.as_deref_mut(), layout })
+        Some(ArrayViewMut {
+            slots: self.slots,
+            heap: self.heap.as_deref_mut(),
+            allowance: self.allowance,
+            layout,
+        })
     }
-}
-
-#[inline]
-fn append(heap: &mut Vec<u8>, element: &[u8]) -> Result<[u8; SPAN_SIZE]> {
-    reserve(heap, element.len())?;
-    heap.extend_from_slice(element);
-    Ok(span(heap.len() - element.len(), element.len()))
 }
 
 fn check_size(element: &[u8], size: usize) -> Result<&[u8]> {

@@ -42,7 +42,9 @@ impl BoundChain {
         if region.iter().any(Range::is_empty) {
             return Ok(());
         }
-        self.unfilter(&self.filters, encoded.into(), region, target, scratch)
+        target.with_limit(self.limits.decoded_bytes, |target| {
+            self.unfilter(&self.filters, encoded.into(), region, target, scratch)
+        })
     }
 
     /// Tells `plan` which bytes `region` needs. It is for serializers that hold chains of their own.
@@ -97,7 +99,10 @@ impl BoundChain {
         }
         if let Some((first, rest)) = filters.split_first() {
             return first.decode(region, target, scratch, &|region, target, scratch| {
-                self.unfilter(rest, stored, region, target, scratch)
+                // A filter may hand on a temporary, which has no limit yet.
+                target.with_limit(self.limits.decoded_bytes, |target| {
+                    self.unfilter(rest, stored, region, target, scratch)
+                })
             });
         }
         match self.compressors.split_first() {
@@ -167,7 +172,9 @@ impl BoundChain {
                 return self.serializer.decode(encoded, target, scratch);
             }
             ArrayViewMut::with_temporary(shape, target.item_size(), scratch, |chunk, scratch| {
-                self.serializer.decode(encoded, chunk, scratch)?;
+                chunk.with_limit(self.limits.decoded_bytes, |chunk| {
+                    self.serializer.decode(encoded, chunk, scratch)
+                })?;
                 target.copy_from(&chunk.as_view().window(region)?)
             })
         };
