@@ -1,6 +1,8 @@
 //! The targets for the compressors' crates: decoding anything, round trips, and agreement with other decoders.
 
 use std::cell::RefCell;
+use std::fs;
+use std::path::PathBuf;
 
 use zcodecs::{ErrorKind, Result, deflate, zfp, zstd};
 
@@ -44,6 +46,21 @@ pub fn seed(format: Format, random: &mut Random) -> Option<Vec<u8>> {
     let stream = compress_used(&settings, &data, settings.max_compressed_len(data.len())).ok()?;
     let room = (data.len() as u16 / 4 + 64).to_le_bytes();
     Some([&header[..], &room, &stream].concat())
+}
+
+/// The C libraries' streams among the crate's tests, which use parts of the format that we never write.
+pub fn fixture_seeds(format: Format) -> Vec<Vec<u8>> {
+    let (root, name) = (env!("CARGO_MANIFEST_DIR"), format!("{format:?}").to_lowercase());
+    let mut paths = vec![PathBuf::from(format!("{root}/../crates/codecs/compress/{name}/tests/fixtures"))];
+    let mut seeds = Vec::new();
+    while let Some(path) = paths.pop() {
+        if let Ok(entries) = fs::read_dir(&path) {
+            paths.extend(entries.flatten().map(|entry| entry.path()));
+        } else if let Ok(stream) = fs::read(&path) {
+            seeds.push([&[0; SETTINGS_LEN][..], &u16::MAX.to_le_bytes(), &stream].concat());
+        }
+    }
+    seeds
 }
 
 pub fn decode(format: Format, data: &[u8]) {

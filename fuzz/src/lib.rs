@@ -90,10 +90,12 @@ impl Target {
     /// Writes this target's seeds into the folder that `FUZZ_SEEDS` names, if it names one.
     pub fn write_seeds(self) {
         let Some(folder) = env::var_os("FUZZ_SEEDS") else { return };
-        for index in 0..SEED_COUNT {
-            if let Some(seed) = self.seed(&mut Random(index)) {
-                fs::write(Path::new(&folder).join(format!("seed-{index}")), seed).expect("writing a seed");
-            }
+        let mut seeds: Vec<_> = (0..SEED_COUNT).filter_map(|index| self.seed(&mut Random(index))).collect();
+        if let Self::Decode(format) = self {
+            seeds.extend(compressors::fixture_seeds(format));
+        }
+        for (index, seed) in seeds.iter().enumerate() {
+            fs::write(Path::new(&folder).join(format!("seed-{index}")), seed).expect("writing a seed");
         }
     }
 
