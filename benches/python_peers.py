@@ -68,6 +68,7 @@ def zarr_python_row(name: str, data: np.ndarray, filters: list[Json]) -> Row:
     prototype, metadata = default_buffer_prototype(), array.metadata
     spec = ArraySpec(data.shape, metadata.dtype, metadata.fill_value, ArrayConfig.from_dict({}), prototype)
     stages: list[tuple[Any, ArraySpec]] = []
+    codec: Any
     for codec in array.filters:
         stages.append((codec, spec))
         spec = codec.resolve_metadata(spec)

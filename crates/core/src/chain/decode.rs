@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::compressors::{CompressorStage, check_len, decompress};
 use super::{BoundChain, FilterStage};
 use crate::array::{Region, check_region, is_whole, shape_of, whole};
-use crate::codec::{PartialDecoder, Plan, Stored};
+use crate::codec::{PartialDecoder, Plan, Stored, Transform};
 use crate::memory::room;
 use crate::{ArrayBytes, ArrayViewMut, ByteRange, Result, Scratch};
 
@@ -92,10 +92,9 @@ impl BoundChain {
         if let ([_], Some((stage, transform))) = (filters, self.stored_transform())
             && stage.is_whole(region)
         {
-            let encoded = stored.read(ByteRange::All)?;
-            self.check_serialized_len(encoded.into()).map_err(self.in_serializer())?;
-            let decoded = target.write_with(scratch, |bytes, _| transform.decode(encoded, bytes));
-            return decoded.map_err(|error| stage.locate(error, region));
+            return self
+                .decode_directly(transform, stored, target, scratch)
+                .map_err(|error| stage.locate(error, region));
         }
         if let Some((first, rest)) = filters.split_first() {
             return first.decode(region, target, scratch, &|region, target, scratch| {
@@ -113,6 +112,20 @@ impl BoundChain {
                 })
             }
         }
+    }
+
+    /// Has the last filter read the stored bytes. Not inlined, so that other chains do not pay for its stack.
+    #[inline(never)]
+    fn decode_directly(
+        &self,
+        transform: &dyn Transform,
+        stored: Stored<'_>,
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let encoded = stored.read(ByteRange::All)?;
+        self.check_serialized_len(encoded.into()).map_err(self.in_serializer())?;
+        target.write_with(scratch, |bytes, _| transform.decode(encoded, bytes))
     }
 
     /// Runs the compressor that is next to the serializer, where a copy or whole blocks can be spared.

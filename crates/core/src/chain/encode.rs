@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::compressors::{compress, decompress};
 use super::{BoundChain, FilterStage};
 use crate::array::{check_region, is_whole, shape_of, whole};
+use crate::codec::Transform;
 use crate::memory::{decode_growing, encode_to_vec, output_prefix, room};
 use crate::{ArrayBytes, ArrayView, ArrayViewMut, Result, Scratch, Size};
 
@@ -28,20 +29,34 @@ impl BoundChain {
         scratch: &mut Scratch,
     ) -> Result<usize> {
         chunk.check_holds(self.spec.shape(), self.spec.data_type())?;
-        let direct = self.stored_transform().zip(self.encoded_size().exact());
-        let filters = &self.filters[..self.filters.len() - usize::from(direct.is_some())];
+        if let Some(((stage, transform), len)) = self.stored_transform().zip(self.encoded_size().exact()) {
+            return self
+                .encode_directly(stage, transform, chunk, output_prefix(output, len)?, scratch)
+                .map(|()| len);
+        }
         let mut len = 0;
-        apply_filters(filters, &whole(self.spec.shape()), chunk, scratch, &mut |region, chunk, scratch| {
-            let Some(((stage, transform), size)) = direct else {
-                return self.serialize(chunk, output, scratch).map(|written| len = written);
-            };
-            len = size;
-            let output = output_prefix(output, size)?;
-            chunk
-                .with_bytes(scratch, |bytes, _| transform.encode(bytes, output))
-                .map_err(|error| stage.locate(error, region))
+        apply_filters(&self.filters, &whole(self.spec.shape()), chunk, scratch, &mut |_, chunk, scratch| {
+            len = self.serialize(chunk, output, scratch)?;
+            Ok(())
         })?;
         Ok(len)
+    }
+
+    /// Has the last filter write the stored bytes. Not inlined, so that other chains do not pay for its stack.
+    #[inline(never)]
+    fn encode_directly(
+        &self,
+        last: &FilterStage,
+        transform: &dyn Transform,
+        chunk: &ArrayView<'_>,
+        output: &mut [u8],
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let others = &self.filters[..self.filters.len() - 1];
+        apply_filters(others, &whole(self.spec.shape()), chunk, scratch, &mut |region, chunk, scratch| {
+            let encoded = chunk.with_bytes(scratch, |bytes, _| transform.encode(bytes, output));
+            encoded.map_err(|error| last.locate(error, region))
+        })
     }
 
     /// Encodes a chunk into the start of a reused `buffer`, which grows as needed, and returns that part.

@@ -192,6 +192,8 @@ impl FilterStage {
     }
 
     /// Turns the index of an element in `region` into its index in the chunk.
+    #[cold]
+    #[inline(never)]
     pub(super) fn locate(&self, error: Error, region: &[Range<usize>]) -> Error {
         self.reindex(error.in_codec(self.name), |index| {
             unravel(index, &shape_of(region))
