@@ -118,7 +118,7 @@ fn deviations_give_the_values_that_their_writers_meant() {
     assert_eq!(read(v2(json!({ "dtype": "|S2", "fill_value": "x" }))).fill_value().as_bytes(), b"x\0");
     assert_eq!(read(v2(json!({ "shape": 5, "chunks": 2 }))).grid().counts(), [3]);
 
-    let (plain, gzip) = ([1, 0, 2, 0, 3, 0, 4, 0], codec("gzip", json!({ "level": 1 })));
+    let (plain, gzip) = ([1u8, 0, 2, 0, 3, 0, 4, 0], codec("gzip", json!({ "level": 1 })));
     let encode = |entry: &Value| {
         bind(&json!(["bytes", entry]), &spec(&[8], DataType::UINT8))
             .encode(&ArrayBytes::from_slice(&[8], &plain).unwrap())

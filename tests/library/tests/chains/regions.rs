@@ -97,7 +97,7 @@ proptest! {
 }
 
 #[test]
-fn a_region_of_a_blosc_chunk_touches_only_its_blocks() {
+fn a_region_of_a_blosc_chunk_decodes_only_its_blocks() {
     let spec = spec(&[64, 2048], DataType::UINT16);
     let blosc = codec(
         "blosc",
@@ -105,9 +105,9 @@ fn a_region_of_a_blosc_chunk_touches_only_its_blocks() {
     );
     let (chain, chunk) = (bind(&json!([little(), blosc]), &spec), sample(1, &spec));
     let mut stored = chain.encode(&chunk).unwrap();
-    // The first block starts with its length, and its offset follows the header.
+    // The first block's offset follows the header. Its length is checked in any case, and its zstd frame is spoilt.
     let first = u32::from_le_bytes(stored[16..20].try_into().unwrap()) as usize;
-    stored[first..first + 4].fill(0x7f);
+    stored[first + 4..first + 8].fill(0x7f);
     assert!(chain.decode(&stored).is_err());
     assert_eq!(read_partly(&chain, &stored, &[60..64, 3..9]).unwrap().0, slice(&chunk, &[60..64, 3..9]));
 }
