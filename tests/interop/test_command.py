@@ -47,7 +47,7 @@ def test_a_v2_group_becomes_v3(zcodecs):
         assert new[name][...].tolist() == data.tolist(), name
 
 
-@pytest.mark.parametrize("dtype", ["?", ">i2", "<c8", "<M8[10ms]", "S3", ">U2", [("a", ">i4"), ("é", "<f4", (2,))]])
+@pytest.mark.parametrize("dtype", ["?", ">i2", "<c8", "<M8[10ms]", "S3", ">U2", [("it's (\"A\")", ">i4"), ("é", "<f4", (2,))]])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_npy_files_go_both_ways(zcodecs, dtype, order):
     data = np.asarray((np.arange(210).reshape(5, 6, 7) % 50).astype(dtype), order=order)

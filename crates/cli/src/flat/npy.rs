@@ -1,12 +1,11 @@
 //! The header of a `.npy` file: a magic string, a version, a length, and a Python dictionary.
 //!
-//! The `.npy` crate that we tried allocates whatever length a file claims, and lacks times such as `M8[10us]`.
+//! The crates for this parse the dictionary with `pest`, which builds C.
 
 use std::fs::File;
 use std::io::Read;
 
-use py_literal::Value as Literal;
-use zcodecs::json::{Parser, Strictness, Value};
+use zcodecs::json::{Parser, Strictness, json};
 use zcodecs::{DataType, Endian, NumpyType, Registry};
 
 use crate::failure::{Failure, Result};
@@ -48,10 +47,11 @@ pub fn read_header(mut file: &File, registry: &Registry) -> Result<Header> {
     } else {
         bytes.into_iter().map(char::from).collect()
     };
-    let literal = text.trim().parse().map_err(|_| refuse("its header is not a Python literal"))?;
+    let header =
+        serde_json::from_str(&to_json(&text)).map_err(|_| refuse("its header is not a Python literal"))?;
 
     // A Zarr v2 `dtype` is the same thing in JSON.
-    Ok(Parser::run(registry, &to_json(&literal), Strictness::Strict, |header| {
+    Ok(Parser::run(registry, &header, Strictness::Strict, |header| {
         let numpy_type = header.get("descr").required().numpy_type();
         let shape = header.get("shape").required().axes(|len| len.integer(0..=u64::MAX));
         Some(Header {
@@ -62,17 +62,33 @@ pub fn read_header(mut file: &File, registry: &Registry) -> Result<Header> {
     })?)
 }
 
-fn to_json(literal: &Literal) -> Value {
-    match literal {
-        Literal::String(text) => text.as_str().into(),
-        Literal::Boolean(flag) => (*flag).into(),
-        Literal::Integer(number) => u64::try_from(number).ok().into(),
-        Literal::List(items) | Literal::Tuple(items) => items.iter().map(to_json).collect(),
-        Literal::Dict(pairs) => {
-            pairs.iter().filter_map(|(key, value)| Some((key.as_string()?, to_json(value)))).collect()
+/// Respells a Python literal of strings, integers, booleans, tuples, lists and dictionaries as JSON.
+fn to_json(literal: &str) -> String {
+    let (mut json, mut quote, mut characters) = (String::new(), None, literal.chars());
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (None, '\'' | '"') | (Some('\''), '\'') | (Some('"'), '"') => {
+                quote = quote.xor(Some(character));
+                json.push('"');
+            }
+            (Some(_), '"') => json += "\\\"",
+            (Some(_), '\\') => match characters.next() {
+                Some('\'') => json.push('\''),
+                Some('x') => json += "\\u00",
+                escaped => json.extend(['\\'].into_iter().chain(escaped)),
+            },
+            (Some(_), _) => json.push(character),
+            (None, '(') => json.push('['),
+            (None, ')' | ']' | '}') => {
+                json.truncate(json.strip_suffix(',').unwrap_or(&json).len());
+                json.push(if character == '}' { '}' } else { ']' });
+            }
+            // Python 2 ends long integers with an L.
+            (None, ' ' | 'L') => {}
+            (None, _) => json.push(character.to_ascii_lowercase()),
         }
-        _ => Value::Null,
     }
+    json
 }
 
 pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
@@ -83,7 +99,8 @@ pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
     let (descr, element_shape) = describe(data_type).ok_or_else(refuse)?;
     let shape = tuple(&[shape, &element_shape].concat());
     let text = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}");
-    let (version, len_size) = if text.len() + ALIGNMENT <= u16::MAX.into() { (1, 2) } else { (2, 4) };
+    let (version, len_size) =
+        if text.is_ascii() && text.len() + ALIGNMENT <= u16::MAX.into() { (1, 2) } else { (3, 4) };
     let start = MAGIC.len() + 2 + len_size;
     let len = (start + text.len() + 1).next_multiple_of(ALIGNMENT) - start;
     let padding = " ".repeat(len - text.len() - 1);
@@ -91,26 +108,26 @@ pub fn header_bytes(data_type: &DataType, shape: &[u64]) -> Result<Vec<u8>> {
         .concat())
 }
 
-fn tuple(lengths: &[u64]) -> Literal {
-    Literal::Tuple(lengths.iter().map(|&len| Literal::Integer(len.into())).collect())
+fn tuple(lengths: &[u64]) -> String {
+    format!("({})", lengths.iter().map(|len| format!("{len},")).collect::<String>())
 }
 
-/// NumPy's description of an element's scalars, and the element's shape.
-fn describe(data_type: &DataType) -> Option<(Literal, Vec<u64>)> {
+/// NumPy's description of an element's scalars, and the element's shape. A JSON string is a Python one too.
+fn describe(data_type: &DataType) -> Option<(String, Vec<u64>)> {
     match data_type {
         DataType::Struct(fields) => {
             let field = |field: &zcodecs::Field| {
                 let (descr, shape) = describe(field.data_type())?;
-                Some(Literal::Tuple(vec![Literal::String(field.name().into()), descr, tuple(&shape)]))
+                Some(format!("({}, {descr}, {}),", json!(field.name()), tuple(&shape)))
             };
-            Some((Literal::List(fields.iter().map(field).collect::<Option<_>>()?), Vec::new()))
+            Some((format!("[{}]", fields.iter().map(field).collect::<Option<String>>()?), Vec::new()))
         }
         DataType::NdArray(array) => {
             let shape = array.shape().iter().map(|len| len.map(|len| len as u64)).collect::<Option<_>>()?;
             Some((describe(array.scalar())?.0, shape))
         }
         _ => Some((
-            Literal::String(NumpyType::new(data_type.clone(), Endian::Little).type_string()?),
+            format!("'{}'", NumpyType::new(data_type.clone(), Endian::Little).type_string()?),
             Vec::new(),
         )),
     }
