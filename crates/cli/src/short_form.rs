@@ -59,7 +59,10 @@ fn entry(text: &str, data_type: &DataType, registry: &Registry) -> Result<Value>
     let mut parts = text.split(':').map(str::trim);
     let typed = parts.next().map_or("", |name| if name == "shard" { "sharding_indexed" } else { name });
     let find = |wanted: &str| registry.codec_names().find(|name| *name == wanted);
-    let name = find(typed).or_else(|| find(&format!("numcodecs.{typed}"))).unwrap_or(typed);
+    let Some(name) = find(typed).or_else(|| find(&format!("numcodecs.{typed}"))) else {
+        // The registry says why it has no such codec.
+        return Ok(named(typed, None));
+    };
     let (keys, mut configuration) = grammar(name, data_type);
     for (index, part) in parts.enumerate() {
         let unnamed = || Failure::Usage(format!("{typed}: write the setting `{part}` as key=value"));

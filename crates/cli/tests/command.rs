@@ -106,6 +106,7 @@ fn wrong_calls_exit_with_2_and_leave_nothing() {
     folder.refuses("recode old new --codecs zstd:23", 2, "level");
     folder.refuses("recode old new --codecs zstd,transpose:0x1x2", 2, "must come before");
     folder.refuses("recode old new --codecs shard:7x7x7 --chunks 8,8,8", 2, "does not divide");
+    folder.refuses("recode old new --codecs brotli:3", 2, "unknown codec \"brotli\"");
     folder.refuses("recode old new --chunks 4,4", 2, "--chunks");
     folder.refuses("write old/zarr.json new", 2, "--metadata");
     folder.refuses("compress --codec gzip --long 20 old/zarr.json -o out", 2, "only to zstd");

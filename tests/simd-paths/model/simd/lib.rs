@@ -11,6 +11,7 @@ pub mod arch {
     use zcodecs_simd::{load, store};
 
     /// Multiplies each byte by the bit matrix in the same 8 bytes of `matrices`, and adds `CONSTANT`.
+    #[expect(clippy::missing_safety_doc, reason = "like the intrinsic, it only needs its features")]
     #[target_feature(enable = "avx512f,gfni")]
     pub fn _mm512_gf2p8affine_epi64_epi8<const CONSTANT: i32>(
         vectors: __m512i,
