@@ -40,7 +40,7 @@ impl Staged {
         Ok(Self { folder, destination: resolved, force })
     }
 
-    /// A new Zarr folder. Even `force` replaces only a Zarr array or group, or an empty folder.
+    /// A new Zarr folder. It may take the place of an empty one, and with `force` of a Zarr array or group.
     pub fn zarr(destination: &Path, source: &Path, force: bool) -> Result<Self> {
         let is_empty = || destination.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if destination.exists() && store::metadata_file(destination).is_none() && !is_empty() {
@@ -49,7 +49,7 @@ impl Staged {
             ))
             .at(destination);
         }
-        let staged = Self::new(destination, source, force)?;
+        let staged = Self { force, ..Self::new(destination, source, force || is_empty())? };
         fs::create_dir(staged.path()).at(destination)?;
         Ok(staged)
     }
@@ -60,7 +60,8 @@ impl Staged {
 
     pub fn commit(self) -> Result<()> {
         let (new, old) = (self.path(), self.folder.path().join("old"));
-        if self.destination.symlink_metadata().is_err() {
+        // An empty folder holds nothing to lose, and no other can be removed this way.
+        if self.destination.symlink_metadata().is_err() || fs::remove_dir(&self.destination).is_ok() {
             return fs::rename(new, &self.destination).at(&self.destination);
         }
         if !self.force {

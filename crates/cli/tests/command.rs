@@ -117,6 +117,7 @@ fn wrong_calls_exit_with_2_and_leave_nothing() {
 fn nothing_is_replaced_without_force_and_the_source_never() {
     let folder = Folder::new();
     folder.write("notes/keep", "mine");
+    fs::create_dir(folder.path("new")).unwrap();
     folder.does("recode old new");
     folder.refuses("recode old new", 2, "--force");
     folder.refuses("read old -o notes/keep", 2, "--force");
