@@ -154,7 +154,8 @@ fn update(
 ) -> Result<Vec<u8>> {
     USED.with_borrow_mut(|used| {
         used.options_mut().experimental_partial_encoding = partly;
-        chain.update(Some(stored), region, &values.view(), used)
+        let updated = chain.update(Some(stored), region, &values.view(), used)?;
+        updated.map_or_else(|| chain.encode(&ArrayBytes::filled(chain.spec())?), Ok)
     })
 }
 

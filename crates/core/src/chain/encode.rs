@@ -77,7 +77,8 @@ impl BoundChain {
         !scratch.options().store_empty_chunks && chunk.is_all(self.spec.fill_value())
     }
 
-    /// The chunk `encoded`, or one of fill values, with `region` set to `values`.
+    /// The chunk `encoded`, or one of fill values, with `region` set to `values`. It is `None` if the result
+    /// [can be omitted](Self::can_omit), and a stored chunk should then be deleted.
     ///
     /// Under `experimental_partial_encoding`, a shard's other inner chunks are copied and not decoded.
     pub fn update(
@@ -86,18 +87,23 @@ impl BoundChain {
         region: &[Range<usize>],
         values: &ArrayView<'_>,
         scratch: &mut Scratch,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Option<Vec<u8>>> {
         check_region(region, self.spec.shape())?;
         values.check_holds(&shape_of(region), self.spec.data_type())?;
+        let finish = |chunk: &ArrayView<'_>, scratch: &mut Scratch| {
+            (!self.can_omit(chunk, scratch)).then(|| self.encode_to_vec(chunk, scratch)).transpose()
+        };
         if is_whole(region, self.spec.shape()) {
-            return self.encode_to_vec(values, scratch);
+            return finish(values, scratch);
         }
-        if let Some(encoded) = encoded
-            && scratch.options().experimental_partial_encoding
+        if encoded.is_none() && self.can_omit(values, scratch) {
+            return Ok(None);
+        }
+        if scratch.options().experimental_partial_encoding
             && self.filters.iter().all(FilterStage::encodes_regions)
             && let Some(updated) = self.update_serialized(encoded, region, values, scratch)?
         {
-            return Ok(updated);
+            return Ok(Some(updated).filter(|updated| !updated.is_empty()));
         }
         ArrayViewMut::with_temporary(self.spec.shape(), values.item_size(), scratch, |chunk, scratch| {
             match encoded {
@@ -105,27 +111,33 @@ impl BoundChain {
                 None => chunk.fill(self.spec.fill_value())?,
             }
             chunk.window(region)?.copy_from(values)?;
-            self.encode_to_vec(&chunk.as_view(), scratch)
+            finish(&chunk.as_view(), scratch)
         })
     }
 
     fn update_serialized(
         &self,
-        encoded: &[u8],
+        encoded: Option<&[u8]>,
         region: &[Range<usize>],
         values: &ArrayView<'_>,
         scratch: &mut Scratch,
     ) -> Result<Option<Vec<u8>>> {
         let mut updated = None;
         apply_filters(&self.filters, region, values, scratch, &mut |region, values, scratch| {
-            decompress(&self.compressors, encoded, scratch, &mut |serialized, scratch| {
+            let mut update = |serialized: Option<&[u8]>, scratch: &mut Scratch| {
                 let update = self.serializer.update(serialized, region, values, scratch);
                 updated = update.transpose().map_err(self.in_serializer())?;
                 Ok(())
-            })
+            };
+            match encoded {
+                Some(encoded) => decompress(&self.compressors, encoded, scratch, &mut |bytes, scratch| {
+                    update(Some(bytes), scratch)
+                }),
+                None => update(None, scratch),
+            }
         })?;
         match (updated, self.compressors.split_first()) {
-            (Some(serialized), Some((first, rest))) => {
+            (Some(serialized), Some((first, rest))) if !serialized.is_empty() => {
                 let most = self
                     .compressors
                     .iter()

@@ -87,11 +87,12 @@ pub trait BoundSerializer: Debug + Send + Sync {
         None
     }
 
-    /// `encoded` with `region` set to `values`, if that can be done without decoding it all.
+    /// `encoded`, or a chunk of fill values, with `region` set to `values`, if that can be done without coding it
+    /// all. The result is empty if nothing is left to store.
     #[expect(unused_variables, reason = "the names document the arguments")]
     fn update(
         &self,
-        encoded: &[u8],
+        encoded: Option<&[u8]>,
         region: &[Range<usize>],
         values: &ArrayView<'_>,
         scratch: &mut Scratch,

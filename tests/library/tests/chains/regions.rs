@@ -91,7 +91,10 @@ proptest! {
         for partial in [false, true] {
             let mut scratch = scratch_with(|options| options.experimental_partial_encoding = partial);
             let updated = chain.update(Some(&stored), &region, &values.view(), &mut scratch).unwrap();
-            prop_assert_eq!(&chain.decode(&updated).unwrap(), &changed, "{}", codecs);
+            prop_assert_eq!(updated.is_none(), changed.view().is_all(spec.fill_value()), "{}", codecs);
+            if let Some(updated) = updated {
+                prop_assert_eq!(&chain.decode(&updated).unwrap(), &changed, "{}", codecs);
+            }
         }
     }
 }

@@ -119,7 +119,26 @@ fn partial_encoding_does_not_decode_the_other_inner_chunks() {
 
     let updated = update(&mut scratch_with(|options| options.experimental_partial_encoding = true)).unwrap();
     let changed = [&[3, 7], &zcodecs::crc32c::checksum(&[3, 7]).to_le_bytes()[..]].concat();
-    assert_eq!(updated, indexed(&[&stored[..6], &changed].concat(), &[0, 6, 6, 6, ABSENT, ABSENT]));
+    assert_eq!(updated, Some(indexed(&[&stored[..6], &changed].concat(), &[0, 6, 6, 6, ABSENT, ABSENT])));
+}
+
+#[test]
+fn an_update_leaves_out_what_it_empties() {
+    let chain = bind(&json!([shard(&[2], json!(["bytes"]))]), &spec(&[6], DataType::UINT8));
+    for partial in [false, true] {
+        let mut scratch = scratch_with(|options| options.experimental_partial_encoding = partial);
+        let mut set = |stored: Option<Vec<u8>>, index: usize, value: u8| {
+            let values = ArrayBytes::from_slice(&[1], &[value]).unwrap();
+            chain.update(stored.as_deref(), &[index..index + 1], &values.view(), &mut scratch).unwrap()
+        };
+        assert_eq!(set(None, 3, 0), None);
+        let stored = set(None, 3, 9);
+        assert_eq!(stored, Some(indexed(&[0, 9], &[ABSENT, ABSENT, 0, 2, ABSENT, ABSENT])));
+        let stored = set(stored, 0, 8);
+        let stored = set(stored, 3, 0);
+        assert_eq!(stored, Some(indexed(&[8, 0], &[0, 2, ABSENT, ABSENT, ABSENT, ABSENT])));
+        assert_eq!(set(stored, 0, 0), None);
+    }
 }
 
 fn store(file: &mut Vec<u8>) -> impl FnOnce(u64, &[u8]) -> Result<(), Error> {

@@ -10,6 +10,7 @@
 //! let bytes: Vec<u8> = prices.flat_map(f64::to_le_bytes).collect();
 //!
 //! let stream = zcodecs_pcodec::compress(&bytes, NumberType::F64, Settings::default())?;
+//! assert_eq!(zcodecs_pcodec::number_type(&stream)?, Some(NumberType::F64));
 //! assert!(stream.len() < bytes.len() / 10);
 //! assert_eq!(zcodecs_pcodec::decompress(&stream, NumberType::F64, 1 << 20)?, bytes);
 //! # Ok::<(), zcodecs_pcodec::Error>(())
@@ -33,7 +34,7 @@ use zcodecs_core::memory;
 pub use zcodecs_core::{Error, ErrorKind, Result};
 
 pub use codec::PcodecCodec;
-pub use decode::Decoder;
+pub use decode::{Decoder, number_type};
 pub use encode::Encoder;
 pub use number::NumberType;
 pub use settings::{DeltaSpec, ModeSpec, Settings};

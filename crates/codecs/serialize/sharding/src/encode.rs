@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use zcodecs_core::codec::Stored;
 use zcodecs_core::memory::{output_prefix, reserve};
-use zcodecs_core::{ArrayView, ByteRange, Result, Scratch, Tile, Tiling};
+use zcodecs_core::{ArrayView, ByteRange, Result, Scratch, Tiling};
 
 use crate::index::{ABSENT, Entry, entry, span};
 use crate::shard::{Shard, in_inner_chunk};
@@ -90,27 +90,30 @@ impl Shard {
         Ok(())
     }
 
-    /// The shard `encoded` with `region` set to `values`. Only inner chunks that it covers in part are decoded.
+    /// The shard `encoded` with `region` set to `values`, or no bytes if that leaves no inner chunk. Only inner
+    /// chunks that the region covers in part are decoded.
     pub fn replace(
         &self,
-        encoded: &[u8],
+        encoded: Option<&[u8]>,
         region: &[Range<usize>],
         values: &ArrayView<'_>,
         scratch: &mut Scratch,
     ) -> Result<Vec<u8>> {
-        let stored = Stored::from(encoded);
+        let stored = Stored::from(encoded.unwrap_or_default());
         let touched = Tiling::new(region, self.inner.spec().shape())?;
-        let mut touched = touched.tiles().peekable();
-        self.index.decode(stored.read(self.index.byte_range())?, scratch, |entries, scratch| {
+        let rewrite = |entries: &mut [Entry], scratch: &mut Scratch| {
             self.check_entries(stored, entries)?;
+            let mut touched = touched.tiles().peekable();
             let mut shard = Vec::new();
-            reserve(&mut shard, encoded.len())?;
+            reserve(&mut shard, encoded.map_or(0, <[u8]>::len).max(self.index.body_start()))?;
             shard.resize(self.index.body_start(), 0);
             for (cell, slot) in self.tiling.tiles().zip(entries.iter_mut()) {
                 let mut carry_over = || {
                     let old = span(slot)?.map(|span| stored.read(ByteRange::Span(span))).transpose()?;
-                    let tile = touched.next_if(|tile| tile.cell() == cell.cell());
-                    let new = tile.map(|tile| self.update_inner(old, &tile, values, scratch)).transpose()?;
+                    let new = touched.next_if(|tile| tile.cell() == cell.cell()).map(|tile| {
+                        self.inner.update(old, tile.in_cell(), &values.window(tile.in_region())?, scratch)
+                    });
+                    let new = new.transpose()?;
                     *slot = ABSENT;
                     if let Some(bytes) = new.as_ref().map_or(old, Option::as_deref) {
                         *slot = entry(shard.len() as u64, bytes.len() as u64);
@@ -121,27 +124,21 @@ impl Shard {
                 };
                 carry_over().map_err(in_inner_chunk(cell.cell()))?;
             }
+            if !scratch.options().store_empty_chunks && entries.iter().all(|entry| *entry == ABSENT) {
+                return Ok(Vec::new());
+            }
             let (end, index_room) = (shard.len(), self.index.encoded_len - self.index.body_start());
             reserve(&mut shard, index_room)?;
             shard.resize(end + index_room, 0);
             self.index.finish(entries, &mut shard, end, scratch)?;
             Ok(shard)
-        })
-    }
-
-    /// The new bytes of an inner chunk, or `None` if it need not be stored.
-    fn update_inner(
-        &self,
-        old: Option<&[u8]>,
-        tile: &Tile,
-        values: &ArrayView<'_>,
-        scratch: &mut Scratch,
-    ) -> Result<Option<Vec<u8>>> {
-        let values = values.window(tile.in_region())?;
-        let nothing_else = old.is_none() || values.shape() == self.inner.spec().shape();
-        if nothing_else && self.inner.can_omit(&values, scratch) {
-            return Ok(None);
+        };
+        match encoded {
+            Some(_) => self.index.decode(stored.read(self.index.byte_range())?, scratch, rewrite),
+            None => self.index.with_entries(scratch, |entries, scratch| {
+                entries.fill(ABSENT);
+                rewrite(entries, scratch)
+            }),
         }
-        self.inner.update(old, tile.in_cell(), &values, scratch).map(Some)
     }
 }

@@ -92,11 +92,14 @@ impl BoundSerializer for Shard {
 
     fn update(
         &self,
-        encoded: &[u8],
+        encoded: Option<&[u8]>,
         region: &[Range<usize>],
         values: &ArrayView<'_>,
         scratch: &mut Scratch,
     ) -> Option<Result<Vec<u8>>> {
-        Some(self.replace(encoded, region, values, scratch))
+        // Most of a new shard is quicker to encode whole, on threads.
+        let touched = Tiling::new(region, self.inner.spec().shape()).ok()?.tiles().len();
+        (encoded.is_some() || touched <= self.index.count / 2)
+            .then(|| self.replace(encoded, region, values, scratch))
     }
 }

@@ -68,16 +68,19 @@ fn finish_byte(reader: &mut BitReader) -> Result<()> {
     Ok(())
 }
 
+fn known_type(reader: &BitReader, code: u64) -> Result<NumberType> {
+    NumberType::from_code(code).ok_or_else(|| corrupt(reader, format!("{code} is not a number type")))
+}
+
 fn check_type(reader: &BitReader, code: u64, expected: NumberType) -> Result<()> {
-    match NumberType::from_code(code) {
-        Some(found) if found == expected => Ok(()),
-        Some(found) => Err(corrupt(reader, format!("the stream holds {found:?} numbers, not {expected:?}"))),
-        None => Err(corrupt(reader, format!("{code} is not a number type"))),
+    match known_type(reader, code)? {
+        found if found == expected => Ok(()),
+        found => Err(corrupt(reader, format!("the stream holds {found:?} numbers, not {expected:?}"))),
     }
 }
 
-/// Returns the major version of the chunks' format.
-fn read_header(reader: &mut BitReader, number_type: NumberType) -> Result<u64> {
+/// Returns the major version of the chunks' format, and the code of their number type, or 0 if it is not stated.
+fn read_header(reader: &mut BitReader) -> Result<(u64, u64)> {
     if reader.read(32) != MAGIC {
         return Err(corrupt(reader, "the stream does not start with `pco!`"));
     }
@@ -87,14 +90,9 @@ fn read_header(reader: &mut BitReader, number_type: NumberType) -> Result<u64> {
         return Err(fault(reader, ErrorKind::Unsupported, message));
     }
     if version < 2 {
-        return Ok(version);
+        return Ok((version, 0));
     }
-    if version == 3 {
-        match reader.read(8) {
-            0 => {}
-            code => check_type(reader, code, number_type)?,
-        }
-    }
+    let type_code = if version == 3 { reader.read(8) } else { 0 };
     // The count of numbers is only a hint.
     let hint_bits = reader.read(6) as u32 + 1;
     reader.skip(hint_bits);
@@ -106,7 +104,20 @@ fn read_header(reader: &mut BitReader, number_type: NumberType) -> Result<u64> {
     }
     // A later minor version only adds codes, which are refused where they appear.
     reader.skip(if major == 4 { 8 } else { 0 });
-    Ok(major)
+    Ok((major, type_code))
+}
+
+/// The type of a stream's numbers. A stream that holds none may not state it.
+pub fn number_type(data: &[u8]) -> Result<Option<NumberType>> {
+    let reader = &mut BitReader::new(data);
+    let mut read = || {
+        let code = match read_header(reader)?.1 {
+            0 => reader.read(8),
+            code => code,
+        };
+        if code == 0 && !reader.overran() { Ok(None) } else { known_type(reader, code).map(Some) }
+    };
+    read().map_err(|error| error.in_codec(NAME))
 }
 
 impl Decoder {
@@ -124,7 +135,10 @@ impl Decoder {
     }
 
     fn read_stream(&mut self, reader: &mut BitReader, output: &mut [u8], of: NumberType) -> Result<usize> {
-        let version = read_header(reader, of)?;
+        let (version, type_code) = read_header(reader)?;
+        if type_code != 0 {
+            check_type(reader, type_code, of)?;
+        }
         let mut written = 0;
         loop {
             match reader.read(8) {
