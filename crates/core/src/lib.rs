@@ -32,6 +32,7 @@ mod data_type;
 mod error;
 #[cfg(feature = "json")]
 pub mod json;
+mod limits;
 pub mod memory;
 mod options;
 mod scratch;
@@ -49,6 +50,7 @@ pub use data_type::{
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "json")]
 pub use json::Registry;
-pub use options::{CodecOptions, Limits};
+pub use limits::Limits;
+pub use options::CodecOptions;
 pub use scratch::Scratch;
 pub use spec::ChunkSpec;

@@ -17,6 +17,8 @@ pub struct Scratch {
     /// A stack, so that each stage of a chain gets the same buffer every time.
     buffers: Vec<Vec<u8>>,
     states: Vec<Box<dyn Any + Send>>,
+    /// How much of its [`Budget`](crate::codec::Budget) the chunk in hand has used. `None` between chunks.
+    pub(crate) spent: Option<usize>,
     #[cfg(feature = "threads")]
     workers: Vec<Scratch>,
 }
@@ -100,18 +102,25 @@ impl Scratch {
         use rayon::prelude::*;
 
         let options = CodecOptions { concurrent_target: self.threads() / count, ..self.options };
+        let spent = self.spent;
         self.workers.resize_with(count.max(self.workers.len()), Self::new);
         // Tasks start in order and none starts after a failure, so the earliest failure is always found.
         let queue = std::sync::Mutex::new(Some(tasks.enumerate()));
         let next = || queue.lock().ok()?.as_mut()?.next();
         let failures = self.workers[..count].par_iter_mut().with_max_len(1).filter_map(|worker| {
-            worker.options = options;
+            (worker.options, worker.spent) = (options, spent);
             let failure =
                 core::iter::from_fn(next).find_map(|(i, task)| Some((i, work(task, worker).err()?)))?;
             *queue.lock().ok()? = None;
             Some(failure)
         });
-        failures.min_by_key(|(index, _)| *index).map_or(Ok(()), |(_, error)| Err(error))
+        let failure = failures.min_by_key(|(index, _)| *index);
+        self.spent = spent.map(|before| {
+            let added =
+                self.workers[..count].iter().map(|worker| worker.spent.unwrap_or(0).saturating_sub(before));
+            added.fold(before, usize::saturating_add)
+        });
+        failure.map_or(Ok(()), |(_, error)| Err(error))
     }
 }
 

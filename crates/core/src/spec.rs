@@ -30,6 +30,17 @@ impl ChunkSpec {
         Ok(Self { shape: shape.into(), data_type, fill_value })
     }
 
+    /// [`new`](Self::new) for a shape from untrusted input, so that a refusal names one of `limits`.
+    pub fn with_limits(
+        shape: &[usize],
+        data_type: DataType,
+        fill_value: impl Into<FillValue>,
+        limits: &Limits,
+    ) -> Result<Self> {
+        limits.check_chunk(shape, data_type.slot_size())?;
+        Self::new(shape, data_type, fill_value)
+    }
+
     /// The same data type and fill value with another shape.
     pub fn with_shape(&self, shape: &[usize]) -> Result<Self> {
         Self::new(shape, self.data_type.clone(), self.fill_value.clone())
@@ -62,8 +73,6 @@ impl ChunkSpec {
 
     /// Fails if a decoded chunk would be past `limits`.
     pub fn check_limits(&self, limits: &Limits) -> Result<()> {
-        let bytes = self.element_count() * self.data_type.slot_size();
-        Limits::check("the chunk's size in bytes", Some(bytes), "decoded_bytes", limits.decoded_bytes)
-            .map(drop)
+        limits.check_chunk(&self.shape, self.data_type.slot_size())
     }
 }

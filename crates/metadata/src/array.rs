@@ -41,8 +41,7 @@ impl ArrayMetadata {
         codecs: CodecChain,
         limits: &Limits,
     ) -> Result<Self> {
-        let spec = ChunkSpec::new(grid.chunk_shape(), data_type, fill_value)?;
-        spec.check_limits(limits)?;
+        let spec = ChunkSpec::with_limits(grid.chunk_shape(), data_type, fill_value, limits)?;
         let chain = codecs.bind_with_limits(&spec, limits).map_err(|error| error.in_member("codecs"))?;
         let (keys, attributes) = Default::default();
         Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })

@@ -65,7 +65,16 @@ impl<'a> Document<'a> {
         let text = str::from_utf8(json).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
         let mut document = Self { text, value: Value::Null, bare_numbers: find_bare_numbers(text) };
         let quoted = document.replacing_bare_numbers(|number| format!("\"{number}\""));
-        document.value = serde_json::from_str(&quoted).map_err(|error| invalid(&error))?;
+        document.value = serde_json::from_str(&quoted).map_err(|error| {
+            if !error.to_string().starts_with("recursion limit") {
+                return invalid(&error);
+            }
+            let message = format!(
+                "line {} is nested 128 deep, past the most that the limit `nesting` can allow",
+                error.line()
+            );
+            Error::new(ErrorKind::Limit, message)
+        })?;
         if !document.value.is_object() {
             return Err(Error::new(ErrorKind::Config, "is not a JSON object"));
         }

@@ -72,8 +72,12 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     }
     // With a bad fill value the codecs are still checked, against zeros.
     let fill_value = fill_value.or_else(|| FillValue::zero(&data_type).ok())?;
-    let spec = grid_member.accept(ChunkSpec::new(grid.chunk_shape(), data_type, fill_value))?;
-    grid_member.accept(spec.check_limits(root.limits()))?;
+    let spec = grid_member.accept(ChunkSpec::with_limits(
+        grid.chunk_shape(),
+        data_type,
+        fill_value,
+        root.limits(),
+    ))?;
     let chain = list.accept(codecs.bind_with_limits(&spec, root.limits()))?;
     Some(ArrayMetadata {
         format: ZarrFormat::V3,

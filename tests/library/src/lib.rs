@@ -1,7 +1,10 @@
 //! Short ways to build chains and chunks in tests.
 
+mod counting;
+
 use std::ops::Range;
 
+pub use counting::{Allocations, allocations};
 use zcodecs::json::{Strictness, Value, json};
 use zcodecs::{
     ArrayBytes, BoundChain, ByteRange, ChunkSpec, CodecOptions, DataType, FillValue, PartialRead, Result,

@@ -1,45 +1,9 @@
 //! What the library allocates, counted on the test's own thread.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use zcodecs::json::{Value, json};
 use zcodecs::{ArrayBytes, DataType, ErrorKind};
 use zcodecs_library_tests::*;
 use zcodecs_test_support::damaged;
-
-thread_local! {
-    static COUNT: Cell<usize> = const { Cell::new(0) };
-    static LARGEST: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        COUNT.set(COUNT.get() + 1);
-        LARGEST.set(LARGEST.get().max(layout.size()));
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-/// The number of allocations that `work` makes, and the size of the largest.
-fn allocations(work: impl FnOnce()) -> (usize, usize) {
-    COUNT.set(0);
-    LARGEST.set(0);
-    work();
-    (COUNT.get(), LARGEST.get())
-}
 
 fn chains() -> Vec<Value> {
     let numcodec = |name: &str| codec(&format!("numcodecs.{name}"), json!({}));
@@ -85,7 +49,7 @@ fn a_warm_chain_allocates_nothing() {
             }
         };
         run();
-        assert_eq!(allocations(run).0, 0, "{codecs}");
+        assert_eq!(allocations(run).count, 0, "{codecs}");
         assert_eq!(slice(&larger, &[0..64, 2..98]), chunks[5], "{codecs}");
     }
 }
@@ -99,7 +63,7 @@ fn a_damaged_chunk_causes_no_large_allocation() {
         let encoded = chain.encode(&sample(1, &spec)).unwrap();
         for seed in 0..100 {
             let bad = damaged(&encoded, seed);
-            let (_, largest) = allocations(|| drop(chain.decode(&bad)));
+            let Allocations { largest, .. } = allocations(|| drop(chain.decode(&bad)));
             assert!(largest < 4 << 20, "{codecs}, seed {seed}: {largest} bytes");
         }
     }
@@ -124,7 +88,7 @@ fn lying_counts_and_lengths_cause_no_large_allocation() {
         (b"\x02\0\0\0\0\0\0\0\0\0\0\0?", ErrorKind::Corrupt, "1 bytes follow the last element"),
     ];
     for (bytes, kind, message) in cases {
-        let (_, largest) = allocations(|| {
+        let Allocations { largest, .. } = allocations(|| {
             let error = chain.decode(bytes).unwrap_err();
             assert_eq!((error.kind(), error.codec()), (kind, Some("vlen-utf8")));
             assert!(error.to_string().contains(message), "{error}");
@@ -138,6 +102,7 @@ fn strings_are_not_allocated_one_by_one() {
     let spec = spec(&[100, 100], DataType::String);
     let chain = bind(&json!([transpose(&[1, 0]), shard(&[50, 50], json!(["vlen-utf8"]))]), &spec);
     let chunk = sample(3, &spec);
-    let (count, _) = allocations(|| assert_eq!(chain.decode(&chain.encode(&chunk).unwrap()).unwrap(), chunk));
+    let Allocations { count, .. } =
+        allocations(|| assert_eq!(chain.decode(&chain.encode(&chunk).unwrap()).unwrap(), chunk));
     assert!(count < 40, "{count}");
 }

@@ -3,12 +3,11 @@
 //! No size is known when a chain is bound, and a few stored bytes can stand for many: a long label or fill
 //! value for each element, or one compressed inner chunk for each entry of a shard's index.
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use super::{SPAN_SIZE, span};
 use crate::memory::reserve;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Limits, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
@@ -43,7 +42,6 @@ impl Allowance {
 
     #[cold]
     fn exceeded(self) -> Error {
-        let message = format!("the elements' bytes go past the limit `decoded_bytes` of {}", self.limit);
-        Error::new(ErrorKind::Limit, message)
+        Limits::passed("the elements' bytes", "decoded_bytes", self.limit)
     }
 }

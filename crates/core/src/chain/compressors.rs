@@ -3,8 +3,8 @@
 use alloc::boxed::Box;
 use alloc::format;
 
-use crate::codec::ByteSpec;
-use crate::memory::{decode_growing, room};
+use crate::codec::{Budget, ByteSpec};
+use crate::memory::room;
 use crate::{BytesToBytesCodec, Error, ErrorKind, Limits, Result, Scratch, Size};
 
 /// Takes the bytes that a stage has produced.
@@ -14,8 +14,8 @@ pub(super) type Consumer<'a> = &'a mut dyn FnMut(&[u8], &mut Scratch) -> Result<
 pub(super) struct CompressorStage {
     pub codec: Box<dyn BytesToBytesCodec>,
     pub decoded: Size,
-    /// The most that it may decode to when the size is not exact, and the name of the limit behind that.
-    limit: (usize, &'static str),
+    /// What it may decode to when the size is not exact.
+    budget: Budget,
 }
 
 impl CompressorStage {
@@ -31,8 +31,8 @@ impl CompressorStage {
             Size::Exact(len) | Size::AtMost(len) => Size::AtMost(codec.max_encoded_len(len)),
             Size::Unknown => Size::Unknown,
         };
-        let limit = limits.stage_bytes(decoded.size);
-        Ok((Self { codec, decoded: decoded.size, limit }, ByteSpec::new(size, item_size)))
+        let budget = Budget::new(decoded.size, limits);
+        Ok((Self { codec, decoded: decoded.size, budget }, ByteSpec::new(size, item_size)))
     }
 
     pub fn named(&self, error: Error) -> Error {
@@ -68,27 +68,15 @@ impl CompressorStage {
         if let Some(decoded) = self.codec.decode_in_place(encoded, scratch) {
             return consume(decoded.map_err(|error| self.named(error))?, scratch);
         }
+        let Size::Exact(len) = self.decoded else {
+            return self.budget.decode_then(&*self.codec, encoded, scratch, consume);
+        };
         scratch.with_buffer(|buffer, scratch| {
-            let len = if let Size::Exact(len) = self.decoded {
-                if buffer.len() < len {
-                    // A chunk that says it is wrong is not worth an allocation.
-                    self.declares(encoded, len)?;
-                }
-                self.decode_exact(encoded, room(buffer, len)?, scratch)?;
-                len
-            } else {
-                let (limit, limit_name) = self.limit;
-                let decode = |output: &mut [u8]| self.codec.decode_into(encoded, output, scratch);
-                let declared = self.codec.declared_len(encoded).map_err(|error| self.named(error))?;
-                decode_growing(buffer, encoded.len(), declared, limit, decode).map_err(|error| {
-                    self.named(match error.kind() {
-                        ErrorKind::Limit => {
-                            Error::new(error.kind(), format!("{} (`{limit_name}`)", error.message()))
-                        }
-                        _ => error,
-                    })
-                })?
-            };
+            if buffer.len() < len {
+                // A chunk that says it is wrong is not worth an allocation.
+                self.declares(encoded, len)?;
+            }
+            self.decode_exact(encoded, room(buffer, len)?, scratch)?;
             consume(&buffer[..len], scratch)
         })
     }

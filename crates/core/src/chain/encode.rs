@@ -8,7 +8,7 @@ use super::{BoundChain, FilterStage};
 use crate::array::{check_region, is_whole, shape_of, whole};
 use crate::codec::Transform;
 use crate::memory::{decode_growing, encode_to_vec, output_prefix, room};
-use crate::{ArrayBytes, ArrayView, ArrayViewMut, Result, Scratch, Size};
+use crate::{ArrayBytes, ArrayView, ArrayViewMut, ErrorKind, Limits, Result, Scratch, Size};
 
 /// Takes a region's elements once every filter has encoded them.
 type Consumer<'a> = &'a mut dyn FnMut(&[Range<usize>], &ArrayView<'_>, &mut Scratch) -> Result<()>;
@@ -188,7 +188,13 @@ impl BoundChain {
             total = total.saturating_add(element.len() + 8);
             Ok::<(), crate::Error>(())
         })?;
-        decode_growing(buffer, total / 3, None, self.limits.decoded_bytes, write)
+        let limit = self.limits.decoded_bytes;
+        decode_growing(buffer, total / 3, None, limit, write).map_err(|error| match error.kind() {
+            ErrorKind::Limit if error.codec().is_none() => {
+                Limits::passed("the encoded bytes", "decoded_bytes", limit)
+            }
+            _ => error,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod array_to_array;
 mod array_to_bytes;
+mod budget;
 mod bytes_to_bytes;
 pub mod checksum;
 mod decode_only;
@@ -15,6 +16,7 @@ use dyn_clone::DynClone;
 
 pub use array_to_array::{ArrayToArrayCodec, BoundFilter, Transform};
 pub use array_to_bytes::{ArrayToBytesCodec, BoundSerializer, PartialDecoder};
+pub use budget::Budget;
 pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
 pub use decode_only::DecodeOnly;
 pub(crate) use stored::Fetched;

@@ -1,5 +1,9 @@
 //! Fill values, and the Rust types that stand for elements.
 
+#[cfg(not(target_has_atomic = "ptr"))]
+use alloc::boxed::Box as Shared;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc as Shared;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -8,17 +12,18 @@ use crate::Result;
 
 /// One element, as it lies in memory. Equality is bit for bit, since NaN payloads and -0.0 are data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FillValue(Vec<u8>);
+// Shared, because every stage of a chain has the fill value, and a few bytes of metadata can make it large.
+pub struct FillValue(Shared<Vec<u8>>);
 
 impl FillValue {
     /// The element with these little-endian bytes.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Self {
-        Self(bytes.into())
+        Self(Shared::new(bytes.into()))
     }
 
     /// The element whose bytes are all zero, or the empty one if elements vary in length.
     pub fn zero(data_type: &DataType) -> Result<Self> {
-        crate::memory::zeroed(data_type.size().unwrap_or(0)).map(Self)
+        crate::memory::zeroed(data_type.size().unwrap_or(0)).map(Self::from_bytes)
     }
 
     /// The little-endian bytes.
@@ -31,13 +36,13 @@ impl<T: Element> From<T> for FillValue {
     fn from(value: T) -> Self {
         let mut bytes = vec![0; size_of::<T>()];
         value.write_le(&mut bytes);
-        Self(bytes)
+        Self::from_bytes(bytes)
     }
 }
 
 impl From<&str> for FillValue {
     fn from(text: &str) -> Self {
-        Self(text.into())
+        Self::from_bytes(text)
     }
 }
 

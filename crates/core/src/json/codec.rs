@@ -73,6 +73,11 @@ impl Member<'_> {
     /// `self` is where the name is written.
     #[expect(clippy::type_complexity, reason = "a name and its reader")]
     fn look_up(&self, name: &str) -> Option<(&'static str, fn(&Config<'_>) -> Option<Codec>)> {
+        let (count, limit) = (self.parser.codecs.get() + 1, self.limits().codecs);
+        self.parser.codecs.set(count);
+        // Only the first that is past the limit is reported.
+        (count - 1 <= limit).then_some(())?;
+        self.within_limit("the number of codecs so far", count, "codecs", limit)?;
         let codecs = &self.parser.registry.codecs;
         let written = quote(self.value?);
         let mut found = codecs.get_key_value(name);

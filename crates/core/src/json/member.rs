@@ -166,7 +166,7 @@ impl<'a> Member<'a> {
             return read(self.clone()).map(|item| [item].into());
         }
         let rank = self.value?.as_array().map_or(0, Vec::len);
-        self.within_limit("the number of axes", rank, "rank", MAX_RANK)?;
+        self.within_limit("the number of axes", rank, "rank", self.limits().rank.min(MAX_RANK))?;
         self.list_of(read)
     }
 

@@ -1,7 +1,7 @@
 //! One pass over a JSON document, which collects every problem.
 
 use alloc::vec::Vec;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use super::{Member, Registry, Value};
 use crate::{Error, ErrorKind, Result};
@@ -21,6 +21,8 @@ pub enum Strictness {
 pub struct Parser<'a> {
     pub(super) registry: &'a Registry,
     pub(super) problems: RefCell<Vec<Error>>,
+    /// How many codecs have been met, at any depth.
+    pub(super) codecs: Cell<usize>,
 }
 
 impl Parser<'_> {
@@ -34,7 +36,7 @@ impl Parser<'_> {
         strictness: Strictness,
         read: impl FnOnce(Member<'_>) -> Option<T>,
     ) -> Result<T> {
-        let parser = Parser { registry, problems: RefCell::default() };
+        let parser = Parser { registry, problems: RefCell::default(), codecs: Cell::new(0) };
         let outcome = read(Member::root(&parser, document));
         let mut problems = parser.problems.take();
         problems.retain(|problem| strictness == Strictness::Strict || problem.kind() != ErrorKind::Deviation);

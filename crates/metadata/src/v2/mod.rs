@@ -36,8 +36,12 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
     let (grid, data_type) = (grid?, stored_type.data_type());
     // With a bad fill value the codecs are still checked, against zeros.
     let fill_value = fill_value.or_else(|| FillValue::zero(data_type).ok())?;
-    let spec = chunks.accept(ChunkSpec::new(grid.chunk_shape(), data_type.clone(), fill_value))?;
-    chunks.accept(spec.check_limits(root.limits()))?;
+    let spec = chunks.accept(ChunkSpec::with_limits(
+        grid.chunk_shape(),
+        data_type.clone(),
+        fill_value,
+        root.limits(),
+    ))?;
     let (codecs, chain) = stages.bind(root, &spec, stored_type, is_fortran?)?;
     let attributes = Attributes::default();
     let array = ArrayMetadata {

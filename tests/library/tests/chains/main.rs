@@ -5,6 +5,7 @@ mod array_codecs;
 mod casts;
 mod damage;
 mod data_types;
+mod limits;
 mod long_elements;
 mod metadata;
 mod regions;

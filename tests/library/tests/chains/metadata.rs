@@ -150,9 +150,9 @@ fn what_is_in_doubt_is_refused_by_name() {
     let cases = [
         (v3(json!({ "codecs": [little(), unknown] })), r#"unknown codec "brotli\u001b[2J""#),
         (v3(json!({ "codecs": [deep] })), "the limit `nesting`"),
-        (v3(json!({ "codecs": vec![json!("crc32c"); 40] })), "the limit `codecs`"),
+        (v3(json!({ "codecs": vec![json!("crc32c"); 65] })), "the limit `codecs`"),
         (v3(json!({ "shape": vec![1; 33] })), "the limit `rank`"),
-        (v3(json!({ "chunk_grid": huge })), "chunk_grid"),
+        (v3(json!({ "chunk_grid": huge })), "chunk_grid: the chunk's number of elements"),
         (v3(json!({ "storage_transformers": ["x"] })), "storage transformers"),
         (v2(json!({ "filters": [{ "id": "pickle" }] })), "never supported"),
         (v2(json!({ "filters": [{ "id": "json2" }] })), "\"json2\" is not supported"),

@@ -4,9 +4,10 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
+use zcodecs_core::codec::Budget;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, Limits, NamedCodec, Result};
+use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, Limits, NamedCodec, Result, Size};
 
 const MAX_HEADER_BITS: usize = 1 << 16;
 
@@ -19,8 +20,8 @@ pub struct ConditionalCodec {
     pub(crate) codecs: Vec<Box<dyn BytesToBytesCodec>>,
     pub(crate) header_len: usize,
     pub(crate) decision: Option<fn(usize, &[u8]) -> bool>,
-    /// The most that a stage between two of the codecs may hold.
-    pub(crate) stage_limit: usize,
+    /// What a stage between two of the codecs may hold.
+    pub(crate) budget: Budget,
 }
 
 impl ConditionalCodec {
@@ -30,7 +31,7 @@ impl ConditionalCodec {
             header_len: codecs.len().div_ceil(8),
             codecs,
             decision: None,
-            stage_limit: Limits::default().decoded_bytes,
+            budget: Budget::new(Size::Unknown, &Limits::default()),
         }
     }
 

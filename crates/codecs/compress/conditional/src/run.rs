@@ -2,8 +2,8 @@
 
 use alloc::format;
 
-use zcodecs_core::codec::ByteSpec;
-use zcodecs_core::memory::{decode_growing, output_prefix, room};
+use zcodecs_core::codec::{Budget, ByteSpec};
+use zcodecs_core::memory::{output_prefix, room};
 use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, Limits, Result, Scratch, Size};
 
 use crate::ConditionalCodec;
@@ -66,16 +66,13 @@ impl ConditionalCodec {
         if let Some(decoded) = codec.decode_in_place(data, scratch) {
             return self.decode_before(index, decoded.map_err(named)?, mask, output, scratch);
         }
-        // Asked first, so that a size which the data cannot have never makes a buffer grow.
-        let declared = codec.declared_len(data).map_err(named)?;
         if applied.next().is_none() {
+            // Asked first, so that a size which the data cannot have never makes a buffer grow.
+            codec.declared_len(data).map_err(named)?;
             return codec.decode_into(data, output, scratch).map_err(named);
         }
-        scratch.with_buffer(|buffer, scratch| {
-            let decode = |output: &mut [u8]| codec.decode_into(data, output, scratch);
-            let len =
-                decode_growing(buffer, data.len(), declared, self.stage_limit, decode).map_err(named)?;
-            self.decode_before(index, &buffer[..len], mask, output, scratch)
+        self.budget.decode_then(&**codec, data, scratch, |decoded, scratch| {
+            self.decode_before(index, decoded, mask, output, scratch)
         })
     }
 }
@@ -109,7 +106,7 @@ impl BytesToBytesCodec for ConditionalCodec {
             )
         });
         Error::join(problems)?;
-        self.stage_limit = limits.stage_bytes(bytes.size).0;
+        self.budget = Budget::new(bytes.size, limits);
         Ok(1)
     }
 

@@ -1,10 +1,9 @@
 //! Decoding a shard, whole or in part.
 
-use alloc::format;
 use core::ops::Range;
 
 use zcodecs_core::codec::{PartialDecoder, Plan, Stored};
-use zcodecs_core::{ArrayViewMut, Error, ErrorKind, Result, Scratch, Tile, Tiling};
+use zcodecs_core::{ArrayViewMut, Result, Scratch, Tile, Tiling};
 
 use crate::index::{Entry, span};
 use crate::shard::{Shard, in_inner_chunk};
@@ -18,8 +17,7 @@ impl Shard {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let index = stored.read(self.index.byte_range()).map_err(|error| error.within("index"))?;
-        self.index.decode(index, scratch, |entries, scratch| {
-            self.check_entries(stored, entries)?;
+        self.with_index(stored, index, scratch, |entries, scratch| {
             let entries = &*entries;
             tiling.write(
                 target,
@@ -45,28 +43,22 @@ impl Shard {
         span(&entries[self.index.position(tile.cell())])?.map(|span| stored.inner(span)).transpose()
     }
 
-    /// Entries may share bytes, so a small shard could otherwise have one large range read without end.
-    pub fn check_entries(&self, stored: Stored<'_>, entries: &[Entry]) -> Result<()> {
-        let (usual, name, limit) = match self.inner.encoded_size().bound() {
-            Some(bound) => (
-                (bound as u64).saturating_mul(2).saturating_add(1024),
-                "padding_bytes",
-                self.limits.padding_bytes,
-            ),
-            None => (0, "decoded_bytes", self.limits.decoded_bytes),
-        };
-        // An entry that points outside the shard gets its own error, if and when it is read.
-        let spans = entries.iter().filter_map(|entry| span(entry).ok()?);
-        let inside = spans.filter(|span| stored.known_len().is_none_or(|len| span.end <= len));
-        let excess =
-            inside.fold(0u64, |sum, span| sum.saturating_add((span.end - span.start).saturating_sub(usual)));
-        if excess > limit as u64 {
-            let message = format!(
-                "the lengths in the index come to {excess} extra bytes, past the limit `{name}` of {limit}"
-            );
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
-        Ok(())
+    /// Lends the entries in `index`, unless their lengths are past a limit.
+    pub fn with_index<R>(
+        &self,
+        stored: Stored<'_>,
+        index: &[u8],
+        scratch: &mut Scratch,
+        work: impl FnOnce(&mut [Entry], &mut Scratch) -> Result<R>,
+    ) -> Result<R> {
+        self.index.decode(index, scratch, |entries, scratch| {
+            // An entry that points outside the shard gets its own error, if and when it is read.
+            let spans = entries.iter().filter_map(|entry| span(entry).ok()?);
+            let inside = spans.filter(|span| stored.known_len().is_none_or(|len| span.end <= len));
+            let excess =
+                inside.map(|span| self.budget.excess(span.end - span.start)).fold(0, u64::saturating_add);
+            self.budget.read_parts(excess, stored.known_len(), scratch, |scratch| work(entries, scratch))
+        })
     }
 }
 
@@ -83,8 +75,7 @@ impl PartialDecoder for Shard {
         else {
             return Ok(());
         };
-        self.index.decode(index, scratch, |entries, scratch| {
-            self.check_entries(stored, entries)?;
+        self.with_index(stored, index, scratch, |entries, scratch| {
             Tiling::new(region, self.inner.spec().shape())?.tiles().try_for_each(|tile| {
                 let mut plan_tile = || match self.inner_chunk(stored, entries, &tile)? {
                     Some(chunk) => self.inner.plan(chunk, tile.in_cell(), plan, scratch),

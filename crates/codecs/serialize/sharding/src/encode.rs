@@ -102,7 +102,6 @@ impl Shard {
         let stored = Stored::from(encoded.unwrap_or_default());
         let touched = Tiling::new(region, self.inner.spec().shape())?;
         let rewrite = |entries: &mut [Entry], scratch: &mut Scratch| {
-            self.check_entries(stored, entries)?;
             let mut touched = touched.tiles().peekable();
             let mut shard = Vec::new();
             reserve(&mut shard, encoded.map_or(0, <[u8]>::len).max(self.index.body_start()))?;
@@ -134,7 +133,7 @@ impl Shard {
             Ok(shard)
         };
         match encoded {
-            Some(_) => self.index.decode(stored.read(self.index.byte_range())?, scratch, rewrite),
+            Some(_) => self.with_index(stored, stored.read(self.index.byte_range())?, scratch, rewrite),
             None => self.index.with_entries(scratch, |entries, scratch| {
                 entries.fill(ABSENT);
                 rewrite(entries, scratch)

@@ -52,7 +52,10 @@ impl Index {
             .map_err(|error| error.in_member("configuration.chunk_shape"))?;
         let spec = ChunkSpec::new(&[&grid[..], &[2]].concat(), DataType::UINT64, u64::MAX)?;
         let bind = || {
-            let chain = codecs.bind_with_limits(&spec, limits)?;
+            // The index has an axis more than the shard, and `inner_chunks` bounds its elements.
+            let mut limits = *limits;
+            (limits.rank, limits.elements) = (usize::MAX, usize::MAX);
+            let chain = codecs.bind_with_limits(&spec, &limits)?;
             let dynamic = || {
                 Error::new(ErrorKind::Config, "must give the index a fixed size, which no compressor does")
             };

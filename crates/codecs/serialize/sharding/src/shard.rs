@@ -2,9 +2,10 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::ops::Range;
 
-use zcodecs_core::codec::{BoundSerializer, PartialDecoder};
+use zcodecs_core::codec::{BoundSerializer, Budget, PartialDecoder};
 use zcodecs_core::{
     ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Error, ErrorKind, Limits, Result, Scratch, Size, Tiling,
 };
@@ -21,7 +22,8 @@ pub(crate) struct Shard {
     pub index: Index,
     /// All the inner chunks.
     pub tiling: Tiling,
-    pub limits: Limits,
+    /// What an inner chunk may hold.
+    pub budget: Budget,
 }
 
 impl Shard {
@@ -52,7 +54,15 @@ impl Shard {
         Error::join(
             [fit.as_ref().err(), inner.as_ref().err(), index.as_ref().err()].into_iter().flatten().cloned(),
         )?;
-        Ok(Self { inner: inner?, index: index?, tiling: Tiling::whole(shape, inner_shape)?, limits: *limits })
+        let (inner, index) = (inner?, index?);
+        Limits::check(
+            "the number of innermost chunks",
+            Some(innermost_chunks(codec, spec)),
+            "inner_chunks",
+            limits.inner_chunks,
+        )?;
+        let budget = Budget::new(inner.encoded_size(), limits);
+        Ok(Self { inner, index, tiling: Tiling::whole(shape, inner_shape)?, budget })
     }
 
     /// How many threads this many inner chunks are worth.
@@ -61,6 +71,14 @@ impl Shard {
         let bytes = spec.byte_len().unwrap_or(spec.element_count().saturating_mul(16));
         (chunks.saturating_mul(bytes) / BYTES_PER_THREAD).clamp(1, chunks.max(1))
     }
+}
+
+/// Nested shards can all be the same few bytes, so their counts multiply at no cost to a writer.
+fn innermost_chunks(mut codec: &ShardingCodec, spec: &ChunkSpec) -> usize {
+    while let Some(inner) = (codec.codecs().serializer() as &dyn Any).downcast_ref() {
+        codec = inner;
+    }
+    codec.chunk_shape().iter().fold(spec.element_count(), |count, len| count / len)
 }
 
 pub(crate) fn in_inner_chunk(cell: &[usize]) -> impl Fn(Error) -> Error {

@@ -25,7 +25,12 @@ pub struct ShardWriter {
 impl ShardWriter {
     /// Starts an empty shard, which `spec` describes.
     pub fn new(codec: &ShardingCodec, spec: &ChunkSpec) -> Result<Self> {
-        let shard = Shard::new(codec, spec, &Limits::default()).map_err(|error| error.in_codec(NAME))?;
+        Self::with_limits(codec, spec, &Limits::default())
+    }
+
+    /// [`new`](Self::new) under other limits than the default ones.
+    pub fn with_limits(codec: &ShardingCodec, spec: &ChunkSpec, limits: &Limits) -> Result<Self> {
+        let shard = Shard::new(codec, spec, limits).map_err(|error| error.in_codec(NAME))?;
         let mut entries = zeroed(shard.index.count)?;
         entries.fill(ABSENT);
         Ok(Self { entries, end: shard.index.body_start() as u64, shard })

@@ -241,7 +241,7 @@ impl StreamDecoder {
         let (window, limit) = (frame.window.min(frame.content_len.unwrap_or(u64::MAX)), self.window_limit);
         if window > limit as u64 {
             let message = format!(
-                "the frame needs a window of {window} bytes, past the limit of {limit}; \
+                "the frame needs a window of {window} bytes, past the limit `window_bytes` of {limit}; \
                  raise that with `window_limit` in Rust, or `--long` in the command"
             );
             return Err(Error::new(ErrorKind::Limit, message));
