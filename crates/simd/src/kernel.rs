@@ -19,14 +19,43 @@ macro_rules! kernel {
             $crate::with_features_of! {
                 $token
                 #[inline]
+                #[allow(dead_code, reason = "a build without SIMD never calls it")]
                 fn with_features $(<$(const $constant: $constant_type),+>)?
                 ($cpu: $crate::$token $(, $argument: $argument_type)*) $(-> $result)? $body
             }
-            // SAFETY: `with_features` is a safe function that only needs the features of `$token`, and
-            // the caller holds that token.
-            unsafe { with_features $(::<$($constant),+>)? ($cpu $(, $argument)*) }
+            $crate::if_simd! {
+                {
+                    // SAFETY: `with_features` is a safe function that only needs the features of `$token`,
+                    // and the caller holds that token.
+                    unsafe { with_features $(::<$($constant),+>)? ($cpu $(, $argument)*) }
+                } else {
+                    let _ = ($cpu, $($argument),*);
+                    unreachable!("this build makes no tokens")
+                }
+            }
         }
     )+};
+}
+
+/// Keeps the first block, or under `--cfg zcodecs_no_simd` the second.
+#[cfg(not(zcodecs_no_simd))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! if_simd {
+    ({ $($with:tt)* } else { $($without:tt)* }) => {{ $($with)* }};
+}
+
+#[cfg(zcodecs_no_simd)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! if_simd {
+    ({ $($with:tt)* } else { $($without:tt)* }) => {{ $($without)* }};
+}
+
+// `forbid(unsafe_code)` does not look into another crate's macros, so `kernel!` is held to it here.
+#[cfg(all(zcodecs_no_simd, target_arch = "x86_64"))]
+kernel! {
+    fn _has_no_unsafe(_cpu: Sse2) {}
 }
 
 /// The features that each token proves.

@@ -4,7 +4,8 @@
 //! get one. [`kernel!`] defines a function that takes a token and may use those features' intrinsics.
 //! [`dispatch`] compiles ordinary code twice, for the baseline and for AVX2 with BMI2.
 //!
-//! Under `--cfg zcodecs_no_simd` every `detect` gives `None`, so only portable code runs.
+//! Under `--cfg zcodecs_no_simd` every `detect` gives `None`, so only portable code runs, and this crate too
+//! forbids `unsafe`.
 //!
 //! ```
 //! #[cfg(target_arch = "x86_64")]
@@ -24,6 +25,7 @@
 //! }
 //! ```
 #![no_std]
+#![cfg_attr(zcodecs_no_simd, forbid(unsafe_code))]
 
 #[cfg(feature = "std")]
 extern crate std;

@@ -11,7 +11,7 @@ macro_rules! token {
             /// The token, if this CPU has the features.
             #[inline]
             pub fn detect() -> Option<Self> {
-                (!cfg!(zcodecs_no_simd) && $present).then_some(Self(()))
+                crate::if_simd!({ $present.then_some(Self(())) } else { None })
             }
         }
     };
@@ -21,18 +21,24 @@ macro_rules! token {
 pub use x86::*;
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use core::arch::x86_64::__cpuid;
-    use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
-
+    #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(sse42, "sse3", "ssse3", "sse4.1", "sse4.2", "popcnt");
+    #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(clmul, "pclmulqdq");
+    #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(avx2, "avx", "avx2", "bmi1", "bmi2");
+    #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(wide_clmul, "vpclmulqdq");
+    #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(avx512, "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "gfni");
 
     /// `cpufeatures` does not know LZCNT. The answer is kept because CPUID traps in a virtual machine.
+    #[cfg(not(zcodecs_no_simd))]
     #[inline]
     fn lzcnt() -> bool {
+        use core::arch::x86_64::__cpuid;
+        use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
         const UNKNOWN: u8 = 2;
         static PRESENT: AtomicU8 = AtomicU8::new(UNKNOWN);
         if PRESENT.load(Relaxed) == UNKNOWN {
@@ -72,6 +78,7 @@ pub use arm::*;
 #[cfg(target_arch = "aarch64")]
 mod arm {
     /// Only the operating system can tell at run time, so without `std` the build's own features count.
+    #[cfg(not(zcodecs_no_simd))]
     macro_rules! has {
         ($feature:tt) => {{
             #[cfg(feature = "std")]

@@ -5,22 +5,31 @@
 /// The `N` bytes at `position`, if all are there.
 #[inline(always)]
 pub fn window<const N: usize>(bytes: &[u8], position: usize) -> Option<&[u8; N]> {
-    // SAFETY: the `N` bytes at `position` are inside `bytes`, and an array of bytes needs no alignment.
-    if fits::<N>(bytes, position) { Some(unsafe { &*bytes.as_ptr().add(position).cast() }) } else { None }
+    crate::if_simd!({
+        // SAFETY: the `N` bytes at `position` are inside `bytes`, and an array of bytes needs no alignment.
+        if fits::<N>(bytes, position) { Some(unsafe { &*bytes.as_ptr().add(position).cast() }) } else { None }
+    } else {
+        bytes.get(position..)?.first_chunk()
+    })
 }
 
 /// The `N` bytes at `position`, if all are there.
 #[inline(always)]
 pub fn window_mut<const N: usize>(bytes: &mut [u8], position: usize) -> Option<&mut [u8; N]> {
-    if fits::<N>(bytes, position) {
-        // SAFETY: as in `window`, and the result keeps `bytes` borrowed.
-        Some(unsafe { &mut *bytes.as_mut_ptr().add(position).cast() })
+    crate::if_simd!({
+        if fits::<N>(bytes, position) {
+            // SAFETY: as in `window`, and the result keeps `bytes` borrowed.
+            Some(unsafe { &mut *bytes.as_mut_ptr().add(position).cast() })
+        } else {
+            None
+        }
     } else {
-        None
-    }
+        bytes.get_mut(position..)?.first_chunk_mut()
+    })
 }
 
 /// Whether `position + N <= bytes.len()`, without overflow.
+#[cfg(not(zcodecs_no_simd))]
 #[inline(always)]
 fn fits<const N: usize>(bytes: &[u8], position: usize) -> bool {
     position < bytes.len().saturating_sub(const { N.checked_sub(1).expect("a window has bytes") })
