@@ -228,9 +228,9 @@ impl<'a> ArrayViewMut<'a> {
         outcome
     }
 
-    /// Lets `work` add at most `limit` bytes of elements that vary in length.
+    /// Lets `work` add at most `limit` bytes of elements that vary in length. A refusal names `decoded_bytes`.
     #[inline]
-    pub(crate) fn with_limit<R>(&mut self, limit: usize, work: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn with_limit<R>(&mut self, limit: usize, work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.allowance;
         if let Some(heap) = &self.heap {
             self.allowance = outer.narrowed(heap.len(), limit);
