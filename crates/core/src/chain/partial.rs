@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::{Deref, Range};
 
 use super::BoundChain;
-use crate::array::{check_region, shape_of};
+use crate::array::{Region, check_region, shape_of};
 use crate::codec::{Fetched, Plan, Stored};
 use crate::{ArrayBytes, ArrayViewMut, Error, ErrorKind, Limits, Result, Scratch};
 
@@ -50,6 +50,8 @@ impl ByteRange {
 pub struct PartialRead<C> {
     chain: C,
     region: Vec<Range<usize>>,
+    /// Parts of the region, if not all of it is wanted.
+    pieces: Option<Vec<Vec<Range<usize>>>>,
     fetched: Fetched,
     is_planned: bool,
 }
@@ -58,7 +60,13 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
     /// Starts a read of `region`.
     pub fn new(chain: C, region: &[Range<usize>]) -> Result<Self> {
         check_region(region, chain.spec.shape())?;
-        Ok(Self { chain, region: region.into(), fetched: Fetched::default(), is_planned: false })
+        Ok(Self {
+            chain,
+            region: region.into(),
+            pieces: None,
+            fetched: Fetched::default(),
+            is_planned: false,
+        })
     }
 
     /// Gives the stored object's length. Every request is then a span inside it, and a chunk of the wrong
@@ -69,6 +77,29 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
         self
     }
 
+    /// Narrows the read to these pieces of its region, which count from the chunk's origin. Decoding then leaves
+    /// the other elements as they are. This suits scattered points in a shard; other chunks are decoded anew for
+    /// each piece.
+    pub fn with_pieces(mut self, pieces: Vec<Vec<Range<usize>>>) -> Result<Self> {
+        for piece in &pieces {
+            check_region(piece, self.chain.spec.shape())?;
+            if !piece
+                .iter()
+                .zip(&self.region)
+                .all(|(part, all)| all.start <= part.start && part.end <= all.end)
+            {
+                let message = format!("the piece {piece:?} does not lie in the region {:?}", self.region);
+                return Err(Error::new(ErrorKind::Usage, message));
+            }
+        }
+        self.pieces = Some(pieces);
+        Ok(self)
+    }
+
+    fn pieces(&self) -> &[Vec<Range<usize>>] {
+        self.pieces.as_deref().unwrap_or(core::slice::from_ref(&self.region))
+    }
+
     /// The ranges to fetch now, in order and with adjacent ones joined. It is empty once decoding can start.
     pub fn needs(&mut self, scratch: &mut Scratch) -> Result<Vec<ByteRange>> {
         let open = self.fetched.rounds.last().into_iter().flatten().filter(|(_, reply)| reply.is_none());
@@ -77,7 +108,9 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
             return Ok(open);
         }
         let mut plan = Plan::default();
-        self.chain.plan(Stored::fetched(&self.fetched), &self.region, &mut plan, scratch)?;
+        for piece in self.pieces() {
+            self.chain.plan(Stored::fetched(&self.fetched), piece, &mut plan, scratch)?;
+        }
         let continues = plan.continues;
         let ranges = plan.into_ranges();
         let stated = ranges.iter().filter(|range| **range != ByteRange::All).map(ByteRange::max_len);
@@ -108,7 +141,18 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
 
     /// Decodes the region into `target`.
     pub fn decode_into(&self, target: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
-        self.chain.decode_region_into(Stored::fetched(&self.fetched), &self.region, target, scratch)
+        target.as_view().check_holds(&shape_of(&self.region), self.chain.spec.data_type())?;
+        self.pieces().iter().try_for_each(|piece| {
+            let from_start =
+                |(part, all): (&Range<usize>, &Range<usize>)| part.start - all.start..part.end - all.start;
+            let window: Region = piece.iter().zip(&self.region).map(from_start).collect();
+            self.chain.decode_region_into(
+                Stored::fetched(&self.fetched),
+                piece,
+                &mut target.window(&window)?,
+                scratch,
+            )
+        })
     }
 
     /// Decodes the region to new memory.

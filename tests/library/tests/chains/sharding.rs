@@ -3,7 +3,7 @@
 use zcodecs::bytes::BytesCodec;
 use zcodecs::json::json;
 use zcodecs::sharding::{Location, ShardWriter, ShardingCodec};
-use zcodecs::{ArrayBytes, ByteRange, CodecChain, DataType, Error, ErrorKind, Scratch, Tiling};
+use zcodecs::{ArrayBytes, ByteRange, CodecChain, DataType, Error, ErrorKind, PartialRead, Scratch, Tiling};
 use zcodecs_library_tests::*;
 
 const ABSENT: u64 = u64::MAX;
@@ -120,6 +120,27 @@ fn partial_encoding_does_not_decode_the_other_inner_chunks() {
     let updated = update(&mut scratch_with(|options| options.experimental_partial_encoding = true)).unwrap();
     let changed = [&[3, 7], &zcodecs::crc32c::checksum(&[3, 7]).to_le_bytes()[..]].concat();
     assert_eq!(updated, Some(indexed(&[&stored[..6], &changed].concat(), &[0, 6, 6, 6, ABSENT, ABSENT])));
+}
+
+#[test]
+fn scattered_pieces_share_the_index_and_skip_what_lies_between() {
+    let chain = bind(&json!([shard(&[2], json!(["bytes"]))]), &spec(&[8], DataType::UINT8));
+    let stored = chain.encode(&ArrayBytes::from_slice(&[8], &[1u8, 2, 3, 4, 5, 6, 7, 8]).unwrap()).unwrap();
+    let narrowed = |pieces: [_; 2]| {
+        PartialRead::new(&chain, &[1..8])?.with_pieces(pieces.map(|piece| vec![piece]).into())
+    };
+    assert_eq!(narrowed([0..2, 6..8]).unwrap_err().kind(), ErrorKind::Usage);
+
+    let mut read = narrowed([1..2, 6..8]).unwrap();
+    for expected in [vec![ByteRange::Suffix(68)], vec![ByteRange::Span(1..2), ByteRange::Span(6..8)], vec![]]
+    {
+        assert_eq!(read.needs(&mut Scratch::new()).unwrap(), expected);
+        for range in expected {
+            let span = range.within(stored.len() as u64);
+            read.supply(&range, stored[span.start as usize..span.end as usize].into()).unwrap();
+        }
+    }
+    assert_eq!(read.decode().unwrap().to_vec::<u8>().unwrap(), [2, 0, 0, 0, 0, 7, 8]);
 }
 
 #[test]
