@@ -1,8 +1,17 @@
 //! Proofs that the CPU has a set of features. Each set must match its line in `kernel!`.
 
+#[cfg(fuzzing)]
+static HIGHEST_RANK: core::sync::atomic::AtomicU8 = core::sync::atomic::AtomicU8::new(u8::MAX);
+
+/// Hides every token past the first `count` of this architecture, so that a fuzzer can compare the paths.
+#[cfg(fuzzing)]
+pub fn limit_tokens(count: u8) {
+    HIGHEST_RANK.store(count, core::sync::atomic::Ordering::Relaxed);
+}
+
 #[allow(unused_macros, reason = "some targets have no tokens")]
 macro_rules! token {
-    ($(#[$doc:meta])* $name:ident, $present:expr) => {
+    ($(#[$doc:meta])* $name:ident = $rank:literal, $present:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name(());
@@ -11,6 +20,10 @@ macro_rules! token {
             /// The token, if this CPU has the features.
             #[inline]
             pub fn detect() -> Option<Self> {
+                #[cfg(fuzzing)]
+                if crate::token::HIGHEST_RANK.load(core::sync::atomic::Ordering::Relaxed) < $rank {
+                    return None;
+                }
                 crate::if_simd!({ $present.then_some(Self(())) } else { None })
             }
         }
@@ -49,27 +62,27 @@ mod x86 {
 
     token!(
         /// SSE2, which every x86-64 CPU has, unless the target forbids vector registers.
-        Sse2, cfg!(target_feature = "sse2")
+        Sse2 = 1, cfg!(target_feature = "sse2")
     );
     token!(
         /// Everything up to SSE4.2, and POPCNT.
-        Sse42, Sse2::detect().is_some() && sse42::get()
+        Sse42 = 2, Sse2::detect().is_some() && sse42::get()
     );
     token!(
         /// [`Sse42`] and PCLMULQDQ.
-        Clmul, Sse42::detect().is_some() && clmul::get()
+        Clmul = 3, Sse42::detect().is_some() && clmul::get()
     );
     token!(
         /// [`Clmul`], AVX2, BMI1, BMI2 and LZCNT.
-        Avx2, Clmul::detect().is_some() && avx2::get() && lzcnt()
+        Avx2 = 4, Clmul::detect().is_some() && avx2::get() && lzcnt()
     );
     token!(
         /// [`Avx2`] and VPCLMULQDQ.
-        Avx2Clmul, Avx2::detect().is_some() && wide_clmul::get()
+        Avx2Clmul = 5, Avx2::detect().is_some() && wide_clmul::get()
     );
     token!(
         /// [`Avx2Clmul`], AVX-512 (F, BW, DQ, VL and VBMI) and GFNI.
-        Avx512, Avx2Clmul::detect().is_some() && avx512::get()
+        Avx512 = 6, Avx2Clmul::detect().is_some() && avx512::get()
     );
 }
 
@@ -91,20 +104,20 @@ mod arm {
 
     token!(
         /// NEON, on a little-endian target.
-        Neon, cfg!(all(target_feature = "neon", target_endian = "little"))
+        Neon = 1, cfg!(all(target_feature = "neon", target_endian = "little"))
     );
     token!(
         /// [`Neon`] and the CRC instructions.
-        NeonCrc, Neon::detect().is_some() && has!("crc")
+        NeonCrc = 2, Neon::detect().is_some() && has!("crc")
     );
     token!(
         /// [`NeonCrc`] and PMULL.
-        NeonClmul, NeonCrc::detect().is_some() && has!("aes")
+        NeonClmul = 3, NeonCrc::detect().is_some() && has!("aes")
     );
 }
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 token!(
     /// WebAssembly's simd128, which is chosen at build time.
-    Simd128, true
+    Simd128 = 1, true
 );
