@@ -1,15 +1,21 @@
 //! The targets for the compressors' crates: decoding anything, round trips, and agreement with other decoders.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::fs;
-use std::path::PathBuf;
 
-use zcodecs::{ErrorKind, Result, deflate, zfp, zstd};
+use judges::Judge;
+use zcodecs::{ErrorKind, Result, lzma, pcodec, zfp, zstd};
 
-use crate::formats::{Coders, FORMATS, Format, SETTINGS_LEN, Settings};
-use crate::input::{Input, Random};
+use crate::formats::{Coders, FORMATS, Format, Settings};
+use crate::input::Input;
+use crate::simd::Path;
+use crate::{repair, streams};
 
-const JUDGED_FORMATS: [Format; 4] = [Format::Zstd, Format::Deflate, Format::Lz4, Format::Snappy];
+/// BloscLZ has no judge. It and Snappy are too small for targets of their own, and get those checks here.
+pub const JUDGED_FORMATS: [Format; 9] = {
+    use Format::*;
+    [Zstd, Deflate, Lz4, Snappy, Blosclz, Bz2, Lzma, Pcodec, Zfp]
+};
 
 thread_local! {
     /// These carry whatever earlier inputs left in them.
@@ -17,7 +23,7 @@ thread_local! {
 }
 
 /// What `write` puts in a buffer that held `filler`.
-fn written(room: usize, filler: u8, write: impl FnOnce(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
+pub fn written(room: usize, filler: u8, write: impl FnOnce(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
     let mut output = vec![filler; room];
     let len = write(&mut output)?;
     assert!(len <= room, "a length of {len} in a buffer of {room}");
@@ -25,72 +31,84 @@ fn written(room: usize, filler: u8, write: impl FnOnce(&mut [u8]) -> Result<usiz
     Ok(output)
 }
 
-fn decompress_fresh(settings: &Settings, stream: &[u8], room: usize) -> Result<Vec<u8>> {
-    written(room, 0, |output| Coders::default().decompress(settings, stream, output))
-}
-
-fn decompress_used(settings: &Settings, stream: &[u8], room: usize) -> Result<Vec<u8>> {
+pub fn decompress_used(settings: &Settings, stream: &[u8], room: usize) -> Result<Vec<u8>> {
     USED.with_borrow_mut(|used| written(room, 0xa5, |output| used.decompress(settings, stream, output)))
 }
 
-fn compress_used(settings: &Settings, data: &[u8], room: usize) -> Result<Vec<u8>> {
+pub fn compress_used(settings: &Settings, data: &[u8], room: usize) -> Result<Vec<u8>> {
     USED.with_borrow_mut(|used| written(room, 0xa5, |output| used.compress(settings, data, output)))
 }
 
-/// Settings, two bytes for the output's size, and a stream of ours.
-pub fn seed(format: Format, random: &mut Random) -> Option<Vec<u8>> {
-    let header = random.bytes(SETTINGS_LEN);
-    let settings = Settings::choose(format, &mut Input(&header)).ok()?;
-    let (recipe_len, max_log) = (8 << (random.bits() % 8), 8 + random.bits() % 7);
-    let data = settings.fit(Input(&random.bytes(recipe_len)).expand(max_log as u32));
-    let stream = compress_used(&settings, &data, settings.max_compressed_len(data.len())).ok()?;
-    let room = (data.len() as u16 / 4 + 64).to_le_bytes();
-    Some([&header[..], &room, &stream].concat())
+/// Any bytes, and how to decode them.
+struct Case<'a> {
+    settings: Settings,
+    room: usize,
+    stream: Cow<'a, [u8]>,
+    /// This picks the SIMD path and the rarer checks. It follows from the rest, so that it changes often.
+    variant: usize,
 }
 
-/// The C libraries' streams among the crate's tests, which use parts of the format that we never write.
-pub fn fixture_seeds(format: Format) -> Vec<Vec<u8>> {
-    let (root, name) = (env!("CARGO_MANIFEST_DIR"), format!("{format:?}").to_lowercase());
-    let mut paths = vec![PathBuf::from(format!("{root}/../crates/codecs/compress/{name}/tests/fixtures"))];
-    let mut seeds = Vec::new();
-    while let Some(path) = paths.pop() {
-        if let Ok(entries) = fs::read_dir(&path) {
-            paths.extend(entries.flatten().map(|entry| entry.path()));
-        } else if let Ok(stream) = fs::read(&path) {
-            seeds.push([&[0; SETTINGS_LEN][..], &u16::MAX.to_le_bytes(), &stream].concat());
+impl<'a> Case<'a> {
+    fn new(format: Format, mut input: Input<'a>) -> Option<Self> {
+        let settings = Settings::choose(format, &mut input).ok()?;
+        let (words, mut stream) = (input.short(), Cow::from(input.0));
+        let variant = words + stream.len();
+        if matches!(format, Format::Lzma) && variant % 16 != 1 {
+            repair::xz(stream.to_mut());
+        }
+        Some(Self { settings, room: 4 * words, stream, variant })
+    }
+
+    /// Decodes with a new decoder on the best path, and with a used one on any path into other bytes.
+    fn decode_twice(&self) -> Result<Vec<u8>> {
+        let Self { settings, room, stream, variant } = self;
+        let fresh = written(*room, 0, |output| Coders::default().decompress(settings, stream, output));
+        // An output with no room to spare takes the careful loops where the first took the fast ones.
+        let (path, room) = (Path::choose(*variant), fresh.as_ref().map_or(*room, Vec::len));
+        let used = path.run(|| decompress_used(settings, stream, room));
+        let is_same = fresh.as_ref().ok() == used.as_ref().ok();
+        assert!(is_same, "{settings:?}: {:?}, then on {path:?}: {:?}", fresh.err(), used.err());
+        fresh
+    }
+
+    /// The function that allocates its output must agree with `decoded`, unless a checksum fails.
+    fn check_allocating(&self, decoded: Option<&[u8]>) {
+        let Self { settings, room, stream, .. } = self;
+        let allocated = match settings {
+            Settings::Zstd(_, true) => return,
+            Settings::Lzma(_, Some(Judge::Xz | Judge::LzmaAlone)) if decoded.is_some() => {
+                lzma::decompress(stream, *room)
+            }
+            _ => settings.decompress_to_vec(stream, *room),
+        };
+        match allocated {
+            Ok(allocated) => assert!(decoded == Some(&allocated), "{settings:?}: `decompress` differs"),
+            Err(error) => assert!(decoded.is_none() || error.kind() == ErrorKind::Checksum, "{error}"),
         }
     }
-    seeds
 }
 
 pub fn decode(format: Format, data: &[u8]) {
-    let mut input = Input(data);
-    let Ok(settings) = Settings::choose(format, &mut input) else { return };
-    let (room, stream) = (4 * input.short(), input.0);
-
-    // An output with no room to spare takes the careful paths where the first took the fast ones.
-    let fresh = decompress_fresh(&settings, stream, room);
-    let used = decompress_used(&settings, stream, fresh.as_ref().map_or(room, Vec::len));
-    assert!(
-        fresh.as_ref().ok() == used.as_ref().ok(),
-        "{settings:?}: {:?}, then {:?}",
-        fresh.err(),
-        used.err()
-    );
-
-    match (settings.decompress_to_vec(stream, room), &settings) {
-        (_, Settings::Zstd(_, true)) => {}
-        (Ok(allocated), _) => {
-            assert!(fresh.as_ref().ok() == Some(&allocated), "{settings:?}: {:?}", fresh.err())
-        }
-        (Err(error), _) => assert!(fresh.is_err() || error.kind() == ErrorKind::Checksum, "{error}"),
+    let Some(case) = Case::new(format, Input(data)) else { return };
+    let (decoded, stream) = (case.decode_twice().ok(), &case.stream[..]);
+    // It decodes up to five times as its buffer grows, which would take most of the target's time.
+    if case.variant.is_multiple_of(4) {
+        case.check_allocating(decoded.as_deref());
     }
-    match settings {
-        Settings::Blosc(_) => check_blosc_range(stream, &mut Input(data), room, fresh.ok()),
-        Settings::Zstd(..) => check_zstd_extras(stream, fresh.ok()),
-        Settings::Zfp(..) => {
+    match case.settings {
+        Settings::Blosc(_) => check_blosc_range(stream, &mut Input(data), case.room, decoded),
+        Settings::Zstd(..) => {
+            if let (Ok(Some(declared)), Some(decoded)) = (zstd::decompressed_len(stream), decoded) {
+                assert_eq!(declared, decoded.len() as u64);
+            }
+        }
+        Settings::Pcodec(expected, ..) => {
+            let found = pcodec::number_type(stream);
+            assert!(decoded.is_none() || found.unwrap().is_none_or(|found| found == expected));
+        }
+        Settings::Zfp { .. } if decoded.is_none() => {
             if let Ok(declared) = zfp::Settings::from_header(stream) {
-                _ = zfp::decompress(stream, &declared, room);
+                _ = zfp::decompress(stream, &declared, case.room);
             }
         }
         _ => {}
@@ -105,110 +123,76 @@ fn check_blosc_range(stream: &[u8], choices: &mut Input, limit: usize, whole: Op
         USED.with_borrow_mut(|used| used.blosc.1.decompress_range(stream, start, &mut part, 1 << 20));
     match (whole, result) {
         (Some(whole), Ok(())) => assert!(whole[start..].starts_with(&part), "the range from {start} differs"),
-        (Some(_), Err(error)) => panic!("only the range from {start} fails: {error}"),
+        (Some(_), Err(error)) => {
+            assert_eq!(error.kind(), ErrorKind::Checksum, "only the range fails: {error}")
+        }
         (None, _) => {}
     }
 }
 
-fn check_zstd_extras(stream: &[u8], decoded: Option<Vec<u8>>) {
-    if let (Ok(Some(declared)), Some(decoded)) = (zstd::decompressed_len(stream), decoded) {
-        assert_eq!(declared, decoded.len() as u64);
-    }
-    // Dictionaries are untrusted too. Frames have the same kinds of tables, so they make a fair start.
-    let bytes = [b"\x37\xa4\x30\xec\x01\0\0\0", stream.get(8..).unwrap_or_default()].concat();
-    if let Ok(dictionary) = zstd::Dictionary::new(&bytes) {
-        let room = zstd::max_compressed_len(stream.len());
-        let frame = written(room, 0, |output| {
-            zstd::Encoder::new().compress_with_dictionary(stream, output, 3, &dictionary)
-        });
-        let decoded = written(stream.len(), 0, |output| {
-            zstd::Decoder::new().decompress_with_dictionary(&frame.unwrap(), output, &dictionary)
-        });
-        assert!(decoded.unwrap() == stream, "a round trip with a dictionary differs");
-    }
-}
-
-/// What an independent decoder makes of `stream`, if there is one for these settings.
-fn judge(settings: &Settings, stream: &[u8], room: usize) -> Option<Result<Vec<u8>, String>> {
-    use miniz_oxide::inflate::{decompress_to_vec_with_limit, decompress_to_vec_zlib_with_limit};
-    let mut output = vec![0; room];
-    let len = match settings {
-        Settings::Zstd(_, false) => {
-            ruzstd::decoding::FrameDecoder::new().decode_all(stream, &mut output).map_err(|e| e.to_string())
-        }
-        Settings::Lz4(_) => lz4_flex::decompress_into(stream, &mut output).map_err(|e| e.to_string()),
-        Settings::Snappy => {
-            snap::raw::Decoder::new().decompress(stream, &mut output).map_err(|e| e.to_string())
-        }
-        Settings::Deflate(deflate::Format::Raw, _) => {
-            return Some(decompress_to_vec_with_limit(stream, room).map_err(|e| e.to_string()));
-        }
-        Settings::Deflate(deflate::Format::Zlib, _) => {
-            return Some(decompress_to_vec_zlib_with_limit(stream, room).map_err(|e| e.to_string()));
-        }
-        _ => return None,
-    };
-    Some(len.map(|len| output[..len].to_vec()))
-}
-
-pub fn differential_seed(random: &mut Random) -> Option<Vec<u8>> {
-    let choice = [random.bits() as u8];
-    Some([&choice[..], &seed(Input(&choice).pick(&JUDGED_FORMATS), random)?].concat())
-}
-
-/// Whether ruzstd may see `stream`. It allocates the window that a frame asks for.
-fn has_small_windows(stream: &[u8]) -> bool {
-    let mut decoder = zstd::StreamDecoder::new();
-    crate::stream::decode_in_pieces(decoder.window_limit(1 << 20), stream, || usize::MAX).is_some()
-}
-
 pub fn differential(data: &[u8]) {
     let mut input = Input(data);
-    let Ok(settings) = Settings::choose(input.pick(&JUDGED_FORMATS), &mut input) else { return };
-    let (room, stream) = (4 * input.short(), input.0);
-    let ours = settings.decompress_to_vec(stream, room);
-    if matches!(settings, Settings::Zstd(..)) && (ours.is_err() || !has_small_windows(stream)) {
-        return;
+    let format = input.pick(&JUDGED_FORMATS);
+    let Some(mut case) = Case::new(format, input) else { return };
+    let ours = case.decode_twice();
+    if matches!(format, Format::Snappy | Format::Blosclz) {
+        case.check_allocating(ours.as_deref().ok());
     }
-    // The formats leave decoders some freedom in what they refuse, Snappy's least.
-    match (ours, judge(&settings, stream, room + 1), &settings) {
-        (Ok(ours), Some(Ok(theirs)), _) => assert!(ours == theirs, "{settings:?}: the contents differ"),
-        (Ok(_), Some(Err(error)), Settings::Snappy | Settings::Deflate(..)) => {
-            panic!("{settings:?}: only the judge refuses: {error}")
+    let Some(judge) = case.settings.judge() else { return };
+    let ours = match (ours, judge) {
+        // The formats leave decoders some freedom in what they refuse, but Snappy's does not.
+        (Err(error), Judge::Snappy) => {
+            return assert!(judge.decode(&case.stream, case.room).is_err(), "only we refuse: {error}");
         }
-        (Err(error), Some(Ok(theirs)), Settings::Snappy) => {
-            assert!(theirs.len() > room, "only we refuse: {error}")
+        (Err(_), _) => return,
+        (Ok(_), Judge::Zstd) if !streams::has_small_windows(&case.stream) => return,
+        (Ok(ours), _) => ours,
+    };
+    if matches!(judge, Judge::Bz2) && case.settings.decompress_to_vec(&case.stream, case.room).is_err() {
+        repair::bz2(case.stream.to_mut(), &ours);
+    }
+    match judge.decode(&case.stream, ours.len() + 1) {
+        Ok(theirs) if judge.reads_one_stream() => {
+            assert!(ours.starts_with(&theirs), "{judge:?}: the contents differ")
         }
-        _ => {}
+        Ok(theirs) => assert!(ours == theirs, "{judge:?}: the contents differ"),
+        Err(error) if matches!(judge, Judge::Snappy | Judge::Deflate | Judge::Zlib | Judge::Bz2) => {
+            let verified = case.settings.decompress_to_vec(&case.stream, case.room);
+            assert!(verified.is_err(), "{judge:?}: only the judge refuses: {error}");
+        }
+        Err(_) => {}
     }
 }
 
 pub fn round_trip(data: &[u8]) {
     let mut input = Input(data);
     let Ok(settings) = Settings::choose(input.pick(&FORMATS), &mut input) else { return };
-    let (shortfall, max_log) = (input.magnitude(12), input.pick(&[9, 10, 11, 12, 12, 13, 14, 18]));
+    let (path, shortfall) = (Path::choose(input.byte().into()), input.magnitude(12));
+    let max_log = input.pick(&[9, 10, 11, 12, 12, 13, 14, 18]);
     let data = settings.fit(input.expand(max_log));
 
     let bound = settings.max_compressed_len(data.len());
     let stream = match written(bound, 0, |output| Coders::default().compress(&settings, &data, output)) {
-        Err(error) if error.kind() == ErrorKind::Value && matches!(settings, Settings::Zfp(..)) => return,
+        Err(error) if error.kind() == ErrorKind::Value && matches!(settings, Settings::Zfp { .. }) => return,
         stream => stream.unwrap_or_else(|error| panic!("{settings:?}: {error}")),
     };
     if let Some(room) = stream.len().checked_sub(shortfall) {
         let kind = compress_used(&settings, &data, room).err().map(|error| error.kind());
         assert_eq!(kind, Some(ErrorKind::OutputTooSmall), "{settings:?}: {shortfall} bytes short");
     }
-    let again = compress_used(&settings, &data, stream.len());
-    assert!(again.as_ref().ok() == Some(&stream), "{settings:?}: a used encoder differs: {:?}", again.err());
+    let again = path.run(|| compress_used(&settings, &data, stream.len()));
+    let is_same = again.as_ref().ok() == Some(&stream);
+    assert!(is_same, "{settings:?}: a used encoder on {path:?} differs: {:?}", again.err());
 
-    let decoded = match settings {
+    let decoded = path.run(|| match settings {
         Settings::Zstd(_, true) => decompress_used(&settings, &stream, data.len()),
         _ => settings.decompress_to_vec(&stream, data.len()),
-    };
+    });
     let decoded = decoded.unwrap_or_else(|error| panic!("{settings:?}: {error}"));
     assert_eq!(decoded.len(), data.len(), "{settings:?}");
-    assert!(decoded == data || matches!(settings, Settings::Zfp(_, false)), "{settings:?}: the data differs");
-    if let Some(theirs) = judge(&settings, &stream, data.len() + 1) {
-        assert!(theirs.as_ref() == Ok(&data), "{settings:?}: the judge differs: {:?}", theirs.err());
+    let is_lossy = matches!(settings, Settings::Zfp { is_lossless: false, .. });
+    assert!(decoded == data || is_lossy, "{settings:?}: the data differs");
+    if let Some(theirs) = settings.judge().map(|judge| judge.decode(&stream, data.len() + 1)) {
+        assert!(theirs.as_ref() == Ok(&decoded), "{settings:?}: the judge differs: {:?}", theirs.err());
     }
 }

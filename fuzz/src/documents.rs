@@ -19,6 +19,9 @@ const NUMBERS: [(&str, &str); 11] = [
     ("float64", "<f8"),
 ];
 
+/// What else numcodecs' filters take.
+const OTHER_SCALARS: [&str; 7] = ["|b1", "<c8", ">c16", "<M8[s]", "<m8[s]", "<i8", ">f4"];
+
 const SMALL_NUMBERS: [&str; 9] = [
     "int2",
     "int4",
@@ -54,7 +57,7 @@ impl<'a> Author<'a> {
     /// A `zarr.json`, or now and then a `.zarray`.
     pub fn document(&mut self, is_sharded: bool) -> Value {
         let rank = self.choices.pick(&[1, 2, 2, 3, 3, 4, 0]);
-        let lens = [1, 2, 3, 4, 6, 8, 12, 33, 60];
+        let lens = [1, 2, 3, 4, 6, 8, 12, 33, 60, 1100];
         let shape: Vec<_> =
             (0..rank).map(|_| self.choices.pick(&lens[..lens.len().min(12 - 2 * rank)])).collect();
         if !is_sharded && self.choices.below(5) == 4 {
@@ -80,20 +83,27 @@ impl<'a> Author<'a> {
             1 => (json!([["a", ">i2"], ["b", "<f4", [2, 3]], ["c", [["d", ">U2"]]]]), Value::Null),
             2 => {
                 let id = self.choices.pick(&["vlen-utf8", "vlen-bytes"]);
-                let array = json!({ "id": "vlen-array", "dtype": number.1 });
+                let dtype = self.choices.pick(&[number.1, ">i2", ">f8", ">c8", ">U2"]);
+                let array = json!({ "id": "vlen-array", "dtype": dtype });
                 filters.push(if self.choices.flag() { array } else { json!({ "id": id }) });
                 (json!("|O"), Value::Null)
             }
             3 => {
                 let dtype = self.choices.pick(&["<U2", "|O"]);
+                let astype = self.choices.pick(&[number.1, ">u2"]);
                 filters.push(
-                    json!({ "id": "categorize", "labels": ["a", "é"], "dtype": dtype, "astype": number.1 }),
+                    json!({ "id": "categorize", "labels": ["a", "é"], "dtype": dtype, "astype": astype }),
                 );
                 (json!(dtype), json!(""))
             }
             4 => {
                 filters.push(json!({ "id": "packbits" }));
                 (json!("|b1"), json!(false))
+            }
+            5 => {
+                let (dtype, astype) = (self.choices.pick(&OTHER_SCALARS), self.choices.pick(&OTHER_SCALARS));
+                filters.push(as_v2(self.numcodecs_filter_between(dtype, astype)));
+                (json!(dtype), Value::Null)
             }
             _ => {
                 self.number = Some(number);
@@ -151,7 +161,15 @@ impl<'a> Author<'a> {
             (kind, _) if is_sharded || kind > 5 && depth < 2 => {
                 let inner: Vec<_> = shape.iter().map(|&len| self.divisor(len)).collect();
                 let mut index_codecs = vec![named("bytes", endian)];
-                index_codecs.extend(self.choices.flag().then(|| json!("crc32c")));
+                match self.choices.below(8) {
+                    0..3 => {}
+                    3 => index_codecs.push(json!("numcodecs.fletcher32")),
+                    4 => {
+                        let order: Vec<_> = (0..=shape.len()).rev().collect();
+                        index_codecs.insert(0, named("transpose", json!({ "order": order })));
+                    }
+                    _ => index_codecs.push(json!("crc32c")),
+                }
                 let location = self.choices.pick(&["end", "start"]);
                 named(
                     "sharding_indexed",
@@ -203,14 +221,14 @@ impl<'a> Author<'a> {
                 let target = self.number.map_or_else(|| self.choices.pick(&SMALL_NUMBERS), |number| number.0);
                 let roundings =
                     ["nearest-even", "nearest-away", "towards-zero", "towards-positive", "towards-negative"];
-                named(
-                    "cast_value",
-                    json!({
-                        "data_type": target, "rounding": self.choices.pick(&roundings),
-                        "out_of_range": self.choices.pick(&["clamp", "clamp", "wrap"]),
-                        "scalar_map": { "encode": [[2, 1]], "decode": [] },
-                    }),
-                )
+                let mut settings = json!({ "data_type": target, "rounding": self.choices.pick(&roundings) });
+                if let Some(rule) = self.choices.pick(&[Some("clamp"), Some("clamp"), Some("wrap"), None]) {
+                    settings["out_of_range"] = rule.into();
+                }
+                if self.choices.flag() {
+                    settings["scalar_map"] = json!({ "encode": [[2, 1]], "decode": [[1, 1], [0, 0]] });
+                }
+                named("cast_value", settings)
             }
             _ => self.numcodecs_filter(),
         }
@@ -220,7 +238,11 @@ impl<'a> Author<'a> {
         let from = self.number.unwrap_or(NUMBERS[0]);
         let to = if self.choices.flag() { self.choices.pick(&NUMBERS) } else { from };
         self.number = Some(to);
-        let (dtype, astype, amount) = (from.1, to.1, self.choices.pick(&[1, 2, 10, -3]));
+        self.numcodecs_filter_between(from.1, to.1)
+    }
+
+    fn numcodecs_filter_between(&mut self, dtype: &str, astype: &str) -> Value {
+        let amount = self.choices.pick(&[1, 2, 10, -3]);
         match self.choices.below(4) {
             0 => named("numcodecs.delta", json!({ "dtype": dtype, "astype": astype })),
             1 => named("numcodecs.astype", json!({ "decode_dtype": dtype, "encode_dtype": astype })),
@@ -257,12 +279,15 @@ impl<'a> Author<'a> {
             3 => named(
                 "blosc",
                 json!({
-                    "cname": self.choices.pick(&["lz4", "zstd", "blosclz", "snappy"]), "clevel": self.choices.below(4),
+                    "cname": self.choices.pick(&["lz4", "zstd", "blosclz", "snappy", "zlib"]), "clevel": self.choices.below(4),
                     "shuffle": self.choices.pick(&["noshuffle", "shuffle", "bitshuffle"]),
                     "typesize": 1 + self.choices.below(8), "blocksize": 256,
                 }),
             ),
-            4 => named("conditional", json!({ "codecs": [self.compressor(), "crc32c"], "header_bits": 8 })),
+            4 => {
+                let codecs: Vec<_> = (0..1 + self.choices.below(3)).map(|_| self.compressor()).collect();
+                named("conditional", json!({ "codecs": codecs, "header_bits": self.choices.pick(&[8, 16]) }))
+            }
             _ => self.numcodecs_compressor(),
         }
     }

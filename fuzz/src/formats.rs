@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use zcodecs::{Result, blosc, blosclz, bz2, deflate, lz4, lzma, pcodec, snappy, zfp, zstd};
+use judges::{Judge, Number, ZfpConfig, ZfpDimensionality, ZfpLayout, ZfpScalarType, ZfpStreamAlignment};
+use zcodecs::{
+    BytesToBytesCodec, Result, Scratch, blosc, blosclz, bz2, deflate, lz4, lzma, pcodec, snappy, zfp, zstd,
+};
 
 use crate::input::{Input, Random};
 
@@ -42,10 +45,13 @@ pub enum Settings {
     Blosclz(i32),
     Blosc(blosc::Settings),
     Bz2(u32),
-    Lzma(lzma::Settings),
-    Pcodec(pcodec::NumberType, pcodec::Settings),
-    /// With whether the mode is lossless.
-    Zfp(zfp::Settings, bool),
+    Lzma(lzma::Settings, Option<Judge>),
+    Pcodec(pcodec::NumberType, pcodec::Settings, Judge),
+    Zfp {
+        settings: zfp::Settings,
+        is_lossless: bool,
+        judge: Option<Judge>,
+    },
 }
 
 pub fn zstd_settings(input: &mut Input) -> zstd::Settings {
@@ -62,22 +68,32 @@ fn blosc_settings(input: &mut Input) -> Result<blosc::Settings> {
     Ok(settings.with_shuffle(shuffle, item_size).with_block_size(input.magnitude(16) - 1))
 }
 
-fn lzma_settings(input: &mut Input) -> Result<lzma::Settings> {
+fn lzma_settings(input: &mut Input) -> Result<Settings> {
     use lzma::{Check, Filter, Format::*};
     let xz = Xz(input.pick(&[Check::None, Check::Crc32, Check::Crc64, Check::Sha256]));
     let (format, lc) = (input.pick(&[xz, Alone, RawLzma1, RawLzma2]), input.below(5));
     let settings = lzma::Settings::preset(input.below(10))?
         .with_format(format)
-        .with_dictionary_size(4096 << input.below(8))?
-        .with_context_bits(lc, input.below(5 - lc), input.below(5))?
+        .with_dictionary_size(4096 << input.below(8))?;
+    let (lp, pb) = (input.below(5 - lc), input.below(5));
+    let settings = settings
+        .with_context_bits(lc, lp, pb)?
         .with_nice_len(2 + input.short() as u32 % 272)?
         .with_mode(input.pick(&[lzma::Mode::Fast, lzma::Mode::Normal]))
         .with_depth(input.below(8));
-    match input.below(4) {
-        2 if format != Alone => settings.with_filter(Filter::Delta { distance: 1 + input.below(256) }),
-        3 if format != Alone => settings.with_filter(Filter::X86 { start_offset: input.below(256) << 24 }),
-        _ => Ok(settings),
-    }
+    let filter = match input.below(4) {
+        2 if format != Alone => Some(Filter::Delta { distance: 1 + input.below(256) }),
+        3 if format != Alone => Some(Filter::X86 { start_offset: input.below(256) << 24 }),
+        _ => None,
+    };
+    let judge = match (format, filter) {
+        (Xz(_), _) => Some(Judge::Xz),
+        (Alone, _) => Some(Judge::LzmaAlone),
+        (RawLzma1, None) => Some(Judge::Lzma1 { lc, lp, pb }),
+        (RawLzma2, None) => Some(Judge::Lzma2),
+        _ => None,
+    };
+    Ok(Settings::Lzma(filter.map_or(Ok(settings), |filter| settings.with_filter(filter))?, judge))
 }
 
 fn pcodec_settings(input: &mut Input) -> Settings {
@@ -87,7 +103,40 @@ fn pcodec_settings(input: &mut Input) -> Settings {
         .mode(input.pick(&[ModeSpec::Auto, ModeSpec::Auto, ModeSpec::Classic]))
         .delta(input.pick(&[DeltaSpec::Auto, DeltaSpec::Lookback, consecutive]));
     let settings = if input.below(4) == 3 { settings.page_len(input.magnitude(12)) } else { settings };
-    Settings::Pcodec(input.pick(&[I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64]), settings)
+    macro_rules! with_judges {
+        ($($name:ident)+) => { [$(($name, Judge::Pco(Number::$name))),+] };
+    }
+    let (number_type, judge) = input.pick(&with_judges!(I8 I16 I32 I64 U8 U16 U32 U64 F16 F32 F64));
+    Settings::Pcodec(number_type, settings, judge)
+}
+
+/// zfp-rs has only the four types that a stream stores.
+fn zfp_judge(settings: &zfp::Settings, mode: zfp::Mode, has_header: bool) -> Option<Judge> {
+    use {ZfpDimensionality::*, zfp::Mode, zfp::NumberType::*};
+    let scalar = match settings.number_type() {
+        I32 => ZfpScalarType::I32,
+        I64 => ZfpScalarType::I64,
+        F32 => ZfpScalarType::F32,
+        F64 => ZfpScalarType::F64,
+        _ => return None,
+    };
+    if has_header {
+        return Some(Judge::Zfp(scalar, ZfpLayout::InHeader));
+    }
+    let (shape, rank) = (settings.shape(), [D1, D2, D3, D4][settings.shape().len() - 1]);
+    let config = match mode {
+        Mode::FixedRate(rate) => {
+            ZfpConfig::fixed_rate(rate, scalar, rank, ZfpStreamAlignment::Unaligned).ok()?
+        }
+        Mode::FixedPrecision(precision) => ZfpConfig::fixed_precision(precision),
+        Mode::FixedAccuracy(tolerance) => ZfpConfig::fixed_accuracy(tolerance),
+        Mode::Expert { min_bits, max_bits, max_precision, min_exponent } => {
+            ZfpConfig::expert(min_bits, max_bits, max_precision, min_exponent).ok()?
+        }
+        _ => ZfpConfig::reversible(),
+    };
+    let lengths = std::array::from_fn(|axis| shape.iter().rev().nth(axis).copied().unwrap_or(0));
+    Some(Judge::Zfp(scalar, ZfpLayout::Given(lengths, config)))
 }
 
 fn zfp_settings(input: &mut Input) -> Result<Settings> {
@@ -112,7 +161,8 @@ fn zfp_settings(input: &mut Input) -> Result<Settings> {
         }
     };
     let settings = zfp::Settings::new(number_type, &shape, mode)?;
-    Ok(Settings::Zfp(if has_header { settings.with_header()? } else { settings }, kind == 0))
+    let settings = if has_header { settings.with_header()? } else { settings };
+    Ok(Settings::Zfp { settings, is_lossless: kind == 0, judge: zfp_judge(&settings, mode, has_header) })
 }
 
 impl Settings {
@@ -134,17 +184,34 @@ impl Settings {
             Format::Blosclz => Self::Blosclz(1 + input.below(9) as i32),
             Format::Blosc => Self::Blosc(blosc_settings(input)?),
             Format::Bz2 => Self::Bz2(1 + input.below(9)),
-            Format::Lzma => Self::Lzma(lzma_settings(input)?),
+            Format::Lzma => lzma_settings(input)?,
             Format::Pcodec => pcodec_settings(input),
             Format::Zfp => zfp_settings(input)?,
         })
     }
 
+    /// The independent implementation that reads these streams.
+    pub fn judge(&self) -> Option<Judge> {
+        match *self {
+            Self::Zstd(_, false) => Some(Judge::Zstd),
+            Self::Deflate(deflate::Format::Raw, _) => Some(Judge::Deflate),
+            Self::Deflate(deflate::Format::Zlib, _) => Some(Judge::Zlib),
+            Self::Lz4(_) => Some(Judge::Lz4),
+            Self::Snappy => Some(Judge::Snappy),
+            Self::Bz2(_) => Some(Judge::Bz2),
+            Self::Pcodec(.., judge) => Some(judge),
+            Self::Lzma(_, judge) | Self::Zfp { judge, .. } => judge,
+            _ => None,
+        }
+    }
+
     /// Gives `data` a length that the format takes.
     pub fn fit(&self, mut data: Vec<u8>) -> Vec<u8> {
         let len = match self {
-            Self::Pcodec(number_type, _) => data.len().next_multiple_of(number_type.size()),
-            Self::Zfp(zfp, _) => zfp.shape().iter().product::<usize>() * zfp.number_type().size(),
+            Self::Pcodec(number_type, ..) => data.len().next_multiple_of(number_type.size()),
+            Self::Zfp { settings, .. } => {
+                settings.shape().iter().product::<usize>() * settings.number_type().size()
+            }
             _ => data.len(),
         };
         data.resize(len, 0);
@@ -160,9 +227,11 @@ impl Settings {
             Self::Blosclz(_) => blosclz::max_compressed_len(len),
             Self::Blosc(_) => blosc::max_compressed_len(len),
             Self::Bz2(_) => bz2::max_compressed_len(len),
-            Self::Lzma(settings) => settings.max_compressed_len(len),
-            Self::Pcodec(number_type, settings) => pcodec::max_compressed_len(len, *number_type, *settings),
-            Self::Zfp(settings, _) => zfp::max_compressed_len(settings),
+            Self::Lzma(settings, _) => settings.max_compressed_len(len),
+            Self::Pcodec(number_type, settings, _) => {
+                pcodec::max_compressed_len(len, *number_type, *settings)
+            }
+            Self::Zfp { settings, .. } => zfp::max_compressed_len(settings),
         }
     }
 
@@ -176,9 +245,9 @@ impl Settings {
             Self::Blosclz(_) => blosclz::decompress(data, limit),
             Self::Blosc(_) => blosc::decompress(data, limit),
             Self::Bz2(_) => bz2::decompress(data, limit),
-            Self::Lzma(settings) => lzma::decompress_as(data, limit, settings),
-            Self::Pcodec(number_type, _) => pcodec::decompress(data, *number_type, limit),
-            Self::Zfp(settings, _) => zfp::decompress(data, settings, limit),
+            Self::Lzma(settings, _) => lzma::decompress_as(data, limit, settings),
+            Self::Pcodec(number_type, ..) => pcodec::decompress(data, *number_type, limit),
+            Self::Zfp { settings, .. } => zfp::decompress(data, settings, limit),
         }
     }
 }
@@ -192,6 +261,8 @@ pub struct Coders {
     snappy: (snappy::Encoder, snappy::Decoder),
     blosclz: (blosclz::Encoder, blosclz::Decoder),
     pub blosc: (blosc::Encoder, blosc::Decoder),
+    /// Only as a codec can blosc be told to skip the checksums inside its blocks.
+    blosc_scratch: Scratch,
     bz2: (bz2::Encoder, bz2::Decoder),
     lzma: (lzma::Encoder, lzma::Decoder),
     pcodec: (pcodec::Encoder, pcodec::Decoder),
@@ -211,9 +282,9 @@ impl Coders {
             Settings::Blosclz(level) => self.blosclz.0.compress(data, output, *level),
             Settings::Blosc(blosc) => self.blosc.0.compress(data, output, *blosc),
             Settings::Bz2(level) => self.bz2.0.compress(data, output, *level),
-            Settings::Lzma(lzma) => self.lzma.0.compress(data, output, lzma),
-            Settings::Pcodec(number, pcodec) => self.pcodec.0.compress(data, output, *number, *pcodec),
-            Settings::Zfp(zfp, _) => self.zfp.0.compress(data, output, zfp),
+            Settings::Lzma(lzma, _) => self.lzma.0.compress(data, output, lzma),
+            Settings::Pcodec(number, pcodec, _) => self.pcodec.0.compress(data, output, *number, *pcodec),
+            Settings::Zfp { settings, .. } => self.zfp.0.compress(data, output, settings),
         }
     }
 
@@ -230,11 +301,16 @@ impl Coders {
             Settings::Lz4(_) => self.lz4.1.decompress(data, output),
             Settings::Snappy => self.snappy.1.decompress(data, output),
             Settings::Blosclz(_) => self.blosclz.1.decompress(data, output),
-            Settings::Blosc(_) => self.blosc.1.decompress(data, output),
+            Settings::Blosc(_) => {
+                self.blosc_scratch.options_mut().validate_checksums = false;
+                let codec =
+                    blosc::BloscCodec::new(blosc::Compressor::Lz4, 1, blosc::Shuffle::None, None, None)?;
+                codec.decode_into(data, output, &mut self.blosc_scratch)
+            }
             Settings::Bz2(_) => self.bz2.1.verify_checksums(false).decompress(data, output),
-            Settings::Lzma(lzma) => self.lzma.1.verify_checksums(false).decompress_as(data, output, lzma),
-            Settings::Pcodec(number, _) => self.pcodec.1.decompress(data, output, *number),
-            Settings::Zfp(zfp, _) => self.zfp.1.decompress(data, output, zfp),
+            Settings::Lzma(lzma, _) => self.lzma.1.verify_checksums(false).decompress_as(data, output, lzma),
+            Settings::Pcodec(number, ..) => self.pcodec.1.decompress(data, output, *number),
+            Settings::Zfp { settings, .. } => self.zfp.1.decompress(data, output, settings),
         }
     }
 }

@@ -1,11 +1,13 @@
-//! The targets for metadata: any text, and well-formed documents with values that no writer would give.
+//! The target for metadata: any text, documents with values that no writer would give, and typed constructors.
 
 use std::sync::LazyLock;
 
 use zcodecs::json::{Strictness, Value};
-use zcodecs::{ArrayMetadata, NodeMetadata, Registry};
+use zcodecs::{ArrayMetadata, Attributes, GroupMetadata, NodeMetadata, Registry};
 
-use crate::chains;
+use crate::arrays::{any_region, chunk_of};
+use crate::chain_checks::Case;
+use crate::constructors;
 use crate::documents::Author;
 use crate::input::{Input, Random};
 
@@ -15,6 +17,7 @@ pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     let limits = registry.limits_mut();
     (limits.decoded_bytes, limits.padding_bytes) = (1 << 20, 1 << 16);
     (limits.item_bytes, limits.inner_chunks) = (1 << 16, 1 << 12);
+    limits.elements = 1 << 20;
     registry
 });
 
@@ -32,15 +35,47 @@ static ODD_VALUES: LazyLock<Value> = LazyLock::new(|| {
 });
 
 pub fn seed(random: &mut Random) -> Vec<u8> {
-    if random.bits().is_multiple_of(32) {
-        return br#"{"zarr_format":3,"node_type":"group","attributes":{"a":[NaN,-Infinity,"\u00e9"]}}"#
-            .into();
+    let choices = random.bytes(80);
+    match random.bits() % 3 {
+        2 => Author::new(Input(&choices)).document(false).to_string().into(),
+        kind => [vec![kind as u8], choices].concat(),
     }
-    Author::new(Input(&random.bytes(64))).document(false).to_string().into()
 }
 
-pub fn read(text: &[u8]) {
-    chains::remember(text);
+/// Forms that other writers have stored, and that we never write.
+pub fn fixed_seeds() -> Vec<Vec<u8>> {
+    include_str!("deviations.jsonl").lines().map(Vec::from).collect()
+}
+
+/// No JSON starts with a byte of 0 or 1, so those mark choices instead of text.
+pub fn run(data: &[u8]) {
+    match data {
+        [0, choices @ ..] => read_with_odd_values(choices),
+        [1, choices @ ..] => {
+            if let Ok(array) = constructors::array(Input(choices)) {
+                check_array(&array, array.codecs().to_json().to_string().as_bytes());
+            }
+        }
+        text => {
+            read(text);
+            read_as_zattrs(text);
+        }
+    }
+}
+
+fn read_as_zattrs(text: &[u8]) {
+    const ZARRAY: &[u8] = br#"{"zarr_format":2,"shape":[2],"chunks":[2],"dtype":"|u1","order":"C"}"#;
+    let Ok(attributes) = Attributes::from_json(text, &REGISTRY, Strictness::Tolerant) else { return };
+    let node = NodeMetadata::from_json(ZARRAY, &REGISTRY, Strictness::Tolerant).unwrap();
+    let NodeMetadata::Array(array) = node.with_v2_attributes(attributes) else { panic!("not an array") };
+    assert!(array.dimension_names().is_none_or(|names| names.len() == 1));
+    let json = GroupMetadata::new(array.attributes().clone()).to_v3_json();
+    let again = NodeMetadata::from_json(json.as_bytes(), &REGISTRY, Strictness::Tolerant).expect(&json);
+    let NodeMetadata::Group(again) = again else { panic!("{json} is no group") };
+    assert_eq!(again.attributes().as_json(), array.attributes().as_json());
+}
+
+fn read(text: &[u8]) {
     let strict = NodeMetadata::from_json(text, &REGISTRY, Strictness::Strict);
     match NodeMetadata::from_json(text, &REGISTRY, Strictness::Tolerant) {
         Ok(NodeMetadata::Array(array)) => check_array(&array, text),
@@ -56,32 +91,37 @@ pub fn read(text: &[u8]) {
 }
 
 fn check_array(array: &ArrayMetadata, text: &[u8]) {
+    let document = &String::from_utf8_lossy(text);
     let last: Vec<_> = array.grid().counts().iter().map(|count| count.saturating_sub(1)).collect();
     assert_eq!(array.key_encoding().decode(&array.chunk_key(&last), last.len()), Some(last));
 
+    let corner: Vec<_> = array.grid().shape().iter().map(|&len| len.saturating_sub(1)..len).collect();
+    if let Ok((_, tiling)) = array.grid().tiling(&corner) {
+        assert!(tiling.tiles().len() <= 1, "one element lies in several chunks of {document}");
+    }
+
     let rewritten = array.to_v3_json().ok().map(|json| {
-        ArrayMetadata::from_json(json.as_bytes(), &REGISTRY, Strictness::Tolerant).unwrap_or_else(|error| {
-            panic!("{error} in {json}, written for {}", String::from_utf8_lossy(text))
-        })
+        ArrayMetadata::from_json(json.as_bytes(), &REGISTRY, Strictness::Tolerant)
+            .unwrap_or_else(|error| panic!("{error} in {json}, written for {document}"))
     });
+    if let Some(rewritten) = &rewritten {
+        let canonical = rewritten.codecs().to_canonical_json();
+        let again = REGISTRY.chain(&canonical, Strictness::Tolerant).map(|chain| chain.to_canonical_json());
+        assert_eq!(again.as_ref(), Ok(&canonical), "the canonical codecs of {document}");
+    }
 
     let (chain, spec) = (array.chain(), array.chain().spec());
-    if spec.byte_len().unwrap_or(0).max(spec.element_count()) > 1 << 13 {
+    if spec.byte_len().unwrap_or(0).max(spec.element_count()) > 1 << 11 {
         return;
     }
-    let region = chains::any_region(spec.shape(), &mut Input(text));
-    _ = chains::check_reads(chain, text, &region);
+    let region = &any_region(spec.shape(), &mut Input(text));
+    let case = Case { chain, document, region, variant: text.len() as u8 };
+    _ = case.check_reads(text);
     for bytes in [&[1, 0, 0, 0][..], &[0xff, 0x7f, 0x80, 0, 0xfe]] {
-        let Ok(chunk) = chains::chunk_of(spec, spec.shape(), bytes) else { continue };
-        let Ok(stored) = chains::check_encode(chain, &chunk) else { continue };
-        if let (Ok(decoded), Some(rewritten)) = (chains::check_reads(chain, &stored, &region), &rewritten) {
-            let again = rewritten.chain().decode(&stored);
-            let text = String::from_utf8_lossy(text);
-            assert!(
-                again.as_ref().ok() == Some(&decoded),
-                "rewritten, {text} means another: {:?}",
-                again.err()
-            );
+        let Ok(chunk) = chunk_of(spec, spec.shape(), bytes) else { continue };
+        let Ok(stored) = case.check_encode(&chunk) else { continue };
+        if let (Ok(decoded), Some(rewritten)) = (case.check_reads(&stored), &rewritten) {
+            case.check_same("once rewritten", rewritten.chain().decode(&stored), &decoded);
         }
     }
 }
@@ -98,7 +138,7 @@ fn list_members(value: &Value, pointer: &str, pointers: &mut Vec<String>) {
     }
 }
 
-pub fn read_with_odd_values(data: &[u8]) {
+fn read_with_odd_values(data: &[u8]) {
     let mut input = Input(data);
     let mut changes = input.split(16);
     let (mut document, mut pointers) = (Author::new(input).document(false), Vec::new());
@@ -112,6 +152,12 @@ pub fn read_with_odd_values(data: &[u8]) {
         };
         if let Some(member) = document.pointer_mut(&pointers[target]) {
             *member = value;
+        }
+        if changes.below(8) == 7
+            && let Some((parent, key)) = pointers[source].rsplit_once('/')
+            && let Some(Value::Object(members)) = document.pointer_mut(parent)
+        {
+            members.remove(key);
         }
     }
     read(document.to_string().as_bytes());
