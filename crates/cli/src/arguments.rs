@@ -1,9 +1,10 @@
 //! The options that every command has.
 
 use clap::{Parser, ValueEnum};
-use zcodecs::{CodecOptions, Limits, Registry, Scratch, shuffle};
+use zcodecs::{CodecOptions, Registry, Scratch, shuffle};
 
 use crate::commands::Command;
+use crate::limits::{self, StreamLimits};
 
 /// Read, write, check and recode Zarr arrays that are stored in folders.
 #[derive(Parser)]
@@ -32,8 +33,8 @@ pub struct Arguments {
     elementsize_0: Option<ZeroElementSize>,
 
     /// Change a limit that an error has named, as in decoded_bytes=16GiB
-    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = COMMON, value_parser = limit)]
-    limit: Vec<(LimitField, usize)>,
+    #[arg(long, global = true, value_name = "NAME=VALUE", help_heading = COMMON, value_parser = limits::parse)]
+    limit: Vec<(String, u64)>,
 }
 
 const COMMON: &str = "Options for every command";
@@ -46,37 +47,17 @@ enum ZeroElementSize {
     NoShuffle,
 }
 
-type LimitField = fn(&mut Limits) -> &mut usize;
-
-const LIMITS: [(&str, LimitField); 7] = [
-    ("decoded_bytes", |limits| &mut limits.decoded_bytes),
-    ("padding_bytes", |limits| &mut limits.padding_bytes),
-    ("item_bytes", |limits| &mut limits.item_bytes),
-    ("inner_chunks", |limits| &mut limits.inner_chunks),
-    ("codecs", |limits| &mut limits.codecs),
-    ("nesting", |limits| &mut limits.nesting),
-    ("metadata_bytes", |limits| &mut limits.metadata_bytes),
-];
-
-fn limit(text: &str) -> Result<(LimitField, usize), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let unknown = || format!("the limits are {}", LIMITS.map(|(name, _)| name).join(", "));
-    let field = LIMITS.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?.1;
-    Ok((field, value.parse::<bytesize::ByteSize>()?.0.try_into().unwrap_or(usize::MAX)))
-}
-
 /// What a command runs with.
 pub struct Context {
     pub registry: Registry,
     pub scratch: Scratch,
+    pub limits: StreamLimits,
 }
 
 impl Arguments {
     pub fn context(&self) -> Context {
         let mut registry = zcodecs::registry();
-        for (field, value) in &self.limit {
-            *field(registry.limits_mut()) = *value;
-        }
+        let limits = StreamLimits::new(&self.limit, registry.limits_mut());
         if let Some(meaning) = self.elementsize_0 {
             let meaning = match meaning {
                 ZeroElementSize::ItemSize => shuffle::ZeroElementSize::ItemSize,
@@ -88,6 +69,6 @@ impl Arguments {
         options.concurrent_target = self.threads.unwrap_or(0).into();
         options.validate_checksums = !self.no_verify;
         options.store_empty_chunks = self.store_empty_chunks;
-        Context { registry, scratch: Scratch::with_options(options) }
+        Context { registry, scratch: Scratch::with_options(options), limits }
     }
 }

@@ -19,18 +19,25 @@ pub struct Totals {
     pub writing: Duration,
 }
 
-/// Stores in `folder` the chunks of the elements that `read` gives, a block at a time.
+/// The blocks in which an array is written, from a source with chunks of `source_chunk` if it has any.
+pub fn blocks_of(metadata: &ArrayMetadata, source_chunk: Option<&[usize]>, scratch: &Scratch) -> Blocks {
+    let (grid, concurrency) = (metadata.grid(), metadata.chain().chunk_concurrency(scratch));
+    Blocks::new(whole(grid.shape()), grid, source_chunk, metadata.data_type(), concurrency)
+}
+
+/// Stores in `folder` the chunks of the elements that `read` gives for each block. Errors call it `name`.
 pub fn write_chunks(
     folder: &Path,
+    name: &Path,
     metadata: &ArrayMetadata,
-    source_chunk: Option<&[usize]>,
+    blocks: &Blocks,
     scratch: &mut Scratch,
     mut read: impl FnMut(&[Range<u64>], &mut ArrayViewMut<'_>, &mut Scratch) -> Result<()>,
 ) -> Result<Totals> {
     let (grid, data_type) = (metadata.grid(), metadata.data_type());
     let concurrency = metadata.chain().chunk_concurrency(scratch);
     let (mut totals, stored_bytes) = (Totals::default(), AtomicU64::new(0));
-    Blocks::new(whole(grid.shape()), grid, source_chunk, data_type, concurrency)?.try_for_each(|block| {
+    blocks.try_for_each(|block| {
         ArrayViewMut::with_temporary(&block_shape(block), data_type.size(), scratch, |values, scratch| {
             let start = Instant::now();
             read(block, values, scratch)?;
@@ -49,7 +56,8 @@ pub fn write_chunks(
                     tile.in_cell(),
                     scratch,
                 );
-                stored_bytes.fetch_add(stored.within(format_args!("chunk {key}"))?, Relaxed);
+                stored_bytes
+                    .fetch_add(stored.within(format_args!("{}: chunk {key}", name.display()))?, Relaxed);
                 Ok(())
             })?;
             totals.writing += start.elapsed();

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use zcodecs::{ChunkGrid, DataType, Tile};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
+use crate::sparse;
 
-/// A block is about this large, unless the threads need more chunks than that.
+/// A block of fixed-size elements is about this large, unless the threads need more chunks than that.
 const BLOCK_BYTES: u64 = 16 << 20;
 /// What an element of variable length is taken to need.
 const VARIABLE_ITEM_BYTES: usize = 64;
@@ -55,6 +56,8 @@ pub struct Blocks {
     /// Where the first block would start if the region did not cut it.
     origin: Vec<u64>,
     shape: Vec<u64>,
+    /// The parts of blocks to visit, if not all are.
+    only: Option<Vec<Region>>,
 }
 
 impl Blocks {
@@ -66,18 +69,14 @@ impl Blocks {
         source_chunk: Option<&[usize]>,
         data_type: &DataType,
         threads: usize,
-    ) -> Result<Self> {
+    ) -> Self {
         let bytes = |shape: &[u64]| element_count(shape).saturating_mul(item_bytes(data_type));
-        if bytes(&shape_of(&region)) > i64::MAX as u64 {
-            return Err(Failure::Data(format!(
-                "{:?} elements come to more than 2^63 bytes",
-                shape_of(&region)
-            )));
-        }
         let wide = |shape: &[usize]| -> Vec<u64> { shape.iter().map(|&len| len as u64).collect() };
         let (mut shape, source) =
             (wide(grid.chunk_shape()), wide(source_chunk.unwrap_or(grid.chunk_shape())));
-        let budget = BLOCK_BYTES.max(bytes(&shape).max(bytes(&source)).saturating_mul(threads as u64));
+        // Elements of variable length may be of any size, and only a chunk of them is known to fit in memory.
+        let least = if data_type.size().is_some() { BLOCK_BYTES } else { 0 };
+        let budget = least.max(bytes(&shape).max(bytes(&source)).saturating_mul(threads as u64));
         let origin: Vec<u64> =
             region.iter().zip(&shape).map(|(range, len)| range.start / len * len).collect();
         let extents: Vec<u64> =
@@ -93,7 +92,12 @@ impl Blocks {
                     shape[axis].saturating_mul(goal[axis].div_ceil(shape[axis]).min(affordable).max(1));
             }
         }
-        Ok(Self { region, origin, shape })
+        Self { region, origin, shape, only: None }
+    }
+
+    /// Leaves out what is far from `parts`, which consist of whole chunks of `grid`, as the region does.
+    pub fn restrict_to(&mut self, parts: Vec<Region>, grid: &ChunkGrid) {
+        self.only = Some(sparse::cover(parts, &self.shape, grid.chunk_shape()));
     }
 
     fn counts(&self) -> Vec<u64> {
@@ -111,8 +115,12 @@ impl Blocks {
             .all(|axis| self.shape[axis] == 1 || self.region[axis].end - self.region[axis].start <= 1)
     }
 
-    /// Visits each block in C order, with a progress bar.
+    /// Visits each block, with a progress bar. Unless they are restricted, that is in C order.
     pub fn try_for_each(&self, mut visit: impl FnMut(&[Range<u64>]) -> Result<()>) -> Result<()> {
+        if let Some(blocks) = &self.only {
+            let bar = crate::terminal::progress(blocks.len() as u64);
+            return bar.wrap_iter(blocks.iter()).try_for_each(|block| visit(block));
+        }
         let counts = self.counts();
         let bar = crate::terminal::progress(element_count(&counts));
         for mut index in 0..element_count(&counts) {

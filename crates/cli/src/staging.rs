@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::failure::{Failure, Place, Result};
-use crate::store;
+use crate::{overlap, store};
 
 /// Unfinished outputs are in folders whose names start with this.
 pub const STAGING_PREFIX: &str = ".zcodecs-unfinished-";
@@ -23,16 +23,19 @@ pub struct Staged {
 impl Staged {
     /// Refuses a destination that overlaps `source`, and one that exists unless `force` is given.
     fn new(destination: &Path, source: &Path, force: bool) -> Result<Self> {
-        let resolved = resolve(destination).at(destination)?;
-        if source != Path::new("-")
-            && let Ok(source) = source.canonicalize()
-            && (resolved.starts_with(&source) || source.starts_with(&resolved))
-        {
+        let resolved = overlap::resolve(destination).at(destination)?;
+        let (exists, has_path) = (resolved.symlink_metadata().is_ok(), source != Path::new("-"));
+        if has_path && overlap::overlaps(destination, source).at(destination)? {
             return Err(Failure::Usage("the output overlaps the input; choose another place".into()))
                 .at(destination);
         }
-        if !force && resolved.symlink_metadata().is_ok() {
+        if exists && !force {
             return Err(Failure::Usage("exists; --force replaces it".into())).at(destination);
+        }
+        // This lists the whole source, so it is done only where something could be lost.
+        if has_path && exists && overlap::is_linked_from(&resolved, source) {
+            return Err(Failure::Usage("the output overlaps what a link in the input leads to".into()))
+                .at(destination);
         }
         let parent = resolved.parent().unwrap_or(&resolved);
         fs::create_dir_all(parent).at(parent)?;
@@ -43,7 +46,8 @@ impl Staged {
     /// A new Zarr folder. It may take the place of an empty one, and with `force` of a Zarr array or group.
     pub fn zarr(destination: &Path, source: &Path, force: bool) -> Result<Self> {
         let is_empty = || destination.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        if destination.exists() && store::metadata_file(destination).is_none() && !is_empty() {
+        let is_zarr = store::metadata_file(destination).is_some_and(|file| file.symlink_metadata().is_ok());
+        if destination.exists() && !is_zarr && !is_empty() {
             return Err(Failure::Usage(
                 "exists and is not a Zarr array or group, so it is never replaced".into(),
             ))
@@ -94,22 +98,11 @@ impl Staged {
     }
 }
 
-/// The absolute path, with links followed as far as it exists.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Err(error), Some(parent), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
-            Ok(resolve(parent)?.join(name))
-        }
-        (resolved, ..) => resolved,
-    }
-}
-
 /// Where `-o` points.
 pub enum Output {
     File(File, Staged),
     /// Standard output, a pipe or a device.
-    Stream(Box<dyn Write>),
+    Stream(Box<dyn Write>, PathBuf),
 }
 
 impl Output {
@@ -120,12 +113,12 @@ impl Output {
                     "will not write binary data to a terminal; redirect it, or give --force".into(),
                 ));
             }
-            return Ok(Self::Stream(Box::new(io::stdout())));
+            return Ok(Self::Stream(Box::new(io::stdout()), path.into()));
         }
         match path.metadata() {
             Ok(found) if found.is_dir() => Err(Failure::Usage("is a folder".into())).at(path),
             Ok(found) if !found.is_file() => {
-                Ok(Self::Stream(Box::new(File::options().write(true).open(path).at(path)?)))
+                Ok(Self::Stream(Box::new(File::options().write(true).open(path).at(path)?), path.into()))
             }
             _ => {
                 let staged = Staged::new(path, source, force)?;
@@ -137,7 +130,7 @@ impl Output {
     pub fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::File(file, _) => file,
-            Self::Stream(stream) => stream,
+            Self::Stream(stream, _) => stream,
         }
     }
 
@@ -147,7 +140,7 @@ impl Output {
                 drop(file);
                 staged.commit()
             }
-            Self::Stream(mut stream) => Ok(stream.flush()?),
+            Self::Stream(mut stream, path) => stream.flush().at(&path),
         }
     }
 }

@@ -20,7 +20,13 @@ pub fn metadata_file(folder: &Path) -> Option<PathBuf> {
     ["zarr.json", ".zarray", ".zgroup"]
         .map(|name| folder.join(name))
         .into_iter()
-        .find(|file| file.symlink_metadata().is_ok())
+        .find(|file| !is_absent(file))
+}
+
+/// A file that cannot be looked up may well be there, and reading it will say what is wrong.
+fn is_absent(path: &Path) -> bool {
+    path.symlink_metadata()
+        .is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
 }
 
 /// Opens a regular file and gives its length. Anything else, such as a pipe, could block for ever.
@@ -71,7 +77,7 @@ pub fn open_values(folder: &Path, registry: &Registry, strictness: Strictness) -
 
 pub fn open_node(folder: &Path, registry: &Registry, strictness: Strictness) -> Result<NodeMetadata> {
     let (node, file) = (open_values(folder, registry, strictness)?, folder.join(".zattrs"));
-    if folder.join("zarr.json").exists() || file.symlink_metadata().is_err() {
+    if folder.join("zarr.json").exists() || is_absent(&file) {
         return Ok(node);
     }
     let json = read_document(&file, registry.limits()).at(&file)?;
@@ -141,12 +147,17 @@ pub struct StoredChunk {
 pub struct StoredArray {
     pub folder: PathBuf,
     pub metadata: Box<ArrayMetadata>,
+    decoded_bytes: usize,
 }
 
 impl StoredArray {
+    pub fn new(folder: &Path, metadata: Box<ArrayMetadata>, limits: &Limits) -> Self {
+        Self { folder: folder.into(), metadata, decoded_bytes: limits.decoded_bytes }
+    }
+
     pub fn open(folder: &Path, registry: &Registry) -> Result<Self> {
         match open_values(folder, registry, Strictness::Tolerant)? {
-            NodeMetadata::Array(metadata) => Ok(Self { folder: folder.into(), metadata }),
+            NodeMetadata::Array(metadata) => Ok(Self::new(folder, metadata, registry.limits())),
             _ => Err(Failure::Usage("is a group; `zcodecs info` lists its arrays".into())).at(folder),
         }
     }
@@ -159,14 +170,17 @@ impl StoredArray {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let (first, tiling) = self.metadata.grid().tiling(region)?;
-        tiling.write(
-            target,
-            self.metadata.chain().chunk_concurrency(scratch),
-            scratch,
-            |tile, target, scratch| {
-                self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
-            },
-        )
+        // Each chunk of strings is within the limit, but a region can have any number of them.
+        target.with_limit(self.decoded_bytes.saturating_mul(scratch.threads()), |target| {
+            tiling.write(
+                target,
+                self.metadata.chain().chunk_concurrency(scratch),
+                scratch,
+                |tile, target, scratch| {
+                    self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
+                },
+            )
+        })
     }
 
     /// Sets `target` to `region` of one chunk, and reads only the bytes that this needs.
@@ -218,20 +232,39 @@ impl StoredArray {
     /// The chunks that have a file, in no order. Those outside the array, left by a resize, are not among them.
     pub fn stored_chunks(&self) -> impl Iterator<Item = Result<StoredChunk>> {
         let counts = self.metadata.grid().counts();
-        let entries = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(counts.len() + 1);
-        let chunk = move |entry: walkdir::Result<walkdir::DirEntry>| {
-            let entry = entry?;
+        let first_key = self.metadata.chunk_key(&vec![0; counts.len()]);
+        let depth = first_key.split('/').count();
+        // The chunk that an entry is, or for a folder the first that it can hold.
+        let chunk_at = move |entry: &walkdir::DirEntry| {
             let parts: Vec<_> =
                 entry.path().iter().rev().take(entry.depth()).map(|part| part.to_string_lossy()).collect();
-            let key = parts.into_iter().rev().collect::<Vec<_>>().join("/");
+            let key: Vec<_> = parts
+                .iter()
+                .rev()
+                .map(|part| &**part)
+                .chain(first_key.split('/').skip(entry.depth()))
+                .collect();
             let is_inside =
                 |coordinates: &Vec<u64>| coordinates.iter().zip(&counts).all(|(index, count)| index < count);
-            let coordinates = self.metadata.key_encoding().decode(&key, counts.len()).filter(is_inside);
-            coordinates
-                .map(|coordinates| Ok(StoredChunk { coordinates, len: entry.metadata()?.len() }))
-                .transpose()
+            self.metadata.key_encoding().decode(&key.join("/"), counts.len()).filter(is_inside)
         };
-        entries.into_iter().map(chunk).filter_map(Result::transpose)
+        let is_on_the_way = chunk_at.clone();
+        let entries = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
+        let chunk = move |entry: walkdir::Result<walkdir::DirEntry>| {
+            let entry = entry?;
+            match chunk_at(&entry) {
+                Some(coordinates) if entry.depth() == depth => {
+                    Ok(Some(StoredChunk { coordinates, len: entry.metadata()?.len() }))
+                }
+                Some(_) if !entry.file_type().is_dir() => {
+                    Err(Failure::Data("should be a folder of chunks".into())).at(entry.path())
+                }
+                _ => Ok(None),
+            }
+        };
+        let entries =
+            entries.filter_entry(move |entry| !entry.file_type().is_dir() || is_on_the_way(entry).is_some());
+        entries.map(chunk).filter_map(Result::transpose)
     }
 
     /// How many chunks have a file, and how many bytes those have.

@@ -25,7 +25,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
         let problems = AtomicUsize::new(0);
         let report = |failure: Failure| {
             problems.fetch_add(failure.to_string().lines().count(), Relaxed);
@@ -41,7 +41,8 @@ impl Check {
                 && let Ok(NodeMetadata::Array(metadata)) =
                     open_values(&folder, registry, Strictness::Tolerant)
             {
-                match decode_chunks(&StoredArray { folder, metadata }, scratch, &report) {
+                match decode_chunks(&StoredArray::new(&folder, metadata, registry.limits()), scratch, &report)
+                {
                     Ok(count) => chunks += count,
                     Err(failure) => report(failure),
                 }

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use zcodecs::{ArrayBytes, BoundChain, ChunkSpec, CodecChain, Scratch, Tiling};
+use zcodecs::{ArrayBytes, BoundChain, CodecChain, Scratch};
 
 use super::layout::sharding;
+use super::sample::Sample;
 use crate::arguments::Context;
-use crate::array_writer::byte_len;
-use crate::blocks::chunk_shape_for;
 use crate::failure::{Failure, Place, Result};
 use crate::short_form;
 use crate::store::StoredArray;
@@ -30,9 +29,6 @@ const CANDIDATES: [&str; 13] = [
     "shuffle,lzma:6",
     "pcodec",
 ];
-/// The sample is about this large, and no piece of it is larger.
-const SAMPLE_BYTES: u64 = 4 << 20;
-const MAX_SAMPLE_PIECES: u64 = 256;
 /// A chain is run again until this much time has passed, and its best run counts.
 const TIMING: Duration = Duration::from_millis(30);
 
@@ -58,9 +54,9 @@ struct Score {
 }
 
 impl Compare {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
         let array = StoredArray::open(&self.array, registry)?;
-        let (spec, pieces) = sample(&array, scratch)?;
+        let Sample { spec, pieces, bytes, .. } = Sample::of(&array, scratch)?;
         let bind = |codecs: &CodecChain| Ok::<_, Failure>(codecs.bind_with_limits(&spec, registry.limits())?);
         let named =
             |text: &str| Ok((text.to_string(), bind(&short_form::chain(text, spec.data_type(), registry)?)?));
@@ -84,7 +80,6 @@ impl Compare {
         drop(bar);
         scores.sort_by_key(|(_, score)| score.encoded_bytes);
 
-        let bytes = pieces.iter().map(|piece| byte_len(&piece.view())).sum();
         say(format_args!(
             "Sample: {} pieces of {}, {} in all",
             pieces.len(),
@@ -102,54 +97,6 @@ impl Compare {
             ))
         })
     }
-}
-
-/// Evenly spaced chunks, or inner chunks, that hold more than the fill value.
-fn sample(array: &StoredArray, scratch: &mut Scratch) -> Result<(ChunkSpec, Vec<ArrayBytes>)> {
-    let (metadata, mut chunks) = (&array.metadata, array.stored_chunks().collect::<Result<Vec<_>>>()?);
-    chunks.sort_by(|a, b| a.coordinates.cmp(&b.coordinates));
-    let chunk_shape = metadata.grid().chunk_shape();
-    let unit: Vec<u64> = sharding(metadata.codecs())
-        .map_or(chunk_shape, |sharding| sharding.chunk_shape())
-        .iter()
-        .map(|&len| len as u64)
-        .collect();
-    let spec =
-        metadata.chain().spec().with_shape(&chunk_shape_for(&unit, metadata.data_type(), SAMPLE_BYTES))?;
-    let tiling = Tiling::whole(chunk_shape, spec.shape())?;
-    let per_chunk = tiling.tiles().len() as u64;
-    let total = chunks.len() as u64 * per_chunk;
-    let wanted = (SAMPLE_BYTES / spec.byte_len().unwrap_or(spec.element_count()) as u64)
-        .clamp(1, MAX_SAMPLE_PIECES)
-        .min(total);
-
-    let mut pieces = Vec::new();
-    for part in 0..wanted {
-        // The first piece with data, from the middle of this part of the array on.
-        let (start, end) = (part * total / wanted, (part + 1) * total / wanted);
-        for index in (start.midpoint(end)..end).chain(start..start.midpoint(end)) {
-            let mut piece = ArrayBytes::filled(&spec)?;
-            let cell = (index % per_chunk) as usize;
-            for tile in tiling.some_tiles(cell..cell + 1) {
-                let coordinates = &chunks[(index / per_chunk) as usize].coordinates;
-                array.read_chunk(
-                    coordinates,
-                    tile.in_region(),
-                    &mut piece.view_mut().window(tile.in_cell())?,
-                    scratch,
-                )?;
-            }
-            if !piece.view().is_all(spec.fill_value()) {
-                pieces.push(piece);
-                break;
-            }
-        }
-    }
-    if pieces.is_empty() {
-        return Err(Failure::Data("holds only the fill value, so there is nothing to compare".into()))
-            .at(&array.folder);
-    }
-    Ok((spec, pieces))
 }
 
 fn best_time(mut run: impl FnMut() -> zcodecs::Result<()>) -> Result<Duration> {

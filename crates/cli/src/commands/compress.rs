@@ -3,13 +3,14 @@
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use zcodecs::codec::ByteSpec;
+use zcodecs::codec::{Budget, ByteSpec};
 use zcodecs::json::Strictness;
 use zcodecs::{BytesToBytesCodec, Codec, Limits, Registry, Size, memory, zstd};
 
 use crate::arguments::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::flat::open_input;
+use crate::limits::read_within;
 use crate::short_form;
 use crate::staging::Output;
 
@@ -92,16 +93,20 @@ impl Files {
     }
 
     fn read_all(&self, input: &mut dyn Read, limits: &Limits) -> Result<Vec<u8>> {
-        let data = self.read_past(input, limits.decoded_bytes as u64)?;
-        Limits::check("the input so far", Some(data.len()), "decoded_bytes", limits.decoded_bytes)
-            .at(&self.input)?;
-        Ok(data)
+        read_within(input, &self.input, "decoded_bytes", limits.decoded_bytes)
     }
 
-    /// Copies, and says which side an error is from.
-    fn copy(&self, input: &mut dyn Read, output: &mut dyn io::Write) -> Result<()> {
-        let mut buffer = vec![0; 128 << 10];
+    /// Copies, and says which side an error is from. `check` is told how many bytes have come so far.
+    fn copy(
+        &self,
+        input: &mut dyn Read,
+        output: &mut dyn io::Write,
+        check: impl Fn(u64) -> Result<()>,
+    ) -> Result<()> {
+        let (mut buffer, mut total) = (vec![0; 128 << 10], 0);
         while let len @ 1.. = input.read(&mut buffer).at(&self.input)? {
+            total += len as u64;
+            check(total).at(&self.input)?;
             output.write_all(&buffer[..len]).at(&self.output)?;
         }
         Ok(())
@@ -113,7 +118,7 @@ fn as_zstd(codec: &dyn BytesToBytesCodec) -> Option<&zstd::ZstdCodec> {
 }
 
 impl Compress {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
         let files = &self.files;
         let codec = files.codec(self.long, registry, Strictness::Strict)?;
         let mut input = open_input(&files.input)?;
@@ -128,7 +133,7 @@ impl Compress {
             let settings =
                 self.long.map_or(codec.settings(), |log| codec.settings().ldm(true).window_log(log));
             let mut writer = zstd::Writer::new(output.writer(), settings)?;
-            files.copy(&mut io::Cursor::new(data).chain(input), &mut writer)?;
+            files.copy(&mut io::Cursor::new(data).chain(input), &mut writer, |_| Ok(()))?;
             writer.finish().at(&files.output)?;
         } else {
             let encode = |buffer: &mut [u8]| codec.encode_into(&data, buffer, scratch);
@@ -140,7 +145,7 @@ impl Compress {
 }
 
 impl Decompress {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, limits }: &mut Context) -> Result<()> {
         let files = &self.files;
         let codec = files.codec(self.long, registry, Strictness::Tolerant)?;
         let mut input = open_input(&files.input)?;
@@ -148,21 +153,16 @@ impl Decompress {
         if as_zstd(&*codec).is_some() {
             let mut reader = zstd::Reader::new(input);
             reader.verify_checksums(scratch.options().validate_checksums);
-            if let Some(log) = self.long {
-                reader.window_limit(1 << log);
+            if let Some(bytes) = self.long.map(|log| 1 << log).or(limits.window_bytes) {
+                reader.window_limit(bytes);
             }
-            files.copy(&mut reader, output.writer())?;
+            files.copy(&mut reader, output.writer(), |total| limits.check_output(total))?;
         } else {
-            let (data, limit) =
-                (files.read_all(&mut input, registry.limits())?, registry.limits().decoded_bytes);
-            let decode = |buffer: &mut [u8]| codec.decode_into(&data, buffer, scratch);
-            let decoded = codec
-                .declared_len(&data)
-                .and_then(|declared| memory::decode_to_vec(data.len(), declared, limit, decode));
-            output
-                .writer()
-                .write_all(&decoded.map_err(|error| error.in_codec(codec.name())).at(&files.input)?)
-                .at(&files.output)?;
+            let data = files.read_all(&mut input, registry.limits())?;
+            let write = |decoded: &[u8], _: &mut _| Ok(output.writer().write_all(decoded));
+            let written =
+                Budget::new(Size::Unknown, registry.limits()).decode_then(&*codec, &data, scratch, write);
+            written.at(&files.input)?.at(&files.output)?;
         }
         output.commit()
     }

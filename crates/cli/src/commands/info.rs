@@ -49,7 +49,7 @@ fn describe(folder: &Path, registry: &Registry) -> Result<()> {
     match open_node(folder, registry, Strictness::Tolerant)? {
         NodeMetadata::Array(metadata) => {
             heading("array", metadata.format())?;
-            describe_array(&StoredArray { folder: folder.into(), metadata })
+            describe_array(&StoredArray::new(folder, metadata, registry.limits()))
         }
         NodeMetadata::Group(group) => {
             heading("group", group.format()).and_then(|()| describe_attributes(group.attributes()))
@@ -71,21 +71,17 @@ fn describe_array(array: &StoredArray) -> Result<()> {
     row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
     row("fill value", metadata.fill_value().to_json(data_type))?;
     let (chunks, stored) = array.stored_size()?;
-    row(
-        "chunks",
-        format_args!(
-            "{} ({} of {} stored)",
-            shape(grid.chunk_shape()),
-            chunks,
-            element_count(&grid.counts())
-        ),
-    )?;
+    let positions = match element_count(&grid.counts()) {
+        u64::MAX => shape(&grid.counts()),
+        count => count.to_string(),
+    };
+    row("chunks", format_args!("{} ({chunks} of {positions} stored)", shape(grid.chunk_shape())))?;
     for (index, codec) in metadata.codecs().codecs().enumerate() {
         let configuration = codec.canonical_config().map(|json| format!(" {json}")).unwrap_or_default();
         row(if index == 0 { "codecs" } else { "" }, format_args!("{}{configuration}", codec.name()))?;
     }
     match data_type.size().and_then(|item| element_count(grid.shape()).checked_mul(item as u64)) {
-        Some(decoded) if stored > 0 => {
+        Some(decoded) if stored > 0 && decoded < u64::MAX => {
             row(
                 "size",
                 format_args!(

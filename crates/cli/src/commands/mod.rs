@@ -7,6 +7,7 @@ mod info;
 mod layout;
 mod read;
 mod recode;
+mod sample;
 mod write;
 
 use crate::arguments::Context;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use zcodecs::ArrayViewMut;
 
 use crate::arguments::Context;
-use crate::blocks::{Blocks, Region, block_shape, shape_of, whole};
+use crate::array_writer::byte_len;
+use crate::blocks::{Blocks, Region, block_shape, element_count, shape_of, whole};
 use crate::failure::{Failure, Place, Result};
 use crate::flat::FlatWriter;
 use crate::staging::Output;
@@ -61,7 +62,7 @@ fn parse_region(text: &str, shape: &[u64]) -> Result<Region> {
 }
 
 impl Read {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, limits }: &mut Context) -> Result<()> {
         let array = StoredArray::open(&self.array, registry)?;
         let (grid, data_type) = (array.metadata.grid(), array.metadata.data_type());
         let region = match &self.region {
@@ -69,7 +70,9 @@ impl Read {
             None => whole(grid.shape()),
         };
         let (shape, threads) = (shape_of(&region), array.metadata.chain().chunk_concurrency(scratch));
-        let blocks = Blocks::new(region.clone(), grid, None, data_type, threads).at(&self.array)?;
+        let least_bytes = element_count(&shape).saturating_mul(data_type.size().unwrap_or(1) as u64);
+        limits.check_output(least_bytes).at(&self.array)?;
+        let (blocks, mut bytes) = (Blocks::new(region.clone(), grid, None, data_type, threads), 0);
         let header = FlatWriter::header(&self.output, data_type, &shape)?;
         let output = Output::open(&self.output, &self.array, self.force)?;
         let mut writer = FlatWriter::new(output, &header, &shape, data_type.size(), blocks.are_in_c_order())
@@ -77,6 +80,8 @@ impl Read {
         blocks.try_for_each(|block| {
             ArrayViewMut::with_temporary(&block_shape(block), data_type.size(), scratch, |values, scratch| {
                 array.read(block, values, scratch)?;
+                bytes += byte_len(&values.as_view());
+                limits.check_output(bytes).at(&self.array)?;
                 let shifted = |(range, whole): (&Range<u64>, &Range<u64>)| {
                     range.start - whole.start..range.end - whole.start
                 };
@@ -84,6 +89,6 @@ impl Read {
                 writer.write(&in_output, &values.as_view()).at(&self.output)
             })
         })?;
-        writer.finish()
+        writer.finish(&self.output)
     }
 }

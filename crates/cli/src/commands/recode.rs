@@ -8,9 +8,12 @@ use zcodecs::{ArrayMetadata, NodeMetadata, Registry, Scratch, ZarrFormat};
 
 use super::layout::Layout;
 use crate::arguments::Context;
-use crate::array_writer::write_chunks;
+use crate::array_writer::{Totals, blocks_of, write_chunks};
+use crate::blocks::element_count;
 use crate::failure::{Failure, Place, Result};
+use crate::limits::StreamLimits;
 use crate::short_form;
+use crate::sparse::{MAX_EMPTINESS, touched_by};
 use crate::staging::Staged;
 use crate::store::{StoredArray, open_node, walk_nodes};
 use crate::terminal::{megabytes_per_second, say, size, warn};
@@ -45,7 +48,7 @@ struct Step {
 }
 
 impl Recode {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, limits }: &mut Context) -> Result<()> {
         // All metadata comes first, so that a problem in the last array does not waste the work on the others.
         let steps =
             walk_nodes(&self.source, registry)?.into_iter().map(|folder| self.plan(&folder, registry));
@@ -55,7 +58,8 @@ impl Recode {
             let folder = staged.path().join(&step.relative);
             fs::create_dir_all(&folder).at(&self.destination)?;
             if let Some((source, metadata)) = &step.arrays {
-                recode_array(source, &folder, metadata, scratch)?;
+                let name: PathBuf = self.destination.iter().chain(&step.relative).collect();
+                recode_array(source, &folder, &name, metadata, limits, scratch)?;
             }
         }
         // Until the chunks are all there, no folder has metadata. The root's comes last.
@@ -88,7 +92,7 @@ impl Recode {
         Ok(Step {
             relative,
             json: new.to_v3_json()?,
-            arrays: Some((StoredArray { folder: folder.into(), metadata: old }, new)),
+            arrays: Some((StoredArray::new(folder, old, registry.limits()), new)),
         })
     }
 }
@@ -108,14 +112,31 @@ fn note_masking(folder: &Path, array: &ArrayMetadata) {
 fn recode_array(
     source: &StoredArray,
     folder: &Path,
+    name: &Path,
     metadata: &ArrayMetadata,
+    limits: &StreamLimits,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let (_, old_bytes) = source.stored_size()?;
-    let source_chunk = Some(source.metadata.grid().chunk_shape());
-    let totals = write_chunks(folder, metadata, source_chunk, scratch, |block, values, scratch| {
+    let (old_grid, grid) = (source.metadata.grid(), metadata.grid());
+    let (old_chunks, old_bytes) = source.stored_size()?;
+    let mut blocks = blocks_of(metadata, Some(old_grid.chunk_shape()), scratch);
+    if scratch.options().store_empty_chunks {
+        let spec = metadata.chain().spec();
+        let chunk_bytes = spec.byte_len().unwrap_or(spec.element_count()) as u64;
+        limits.check_output(element_count(&grid.counts()).saturating_mul(chunk_bytes)).at(&source.folder)?;
+    } else if old_chunks * MAX_EMPTINESS < element_count(&old_grid.counts()) {
+        let parts = source.stored_chunks().map(|chunk| Ok(touched_by(&chunk?.coordinates, old_grid, grid)));
+        blocks.restrict_to(parts.collect::<Result<_>>()?, grid);
+    }
+    let totals = write_chunks(folder, name, metadata, &blocks, scratch, |block, values, scratch| {
         source.read(block, values, scratch)
     })?;
+    // The array is what was asked for, so it is finished even if nobody reads the figures.
+    let _ = print_figures(source, old_bytes, &totals);
+    Ok(())
+}
+
+fn print_figures(source: &StoredArray, old_bytes: u64, totals: &Totals) -> Result<()> {
     let stored = |bytes: u64| {
         format!("{} (ratio {:.2})", size(bytes), totals.decoded_bytes as f64 / bytes.max(1) as f64)
     };

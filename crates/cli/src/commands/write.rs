@@ -1,7 +1,6 @@
 //! `zcodecs write`.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use zcodecs::json::{Parser, Strictness, Value};
@@ -9,10 +8,11 @@ use zcodecs::{ArrayMetadata, ChunkGrid, FillValue, Registry, ZarrFormat};
 
 use super::layout::Layout;
 use crate::arguments::Context;
-use crate::array_writer::write_chunks;
+use crate::array_writer::{blocks_of, write_chunks};
 use crate::blocks::chunk_shape_for;
 use crate::failure::{Failure, Place, Result};
 use crate::flat::{FlatReader, is_npy, open_input};
+use crate::limits::read_within;
 use crate::short_form;
 use crate::staging::Staged;
 
@@ -49,27 +49,24 @@ pub struct Write {
 }
 
 impl Write {
-    pub fn run(&self, Context { registry, scratch }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
         let (input, metadata, json) = match &self.metadata {
             Some(file) => self.described_by(file, registry)?,
             None => self.described_by_options(registry)?,
         };
         let staged = Staged::zarr(&self.array, &self.input, self.force)?;
-        write_chunks(&staged.path(), &metadata, None, scratch, |block, values, scratch| {
+        let blocks = blocks_of(&metadata, None, scratch);
+        write_chunks(&staged.path(), &self.array, &metadata, &blocks, scratch, |block, values, scratch| {
             input.read(block, values, scratch).at(&self.input)
-        })
-        .at(&self.array)?;
+        })?;
         let name = if metadata.format() == ZarrFormat::V2 { ".zarray" } else { "zarr.json" };
         fs::write(staged.path().join(name), json).at(&self.array)?;
         staged.commit()
     }
 
     fn described_by(&self, file: &Path, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
-        let (mut json, limits) = (Vec::new(), registry.limits());
-        open_input(file)?
-            .take((limits.metadata_bytes as u64).saturating_add(1))
-            .read_to_end(&mut json)
-            .at(file)?;
+        let limits = registry.limits();
+        let json = read_within(&mut open_input(file)?, file, "metadata_bytes", limits.metadata_bytes)?;
         let metadata = ArrayMetadata::from_json(&json, registry, Strictness::Strict).at(file)?;
         let (shape, data_type) = (metadata.grid().shape(), metadata.data_type());
         if !is_npy(&self.input) {

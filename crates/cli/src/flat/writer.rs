@@ -83,12 +83,12 @@ impl FlatWriter {
         }
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self, name: &Path) -> Result<()> {
         if let Route::Spooled(mut grid, heap) = self.route {
-            grid.file.rewind()?;
+            grid.file.rewind().at(name)?;
             match heap {
-                Some(heap) => copy_spans(&grid, heap, self.output.writer())?,
-                None => drop(io::copy(&mut grid.file, self.output.writer())?),
+                Some(heap) => copy_spans(&grid, heap, self.output.writer()).at(name)?,
+                None => drop(io::copy(&mut grid.file, self.output.writer()).at(name)?),
             }
         }
         self.output.commit()

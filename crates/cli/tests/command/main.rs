@@ -1,74 +1,15 @@
 //! The command as a person runs it.
 
+#[cfg(unix)]
+mod faults;
+mod folder;
+#[cfg(unix)]
+mod limits;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
+use folder::Folder;
 use serde_json::json;
-use tempfile::TempDir;
-
-const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/air_temperature.zarr");
-
-/// A temporary folder to run in. It starts with the sample array as `old`, in 12 chunks.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        assert!(
-            folder
-                .command("recode --chunks 16,20,25 --codecs zstd:1,crc32c")
-                .args([SAMPLE, "old"])
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_zcodecs"));
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        command
-    }
-
-    fn does(&self, arguments: &str) -> Vec<u8> {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
-        stdout
-    }
-
-    fn says(&self, arguments: &str) -> String {
-        String::from_utf8(self.does(arguments)).unwrap()
-    }
-
-    #[track_caller]
-    fn refuses(&self, arguments: &str, code: i32, words: &str) -> String {
-        let Output { status, stderr, .. } = self.command(arguments).output().unwrap();
-        let message = String::from_utf8(stderr).unwrap();
-        assert!(status.code() == Some(code) && message.contains(words), "{arguments}: {status}, {message}");
-        message
-    }
-
-    fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = fs::read_dir(&self.0)
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-            .collect();
-        names.sort();
-        names
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-}
 
 #[test]
 fn the_sample_has_the_values_that_zarr_python_wrote() {
@@ -144,43 +85,6 @@ fn a_bad_chunk_is_named_and_spoils_no_output() {
     folder.does("read old --region 16:32,:,: -o -");
     let message = folder.refuses("check old --data", 1, "found 2 problems");
     assert!(message.contains("c/2/1/0") && message.contains("c/0/0/1"), "{message}");
-}
-
-#[cfg(unix)]
-#[test]
-fn an_unreadable_chunk_is_not_taken_for_a_missing_one() {
-    let folder = Folder::new();
-    fs::remove_dir_all(folder.path("old/c/2")).unwrap();
-    assert_eq!(folder.does("read old --region 40,0,0 -o -"), [0; 4]);
-    std::os::unix::fs::symlink("elsewhere", folder.path("old/c/2")).unwrap();
-    folder.refuses("read old --region 40,0,0 -o -", 1, "leads nowhere");
-    fs::remove_file(folder.path("old/c/0/0/0")).unwrap();
-    fs::create_dir(folder.path("old/c/0/0/0")).unwrap();
-    folder.refuses("read old --region 0,0,0 -o -", 1, "not a regular file");
-}
-
-#[test]
-fn a_killed_run_leaves_no_array() {
-    let folder = Folder::new();
-    let endless = json!({
-        "zarr_format": 2, "shape": [1u64 << 50], "chunks": [1 << 20], "dtype": "|u1", "order": "C", "fill_value": 0,
-        "filters": null, "compressor": null,
-    });
-    folder.write("endless/.zarray", endless.to_string());
-    let mut child =
-        folder.command("recode endless new --store-empty-chunks").stdout(Stdio::null()).spawn().unwrap();
-    let staged = || {
-        folder
-            .names()
-            .first()
-            .map(|name| folder.path(name).join("new"))
-            .filter(|path| path.join("c/1").exists())
-    };
-    let unfinished =
-        std::iter::repeat_with(staged).find(|found| found.is_some() || child.try_wait().unwrap().is_some());
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(!unfinished.flatten().unwrap().join("zarr.json").exists() && !Path::exists(&folder.path("new")));
 }
 
 #[test]
