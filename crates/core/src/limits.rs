@@ -3,7 +3,7 @@
 use alloc::format;
 
 use crate::array::product;
-use crate::{Error, ErrorKind, MAX_RANK, Result};
+use crate::{Error, ErrorKind, MAX_RANK, Result, Size};
 
 /// Bounds on what metadata and encoded bytes may ask for. An error for passing one names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +87,15 @@ impl Limits {
             metadata_bytes,
         ];
         Self::NAMES.iter().zip(fields).find_map(|(known, field)| (*known == name).then_some(field))
+    }
+
+    /// The most bytes that a stage may decode to where we would write `size`, and the limit behind that. It is
+    /// for a stage that runs alone: those of a chain share a [`Budget`](crate::codec::Budget).
+    pub fn stage_bytes(&self, size: Size) -> (usize, &'static str) {
+        match size.bound().map(|len| len.saturating_mul(2).saturating_add(self.padding_bytes)) {
+            Some(padded) if padded < self.decoded_bytes => (padded, "padding_bytes"),
+            _ => (self.decoded_bytes, "decoded_bytes"),
+        }
     }
 
     /// Fails if a chunk of `shape`, with elements of `item_size` bytes, would be past a limit.

@@ -130,11 +130,12 @@ impl ArrayMetadata {
     }
 
     /// The array as a `zarr.json`. Fails for one that was read from Zarr v2, whose codecs may mean
-    /// something else in v3.
+    /// something else in v3, and for a data type that v3 cannot spell.
     pub fn to_v3_json(&self) -> Result<String> {
         if self.format != ZarrFormat::V3 {
             return Err(Error::new(ErrorKind::Usage, "a Zarr v2 array must be recoded to become Zarr v3"));
         }
+        check_spelling(self.data_type()).map_err(|error| error.in_member("data_type"))?;
         let mut document = json!({
             "zarr_format": 3,
             "node_type": "array",
@@ -149,6 +150,18 @@ impl ArrayMetadata {
             document["dimension_names"] = json!(names);
         }
         Ok(self.attributes.added_to(&document))
+    }
+}
+
+/// NumPy's types and the constructors allow an `ndarray` of any scalar, and Zarr v3 only of core numbers.
+fn check_spelling(data_type: &DataType) -> Result<()> {
+    match data_type {
+        DataType::Struct(fields) => fields.iter().try_for_each(|field| check_spelling(field.data_type())),
+        DataType::NdArray(_) => match Registry::new().data_type(&data_type.to_json(), Strictness::Strict) {
+            Err(error) if error.kind() != ErrorKind::Limit => Err(error),
+            _ => Ok(()),
+        },
+        _ => Ok(()),
     }
 }
 

@@ -43,7 +43,17 @@ mod x86 {
     #[cfg(not(zcodecs_no_simd))]
     cpufeatures::new!(wide_clmul, "vpclmulqdq");
     #[cfg(not(zcodecs_no_simd))]
-    cpufeatures::new!(avx512, "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "gfni");
+    cpufeatures::new!(
+        avx512,
+        "fma",
+        "f16c",
+        "avx512f",
+        "avx512bw",
+        "avx512dq",
+        "avx512vl",
+        "avx512vbmi",
+        "gfni"
+    );
 
     /// `cpufeatures` does not know LZCNT. The answer is kept because CPUID traps in a virtual machine.
     #[cfg(not(zcodecs_no_simd))]

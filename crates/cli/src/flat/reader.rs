@@ -70,6 +70,8 @@ impl FlatReader {
         let (found, expected) = (file.metadata()?.len() - start, count.saturating_mul(item_size as u64));
         if found != expected {
             let shape = &header.shape;
+            let expected =
+                if expected == u64::MAX { "more than any file".into() } else { expected.to_string() };
             return Err(Failure::Data(format!(
                 "has {found} bytes of elements, and {shape:?} of {data_type} takes {expected}"
             )));
@@ -107,7 +109,7 @@ impl FlatReader {
                 ChunkSpec::new(target.shape(), self.data_type().clone(), FillValue::zero(self.data_type())?)?;
             let mut limits = self.limits;
             // A block is several chunks, each of which is within the limit.
-            limits.decoded_bytes = usize::MAX;
+            (limits.decoded_bytes, limits.elements) = (usize::MAX, usize::MAX);
             Ok(chain.bind_with_limits(&spec, &limits)?.decode_into(bytes, target, scratch)?)
         })
     }

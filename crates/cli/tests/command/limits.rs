@@ -111,6 +111,9 @@ fn each_limit_can_be_changed() {
     {
         assert_limited(&folder, &format!("read bad -o - --limit {name}=1"), name);
     }
+    // The limits are those of a chunk, however many chunks a block has.
+    folder.does("read old -o old.npy --limit elements=8000 --limit decoded_bytes=32000");
+    folder.does("write old.npy new --chunks 16,20,25 --limit elements=8000 --limit decoded_bytes=32000");
     folder.write("bad/zarr.json", document(&[1], &[HUGE], json!(["bytes"])).to_string());
     folder.does("info bad --limit elements=1TiB --limit decoded_bytes=1TiB");
     folder.refuses("info old --limit rank=33", 2, "at most 32");

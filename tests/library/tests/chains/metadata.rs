@@ -245,3 +245,20 @@ fn v2_dimension_names_come_from_the_attributes() {
         [Some(vec![1, 20]), None]
     );
 }
+
+#[test]
+fn a_type_that_v3_cannot_spell_is_not_written() {
+    use zcodecs::{ChunkGrid, CodecChain, DataType, Field, FillValue, NdArrayType};
+
+    let write = |data_type: DataType| {
+        let (grid, fill_value) = (ChunkGrid::new(&[1], &[1]).unwrap(), FillValue::zero(&data_type).unwrap());
+        let codecs = CodecChain::new(zcodecs::bytes::BytesCodec::little());
+        ArrayMetadata::new(grid, data_type, fill_value, codecs).unwrap().to_v3_json()
+    };
+    let pair = |scalar| DataType::NdArray(NdArrayType::new(scalar, &[Some(2)]).unwrap());
+    write(pair(DataType::UINT16)).unwrap();
+    let small_floats = pair(DataType::from_name("float8_e5m2").unwrap());
+    for data_type in [DataType::Struct(vec![Field::new("a", small_floats.clone()).unwrap()]), small_floats] {
+        assert!(write(data_type).unwrap_err().message().contains("core number type"));
+    }
+}
