@@ -1,0 +1,98 @@
+//! Chains that are bound to a chunk.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use zcodecs::json::{Parser, Strictness, Value};
+use zcodecs::{ArrayMetadata, BoundChain, ChunkSpec, CodecChain, DataType, FillValue, Limits};
+
+use crate::error::{Failure, invalid, parse_json};
+use crate::runtime::registry;
+
+pub type Region = Vec<Range<usize>>;
+
+/// Reads a start and an end for each axis.
+pub fn region(object: &Bound<'_, PyAny>) -> PyResult<Region> {
+    Ok(object.extract::<Vec<(usize, usize)>>()?.into_iter().map(|(start, end)| start..end).collect())
+}
+
+pub fn regions(object: &Bound<'_, PyAny>) -> PyResult<Vec<Region>> {
+    object.try_iter()?.map(|item| region(&item?)).collect()
+}
+
+/// Reads a data type in Zarr v3's spelling or in NumPy's.
+pub fn read_data_type(py: Python<'_>, json: &str) -> PyResult<DataType> {
+    let read = Parser::run(&registry(py), &parse_json(json)?, Strictness::Tolerant, |root| root.numpy_type());
+    Ok(read.map_err(invalid)?.data_type().clone())
+}
+
+/// A data type's Zarr v3 metadata, and its size.
+#[pyfunction]
+pub fn data_type(py: Python<'_>, json: &str) -> PyResult<(String, Option<usize>)> {
+    read_data_type(py, json).map(|data_type| (data_type.to_json().to_string(), data_type.size()))
+}
+
+pub fn fill_value(bytes: Option<&[u8]>, data_type: &DataType) -> zcodecs::Result<FillValue> {
+    bytes.map_or_else(|| FillValue::zero(data_type), |bytes| Ok(FillValue::from_bytes(bytes)))
+}
+
+#[pyclass(frozen, from_py_object)]
+#[derive(Clone)]
+pub struct Chain {
+    pub bound: Arc<BoundChain>,
+    pub limits: Limits,
+}
+
+impl Chain {
+    fn bind(
+        py: Python<'_>,
+        codecs: &CodecChain,
+        shape: &[usize],
+        data_type: DataType,
+        fill: Option<&[u8]>,
+    ) -> Result<Self, Failure> {
+        let (fill, limits) = (fill_value(fill, &data_type)?, *registry(py).limits());
+        let bound = codecs.bind_with_limits(&ChunkSpec::new(shape, data_type, fill)?, &limits)?;
+        Ok(Self { bound: bound.into(), limits })
+    }
+
+    /// About how many bytes a decoded chunk has.
+    pub fn size(&self) -> usize {
+        let spec = self.bound.spec();
+        spec.byte_len().unwrap_or(spec.element_count().saturating_mul(16))
+    }
+}
+
+#[pymethods]
+impl Chain {
+    #[staticmethod]
+    fn v3(
+        py: Python<'_>,
+        codecs: &str,
+        shape: Vec<usize>,
+        data_type: &str,
+        fill: Option<&[u8]>,
+    ) -> PyResult<Self> {
+        let codecs: Value = parse_json(codecs)?;
+        let codecs = registry(py).chain(&codecs, Strictness::Tolerant).map_err(invalid)?;
+        Ok(Self::bind(py, &codecs, &shape, read_data_type(py, data_type)?, fill)?)
+    }
+
+    #[staticmethod]
+    fn v2(py: Python<'_>, zarray: &str, fill: Option<&[u8]>) -> PyResult<Self> {
+        let array = ArrayMetadata::from_json(zarray.as_bytes(), &registry(py), Strictness::Tolerant);
+        let array = array.map_err(invalid)?;
+        Ok(Self::bind(py, array.codecs(), array.grid().chunk_shape(), array.data_type().clone(), fill)?)
+    }
+
+    #[getter]
+    fn item_size(&self) -> Option<usize> {
+        self.bound.spec().data_type().size()
+    }
+
+    #[getter]
+    fn encoded_len(&self) -> Option<usize> {
+        self.bound.encoded_size().exact()
+    }
+}
