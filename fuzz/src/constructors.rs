@@ -114,10 +114,7 @@ pub fn array(mut input: Input) -> Result<ArrayMetadata> {
     let input = &mut input;
     let shape: Vec<_> = (0..input.below(4)).map(|_| 1 + input.index(12)).collect();
     let data_type = match (data_type(input), input.below(8)) {
-        // Metadata can name only NumPy's types as scalars.
-        (scalar, 7) if NumpyType::new(scalar.clone(), Endian::Little).type_string().is_some() => {
-            DataType::NdArray(NdArrayType::new(scalar, &[None])?)
-        }
+        (scalar, 7) => DataType::NdArray(NdArrayType::new(scalar, &[None])?),
         (data_type, _) => data_type,
     };
     let fill_value = FillValue::zero(&data_type)?;

@@ -27,7 +27,7 @@ pub struct Limits {
     pub codecs: usize,
     /// The depth of chains within chains, and of data types within data types. Default: 16.
     pub nesting: usize,
-    /// The size of a metadata document. Default: 256 MiB.
+    /// The size of a metadata document, and the memory that it takes once parsed. Default: 256 MiB.
     pub metadata_bytes: usize,
 }
 

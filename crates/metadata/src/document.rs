@@ -1,140 +1,149 @@
-//! Metadata documents as text.
+//! Metadata documents as text. A tree of values can take seventy times the memory of its text, so only the
+//! members that are needed become one, and only within a limit.
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
+use core::fmt::Display;
 use core::ops::Range;
 
 use serde_json::value::RawValue;
-use zcodecs_core::json::{Member, Parser, Strictness, Value};
-use zcodecs_core::{Error, ErrorKind, Limits, Registry, Result};
+use zcodecs_core::json::{Member, Value};
+use zcodecs_core::{Error, ErrorKind, Limits, Result};
 
-/// A node's attributes: a JSON object, kept as it was written, so that no number or key order changes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Attributes(String);
+/// Python's `json` writes these without quotes.
+const BARE_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
-impl Default for Attributes {
-    fn default() -> Self {
-        Self("{}".into())
-    }
-}
-
-impl Attributes {
-    /// Reads a JSON object, such as a `.zattrs` file.
-    pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
-        let document = Document::parse(json, registry.limits())?;
-        Parser::run(registry, &document.value, strictness, |root| {
-            document.note_deviations(&root);
-            Some(Self(document.text.trim().into()))
-        })
-    }
-
-    /// The JSON text. As in Python's JSON, it may hold a bare `NaN` or `Infinity`.
-    pub fn as_json(&self) -> &str {
-        &self.0
-    }
-
-    /// One attribute. A bare `NaN` or `Infinity` in it becomes a string.
-    pub fn get(&self, key: &str) -> Option<Value> {
-        let mut limits = Limits::default();
-        limits.metadata_bytes = usize::MAX;
-        Document::parse(self.0.as_bytes(), &limits).ok()?.value.get_mut(key).map(Value::take)
-    }
-
-    /// `document`, an object with other members, as text with these as its `attributes`.
-    pub(crate) fn added_to(&self, document: &Value) -> String {
-        let text = format!("{document:#}");
-        format!("{},\n  \"attributes\": {}\n}}\n", text[..text.len() - 1].trim_end(), self.0)
-    }
-}
-
-/// A parsed JSON object.
+/// A well-formed JSON object.
 pub(crate) struct Document<'a> {
     text: &'a str,
-    pub value: Value,
-    /// Where Python's `json` has written a `NaN` or an `Infinity` without quotes. `value` has them as strings.
-    bare_numbers: Vec<Range<usize>>,
+    members: BTreeMap<String, Range<usize>>,
+    limit: usize,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(json: &'a [u8], limits: &Limits) -> Result<Self> {
-        Limits::check("the size of the metadata", Some(json.len()), "metadata_bytes", limits.metadata_bytes)?;
-        let invalid =
-            |cause: &dyn core::fmt::Display| Error::new(ErrorKind::Config, format!("is not JSON: {cause}"));
-        let text = str::from_utf8(json).map_err(|error| invalid(&error))?.trim_start_matches('\u{feff}');
-        let mut document = Self { text, value: Value::Null, bare_numbers: find_bare_numbers(text) };
-        let quoted = document.replacing_bare_numbers(|number| format!("\"{number}\""));
-        document.value = serde_json::from_str(&quoted).map_err(|error| {
-            if !error.to_string().starts_with("recursion limit") {
-                return invalid(&error);
+    pub fn new(json: &'a [u8], limits: &Limits) -> Result<Self> {
+        let limit = limits.metadata_bytes;
+        Limits::check("the size of the metadata", Some(json.len()), "metadata_bytes", limit)?;
+        let text = str::from_utf8(json).map_err(not_json)?.trim_start_matches('\u{feff}');
+        check_memory(tree_bytes(text, 1), limit)?;
+        // Stand-ins of the same length keep every offset, so the members can be cut from the original.
+        let aligned = quote_bare_numbers(text, |number| &number[2..]);
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(&aligned).map_err(|error| {
+            if error.is_data() {
+                Error::new(ErrorKind::Config, "is not a JSON object")
+            } else {
+                not_json(error)
             }
-            let message = format!(
-                "line {} is nested 128 deep, past the most that the limit `nesting` can allow",
-                error.line()
-            );
-            Error::new(ErrorKind::Limit, message)
         })?;
-        if !document.value.is_object() {
-            return Err(Error::new(ErrorKind::Config, "is not a JSON object"));
+        let place = |value: &str| {
+            let start = value.as_ptr().addr() - aligned.as_ptr().addr();
+            start..start + value.len()
+        };
+        let members = members.into_iter().map(|(key, value)| (key, place(value.get()))).collect();
+        Ok(Self { text, members, limit })
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// A member as it was written.
+    pub fn member(&self, key: &str) -> Option<&'a str> {
+        self.members.get(key).map(|place| &self.text[place.clone()])
+    }
+
+    /// An object of the members whose keys are wanted. A bare number becomes a string.
+    pub fn parse(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Value> {
+        let (mut object, mut bytes) = (serde_json::Map::new(), 0usize);
+        for (key, place) in self.members.iter().filter(|(key, _)| is_wanted(key)) {
+            let text = &self.text[place.clone()];
+            bytes = bytes.saturating_add(tree_bytes(text, usize::MAX));
+            check_memory(bytes, self.limit)?;
+            let value =
+                serde_json::from_str(&quote_bare_numbers(text, |number| number)).map_err(|error| {
+                    let value = format!("the value that starts on line {}", self.line_of(place.start));
+                    if !error.to_string().starts_with("recursion limit") {
+                        return not_json(format_args!("{error} of {value}"));
+                    }
+                    let message = format!(
+                        "{value} is nested 128 deep, past the most that the limit `nesting` can allow"
+                    );
+                    Error::new(ErrorKind::Limit, message)
+                })?;
+            object.insert(key.clone(), value);
         }
-        Ok(document)
+        Ok(object.into())
     }
 
     /// Notes what the text has that JSON does not allow.
     pub fn note_deviations(&self, root: &Member<'_>) {
-        if let Some(first) = self.bare_numbers.first() {
-            let line = self.text[..first.start].matches('\n').count() + 1;
-            root.tolerate(format_args!(
-                "line {line} has {} without quotes, which is not JSON",
-                &self.text[first.clone()]
-            ));
+        if let Some((start, number)) = bare_numbers(self.text).next() {
+            let line = self.line_of(start);
+            root.tolerate(format_args!("line {line} has {number} without quotes, which is not JSON"));
         }
     }
 
-    /// The `attributes` member of a Zarr v3 document.
-    pub fn attributes(&self, member: Member<'_>) -> Attributes {
-        if member.encoder_only().expect("an object", Value::as_object).is_none() {
-            return Attributes::default();
-        }
-        // Stand-ins of the same length keep every offset, so the member can be cut from the original.
-        let aligned = self.replacing_bare_numbers(|number| "1".repeat(number.len()));
-        let members: BTreeMap<String, &RawValue> = serde_json::from_str(&aligned).unwrap_or_default();
-        members.get("attributes").map_or_else(Attributes::default, |raw| {
-            let start = raw.get().as_ptr().addr() - aligned.as_ptr().addr();
-            Attributes(self.text[start..start + raw.get().len()].to_string())
-        })
-    }
-
-    fn replacing_bare_numbers(&self, replacement: impl Fn(&str) -> String) -> String {
-        let (mut text, mut done) = (String::new(), 0);
-        for number in &self.bare_numbers {
-            text += &self.text[done..number.start];
-            text += &replacement(&self.text[number.clone()]);
-            done = number.end;
-        }
-        text + &self.text[done..]
+    fn line_of(&self, position: usize) -> usize {
+        self.text[..position].matches('\n').count() + 1
     }
 }
 
-fn find_bare_numbers(text: &str) -> Vec<Range<usize>> {
-    let (bytes, mut found) = (text.as_bytes(), Vec::new());
-    let (mut position, mut in_string) = (0, false);
-    while let Some(&byte) = bytes.get(position) {
-        let mut len = 1;
-        match byte {
-            b'"' => in_string = !in_string,
-            b'\\' if in_string => len = 2,
-            b'N' | b'I' | b'-' if !in_string => {
-                let words = ["NaN", "Infinity", "-Infinity"];
-                if let Some(word) = words.iter().find(|word| bytes[position..].starts_with(word.as_bytes())) {
-                    len = word.len();
-                    found.push(position..position + len);
-                }
-            }
-            _ => {}
-        }
-        position += len;
+fn not_json(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Config, format!("is not JSON: {cause}"))
+}
+
+fn check_memory(bytes: usize, limit: usize) -> Result<usize> {
+    // So that a small limit still lets in an ordinary document of that size.
+    let counted = bytes.saturating_sub(1 << 20);
+    Limits::check("the memory that the parsed metadata would take", Some(counted), "metadata_bytes", limit)
+}
+
+/// The most that the outer `levels` of `text` take as a tree of values, without their strings' letters.
+fn tree_bytes(text: &str, levels: usize) -> usize {
+    let (mut total, mut depth) = (0usize, 0usize);
+    for (_, byte) in outside_strings(text) {
+        let (bytes, step) = match byte {
+            // A map's smallest node has room for 11 members, and a vector for 4.
+            b'{' => (704, 1),
+            b'[' => (192, 1),
+            b'}' | b']' => (0, -1),
+            b',' | b':' => (128, 0),
+            _ => continue,
+        };
+        depth = depth.saturating_add_signed(step);
+        total = total.saturating_add(if depth <= levels { bytes } else { 0 });
     }
-    found
+    total
+}
+
+/// Each byte that is not in a string, with its position.
+fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    text.bytes().enumerate().filter(move |&(_, byte)| {
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = in_string && byte == b'\\' && !is_escaped;
+        !in_string
+    })
+}
+
+fn bare_numbers(text: &str) -> impl Iterator<Item = (usize, &'static str)> {
+    let mut end = 0;
+    outside_strings(text).filter(|(_, byte)| b"NI-".contains(byte)).filter_map(move |(start, _)| {
+        let number =
+            BARE_NUMBERS.into_iter().find(|number| start >= end && text[start..].starts_with(number))?;
+        end = start + number.len();
+        Some((start, number))
+    })
+}
+
+/// `text` with a string in the place of each bare number.
+fn quote_bare_numbers(text: &str, letters: fn(&str) -> &str) -> Cow<'_, str> {
+    let (mut quoted, mut done) = (String::new(), 0);
+    for (start, number) in bare_numbers(text) {
+        quoted.extend([&text[done..start], "\"", letters(number), "\""]);
+        done = start + number.len();
+    }
+    if done == 0 { text.into() } else { (quoted + &text[done..]).into() }
 }

@@ -17,6 +17,7 @@
 extern crate alloc;
 
 mod array;
+mod attributes;
 mod document;
 mod grid;
 mod keys;
@@ -25,7 +26,7 @@ mod v2;
 mod v3;
 
 pub use array::ArrayMetadata;
-pub use document::Attributes;
+pub use attributes::Attributes;
 pub use grid::ChunkGrid;
 pub use keys::ChunkKeyEncoding;
 pub use node::{GroupMetadata, NodeMetadata, ZarrFormat};

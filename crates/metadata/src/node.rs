@@ -32,12 +32,22 @@ pub enum NodeMetadata {
 impl NodeMetadata {
     /// Reads a `zarr.json`, a `.zarray` or a `.zgroup`. The error lists every problem, each with its path.
     pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
-        let document = Document::parse(json, registry.limits())?;
-        Parser::run(registry, &document.value, strictness, |root| {
+        let document = Document::new(json, registry.limits())?;
+        // These two can be huge, and neither needs to be understood.
+        let attributes = document.member("attributes").filter(|text| text.starts_with('{'));
+        let value = document.parse(|key| match key {
+            "attributes" => attributes.is_none(),
+            "consolidated_metadata" => document.member("node_type") != Some("\"group\""),
+            _ => true,
+        })?;
+        Parser::run(registry, &value, strictness, |root| {
             document.note_deviations(&root);
             match root.get("zarr_format").required().integer(2..=3)? {
                 2 => v2::read(&root),
-                _ => v3::read(&root, &document),
+                _ => v3::read(
+                    &root,
+                    attributes.map_or_else(Attributes::default, |text| Attributes(text.into())),
+                ),
             }
         })
     }

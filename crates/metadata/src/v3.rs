@@ -10,9 +10,10 @@ use zcodecs_core::json::{Member, Value};
 use zcodecs_core::{ChunkSpec, CodecChain, DataType, FillValue};
 
 use crate::array::check_dimension_names;
-use crate::document::Document;
 use crate::v2::from_stored_bytes;
-use crate::{ArrayMetadata, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat};
+use crate::{
+    ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat,
+};
 
 const COMMON_KEYS: [&str; 3] = ["zarr_format", "node_type", "attributes"];
 const GROUP_KEYS: [&str; 1] = ["consolidated_metadata"];
@@ -27,7 +28,7 @@ const ARRAY_KEYS: [&str; 8] = [
     "dimension_names",
 ];
 
-pub(crate) fn read(root: &Member<'_>, document: &Document<'_>) -> Option<NodeMetadata> {
+pub(crate) fn read(root: &Member<'_>, attributes: Attributes) -> Option<NodeMetadata> {
     let is_array = root.get("node_type").required().choice(&[("array", true), ("group", false)])?;
     let own_keys: &[&str] = if is_array { &ARRAY_KEYS } else { &GROUP_KEYS };
     for (key, value) in root.value()?.as_object()? {
@@ -36,7 +37,7 @@ pub(crate) fn read(root: &Member<'_>, document: &Document<'_>) -> Option<NodeMet
             root.get(key).refuse("is not a known key, and does not say `\"must_understand\": false`");
         }
     }
-    let attributes = document.attributes(root.get("attributes"));
+    root.get("attributes").encoder_only().expect("an object", Value::as_object);
     Some(if is_array {
         NodeMetadata::Array(Box::new(read_array(root)?.with_attributes(attributes)))
     } else {

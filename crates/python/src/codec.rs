@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use zcodecs::codec::{BoundFilter, ByteSpec};
 use zcodecs::json::Strictness;
-use zcodecs::{ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, FillValue, Size, memory};
+use zcodecs::{ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Error, ErrorKind, FillValue, Size, memory};
 
 use crate::buffer::{Buffer, Output};
 use crate::chain::{fill_value, read_data_type};
@@ -109,10 +109,16 @@ impl Codec {
         let (codec, data) = (self.compressor(py, 1)?, data.as_ref());
         let limit = registry(py).limits().decoded_bytes;
         let declared = codec.declared_len(data).map_err(self.named())?;
-        match declared.and_then(|len| usize::try_from(len).ok()).filter(|&len| len <= limit) {
+        // A new `bytes` is zeroed page by page, so a large size must first prove true.
+        let trusted = data.len().saturating_mul(16).max(32 << 20).min(limit);
+        match declared.and_then(|len| usize::try_from(len).ok()).filter(|&len| len <= trusted) {
             Some(len) => PyBytes::new_with(py, len, |output| {
-                run(py, one_thread(), [len], |scratch| {
-                    codec.decode_into(data, output, scratch).map(drop).map_err(self.named())
+                run(py, one_thread(), [len], |scratch| match codec.decode_into(data, output, scratch) {
+                    Ok(found) if found != len => {
+                        let message = format!("decodes to {found} bytes, and states {len}");
+                        Err(self.named()(Error::new(ErrorKind::Corrupt, message)))
+                    }
+                    outcome => outcome.map(drop).map_err(self.named()),
                 })
             }),
             None => written(py, data.len(), |buffer, scratch| {

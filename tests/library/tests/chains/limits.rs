@@ -148,6 +148,46 @@ fn huge_and_deep_metadata_is_refused_in_little_memory() {
 }
 
 #[test]
+fn a_tree_of_tiny_values_is_skipped_or_stays_within_the_limit() {
+    let with = |members: &str| numbers(&[2], json!([little()])).replacen('{', &format!("{{{members},"), 1);
+    let within = limits(|limits| limits.metadata_bytes = 4 * MIB);
+    for item in [r#"{"":0}"#, r#"[[0]]"#, r#""a""#, "NaN", r#"{"a":"b","c":"d"}"#] {
+        // Each size is refused, or takes no more than the limit.
+        for count in (8..18).map(|power| 1 << power) {
+            let text =
+                with(&format!(r#""x":{{"must_understand":false,"a":[{}]}}"#, vec![item; count].join(",")));
+            let mut outcome = Ok(());
+            assert!(
+                allocations(|| outcome = open(&text, within).map(drop)).peak <= 6 * MIB,
+                "{count} of {item}"
+            );
+            match outcome {
+                Ok(()) => assert!(count < 1 << 17, "{item}"),
+                Err(error) => {
+                    assert!(count > 1 << 11 && error.message().contains("`metadata_bytes`"), "{error}")
+                }
+            }
+        }
+    }
+    let keys: Vec<_> = (0..200_000).map(|key| format!(r#""{key}":0"#)).collect();
+    let text = with(&keys.join(","));
+    assert_refused("metadata_bytes", MIB, || open(&text, within));
+
+    let objects = format!(r#"{{"a":[{}],"b":1}}"#, vec![r#"{"":0}"#; 400_000].join(","));
+    let text = with(&format!(r#""attributes":{objects}"#));
+    let read = || assert_eq!(open(&text, within).unwrap().attributes().get("b"), Some(json!(1)));
+    assert!(allocations(read).peak <= 4 * MIB);
+    let group = format!(r#"{{"zarr_format":3,"node_type":"group","consolidated_metadata":{objects}}}"#);
+    let read = || {
+        drop(
+            zcodecs::NodeMetadata::from_json(group.as_bytes(), &zcodecs::registry(), Strictness::Strict)
+                .unwrap(),
+        )
+    };
+    assert!(allocations(read).peak <= MIB);
+}
+
+#[test]
 fn a_huge_array_of_small_chunks_costs_only_its_chunks() {
     let text = numbers(&[2, 2], json!([little()]))
         .replace("\"shape\":[2,2]", "\"shape\":[1099511627776,1099511627776]");
