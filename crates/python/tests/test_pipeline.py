@@ -217,6 +217,8 @@ def test_an_unknown_codec_goes_to_zarr_unless_strict():
     array = zarr.create_array({}, shape=[3], dtype="u1", zarr_format=2, compressors=numcodecs.Base64())
     with pytest.raises(PluginCreateError, match="base64"):
         array[:] = 1
-    with zarr.config.set({"codec_pipeline.strict": False}), pytest.warns(FallbackWarning, match="base64"):
-        array[:] = 5
-        assert array[:].tolist() == [5, 5, 5]
+    with zarr.config.set({"codec_pipeline.strict": False}):
+        with pytest.warns(FallbackWarning, match="base64"):
+            array[:] = 5
+        with pytest.warns(FallbackWarning, match="base64"):
+            assert array[:].tolist() == [5, 5, 5]

@@ -33,8 +33,9 @@ def source(package):
         # `pip download` would compile numcodecs only to learn its version.
         index = f"{os.environ.get('PIP_INDEX_URL', 'https://pypi.org/simple').rstrip('/')}/{package}/"
         link = re.search(rf'href="([^"]*{re.escape(name)}\.tar\.gz)', urlopen(index).read().decode())[1]
-        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-            tarfile.open(fileobj=urlopen(urljoin(index, html.unescape(link))), mode="r|gz").extractall(folder, filter="data")
+        download = urlopen(urljoin(index, html.unescape(link)))
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder, tarfile.open(fileobj=download, mode="r|gz") as archive:
+            archive.extractall(folder, filter="data")
             Path(folder, name).rename(CACHE / name)
     return CACHE / name
 

@@ -35,7 +35,7 @@ class ZcodecsPipeline(BatchedCodecPipeline):
     def _bind(self, specs: Sequence[ArraySpec], arrays: Iterable[NDBuffer | None]) -> list[Binding] | None:
         """A binding for each spec, or None if the work goes to zarr's pipeline."""
         try:
-            if not all(array is None or type(array.as_ndarray_like()) is np.ndarray for array in arrays):
+            if {type(array.as_ndarray_like()) for array in arrays if array is not None} - {np.ndarray}:
                 raise PluginCreateError("the values are not a plain NumPy array")
             # The chunks of a regular grid share one spec.
             bound = {spec: bind(list(self), spec) for spec in {id(spec): spec for spec in specs}.values()}
@@ -49,7 +49,7 @@ class ZcodecsPipeline(BatchedCodecPipeline):
     def _requests(self, batch: Sequence[tuple[Any, ArraySpec, Any, Any, bool]], array: NDBuffer) -> list[Request] | None:
         bindings = self._bind([spec for _, spec, *_ in batch], [array])
         return None if bindings is None else [
-            Request(location, binding, *selections) for (location, _, *selections), binding in zip(batch, bindings, strict=True)
+            Request(chunk[0], binding, *chunk[2:]) for chunk, binding in zip(batch, bindings, strict=True)
         ]  # fmt: skip
 
     async def read(self, batch_info: _Batch, out: NDBuffer, drop_axes: tuple[int, ...] = ()) -> "tuple[GetResult, ...]":

@@ -51,7 +51,7 @@ def options(spec: ArraySpec) -> dict[str, object]:
 def bind(codecs: Sequence[Codec], spec: ArraySpec) -> Binding:
     """Raises a `ValueError` that says why, if zcodecs cannot handle these chunks."""
     dtype = spec.dtype.to_native_dtype()
-    fill = spec.dtype.default_scalar() if spec.fill_value is None else spec.fill_value
+    fill: Any = spec.dtype.default_scalar() if spec.fill_value is None else spec.fill_value
     names: tuple[object, object]
     if isinstance(spec.dtype, VariableLengthUTF8):
         names, dtype, fill = ("|O", "string"), np.dtype(object), str(fill).encode()

@@ -23,13 +23,13 @@ async def write(requests: Sequence[Request], value: Array, drop_axes: tuple[int,
         for request, old in zip(requests, stored, strict=True):
             name = key(request.location)
             path = None if root is None else f"{root}/{name}"
-            part = Part(request.binding.chain, name, None if request.is_complete else path or old, ())
+            part = Part(request.binding.chain, name, path or old if _keeps_old_values(request) else None, ())
             part, values = _new_values(request, part, value, drop_axes)
             updates.append((part, request.binding.to_native(values), path))
         return _native.write(updates, options(first.binding.spec))
 
     async def get_old(request: Request) -> Array | None:
-        return None if request.is_complete else await storage.get(request)
+        return await storage.get(request) if _keeps_old_values(request) else None
 
     async def write_group(group: slice) -> list[None]:
         some = requests[group]
@@ -45,6 +45,14 @@ async def write(requests: Sequence[Request], value: Array, drop_axes: tuple[int,
         await write_group(slice(None))
     else:
         await storage.in_groups(write_group, requests)
+
+
+def _keeps_old_values(request: Request) -> bool:
+    """As in zarr, a shard keeps what lies past the array's edge, which a resize may bring back."""
+    if not request.is_complete or request.binding.inner_shape is None:
+        return not request.is_complete
+    shape = request.binding.spec.shape
+    return box(request.in_chunk, shape) != [(0, length) for length in shape]
 
 
 def _new_values(request: Request, part: Part, value: Array, drop_axes: tuple[int, ...]) -> tuple[Part, Array]:

@@ -10,6 +10,8 @@ from ..exceptions import PluginCreateError
 from ._codecs import ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, bind
 from ._values import ArrayBytes, DataType, FillValue, JSONValue
 
+_LITTLE_ENDIAN = ArrayToBytesCodec({"name": "bytes", "configuration": {"endian": "little"}})
+
 
 class CodecOptions(TypedDict, total=False):
     """Keyword arguments for encoding and decoding."""
@@ -40,7 +42,7 @@ class CodecChain:
     """Filters, one serializer, and compressors. They encode in that order, and decode in reverse."""
 
     filters: list[ArrayToArrayCodec] = field(default_factory=list)
-    serializer: ArrayToBytesCodec = ArrayToBytesCodec({"name": "bytes", "configuration": {"endian": "little"}})
+    serializer: ArrayToBytesCodec = _LITTLE_ENDIAN
     compressors: list[BytesToBytesCodec] = field(default_factory=list)
 
     @classmethod

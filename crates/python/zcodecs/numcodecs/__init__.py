@@ -5,9 +5,7 @@ from typing import Any
 
 from ..exceptions import PluginCreateError
 from ._base import Codec
-from ._compressors import (
-    BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd,
-)  # fmt: skip
+from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
 from ._filters import AsType, BitRound, Delta, FixedScaleOffset, PackBits, Quantize
 from ._numbers import ZFPY, PCodec
 from ._objects import Categorize, VLenArray, VLenBytes, VLenUTF8

@@ -143,7 +143,7 @@ class BitRound(Codec):
         if self.keepbits > mantissa:
             raise ValueError(f"keepbits is {self.keepbits}, but {given.dtype} has only {mantissa}")
         values = given.ravel("A")
-        rounded = np.empty_like(values)
+        rounded: Array = np.empty_like(values)
         chain = self._chain(values.shape, given.dtype)
         _native.encode_into(chain, readable(values, little_endian(given.dtype)), as_bytes(rounded))
         rounded = rounded.reshape(given.shape, order="F" if given.flags.fnc else "C")
