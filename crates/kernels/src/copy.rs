@@ -45,15 +45,6 @@ pub fn copy_match(output: &mut [u8], position: usize, distance: usize, len: usiz
     }
 }
 
-/// Copies the first [`WIDTH`] bytes of a match at any distance, however short the match is.
-#[inline(always)]
-pub fn copy_match_block(cpu: impl Vectors, output: &mut [u8], position: usize, distance: usize) -> Block {
-    let span = &mut output[position - distance..position + WIDTH];
-    let block = cpu.repeat(span.first_chunk().expect("the span ends with a block"), distance);
-    *span.last_chunk_mut().expect("the span ends with a block") = block;
-    block
-}
-
 /// Copies a match in whole blocks. `output` must have [`SLACK`] more bytes after it.
 #[inline(always)]
 pub fn copy_match_wide(cpu: impl Vectors, output: &mut [u8], position: usize, distance: usize, len: usize) {
