@@ -47,7 +47,7 @@ def open_with(name: str, path: Path) -> Contender:
         store = tensorstore.open({"driver": "zarr3", "kvstore": f"file://{path}", "context": context}).result()
         return Contender(lambda: store.read().result(), lambda values: store.write(values).result())
     if name == "zarrs":
-        theirs = zarrista.Array.open(zarrista.store.FilesystemStore(path))
+        theirs: Any = zarrista.Array.open(zarrista.store.FilesystemStore(path))
         return Contender(lambda: theirs[...].to_numpy(), lambda values: theirs.__setitem__(..., values))
     array = through(name, lambda: zarr.open_array(path))
     return Contender(
