@@ -113,6 +113,22 @@ fn typed_constructors_meet_the_same_limits() {
 }
 
 #[test]
+fn chains_nest_as_deep_when_bound_as_when_read() {
+    let in_shard = |inner: Value| json!([shard(&[2], inner)]);
+    let in_conditional = |inner: Value| codec("conditional", json!({ "codecs": [inner] }));
+    for codecs in
+        [in_shard(in_shard(json!([little()]))), json!([little(), in_conditional(in_conditional(zstd()))])]
+    {
+        let chain = zcodecs::registry().chain(&codecs, Strictness::Strict).unwrap();
+        for nesting in [2, 3] {
+            let within = limits(|limits| limits.nesting = nesting);
+            assert_eq!(chain.bind_with_limits(&spec(&[2], DataType::UINT16), &within).is_ok(), nesting == 3);
+            assert_eq!(open(&numbers(&[2], &codecs), within).is_ok(), nesting == 3);
+        }
+    }
+}
+
+#[test]
 fn huge_and_deep_metadata_is_refused_in_little_memory() {
     let (plain, level) = (json!([little()]), shard(&[2], json!(["INNER"])).to_string());
     let (before, after) = level.split_once("\"INNER\"").unwrap();

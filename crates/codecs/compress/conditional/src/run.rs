@@ -89,7 +89,8 @@ impl BytesToBytesCodec for ConditionalCodec {
         let mut bytes = decoded;
         let mut inner_limits = *limits;
         let too_deep = || Error::new(ErrorKind::Limit, "codecs are nested past the limit `nesting`");
-        inner_limits.nesting = limits.nesting.checked_sub(1).ok_or_else(too_deep)?;
+        inner_limits.nesting =
+            limits.nesting.checked_sub(1).filter(|&levels| levels > 0).ok_or_else(too_deep)?;
         let problems = self.codecs.iter_mut().enumerate().filter_map(|(index, codec)| {
             let outcome = codec.bind(bytes, &inner_limits);
             let bound = bytes.size.bound().map(|len| len.max(codec.max_encoded_len(len)));

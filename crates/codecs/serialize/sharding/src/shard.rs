@@ -32,6 +32,7 @@ impl Shard {
         inner_limits.nesting = limits
             .nesting
             .checked_sub(1)
+            .filter(|&levels| levels > 0)
             .ok_or_else(|| Error::new(ErrorKind::Limit, "shards are nested past the limit `nesting`"))?;
         let (shape, inner_shape) = (spec.shape(), codec.chunk_shape());
         let fit =
