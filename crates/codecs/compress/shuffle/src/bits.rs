@@ -32,6 +32,9 @@ pub fn shuffle(kernels: &dyn Kernels, items: &[u8], rows: &mut [u8], item_size: 
     if item_size == 1 {
         return kernels.split_bits(items, rows, count / 8);
     }
+    if kernels.try_bitshuffle(items, rows, item_size) {
+        return;
+    }
     let tile = &mut Tile([0; _]).0;
     for_each_tile(count, item_size, |span, group| {
         let planes = &mut listed(group.len(), tile.chunks_mut(span.len()))[..group.len()];
@@ -46,6 +49,9 @@ pub fn unshuffle(kernels: &dyn Kernels, rows: &[u8], items: &mut [u8], item_size
     let count = items.len() / item_size;
     if item_size == 1 {
         return kernels.join_bits(rows, count / 8, items);
+    }
+    if kernels.try_bitunshuffle(rows, items, item_size) {
+        return;
     }
     let tile = &mut Tile([0; _]).0;
     for_each_tile(count, item_size, |span, group| {

@@ -20,6 +20,16 @@ pub trait Kernels {
 
     /// Undoes `split_bits`.
     fn join_bits(&self, rows: &[u8], pitch: usize, plane: &mut [u8]);
+
+    /// Does a whole bitshuffle, if there is a quicker way for such items than through the loops above.
+    fn try_bitshuffle(&self, _items: &[u8], _rows: &mut [u8], _item_size: usize) -> bool {
+        false
+    }
+
+    /// Undoes `try_bitshuffle`.
+    fn try_bitunshuffle(&self, _rows: &[u8], _items: &mut [u8], _item_size: usize) -> bool {
+        false
+    }
 }
 
 /// Kernels for any CPU.

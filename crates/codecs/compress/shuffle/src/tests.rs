@@ -18,7 +18,7 @@ fn run(transform: Transform, kernels: &dyn Kernels, data: &[u8], item_size: usiz
 }
 
 fn paths_agree(forward: Transform, backward: Transform, counts: &[usize]) {
-    let noise = noise(1, 1 << 17);
+    let noise = noise(1, 1 << 18);
     for item_size in ITEM_SIZES {
         for &count in counts.iter().filter(|&count| count * item_size <= noise.len()) {
             let items = &noise[..count * item_size];
@@ -46,6 +46,8 @@ fn every_path_shuffles_bytes_as_the_scalar_one() {
 fn every_path_shuffles_bits_as_the_scalar_one() {
     let counts = [8, 16, 120, 128, 136, 248, 256, 264, 504, 512, 520, 1024, 1032, 2056, 4096, 4104, 9000];
     paths_agree(bits::shuffle, bits::unshuffle, &counts);
+    // From 128 KiB on, tiles are longer.
+    paths_agree(bits::shuffle, bits::unshuffle, &[1 << 15, (1 << 15) - 8, 1 << 16, (1 << 16) + 8]);
 }
 
 #[test]

@@ -3,9 +3,18 @@
 
 use zcodecs_simd::{Avx2, arch::*, kernel, load, store};
 
+use super::numbers;
 use super::vectors::{PIECE, Vectors, compile_kernels, transpose_by_swaps};
 
-compile_kernels!(Avx2);
+compile_kernels!(
+    Avx2,
+    fn try_bitshuffle(&self, items: &[u8], rows: &mut [u8], item_size: usize) -> bool {
+        numbers::try_bitshuffle(*self, items, rows, item_size)
+    },
+    fn try_bitunshuffle(&self, rows: &[u8], items: &mut [u8], item_size: usize) -> bool {
+        numbers::try_bitunshuffle(*self, rows, items, item_size)
+    }
+);
 
 impl Vectors for Avx2 {
     type Vector = __m256i;
@@ -76,11 +85,11 @@ kernel! {
         [_mm256_xor_si256(a, _mm256_slli_epi16::<SHIFT>(difference)), _mm256_xor_si256(b, difference)]
     }
 
-    fn from_lanes(_cpu: Avx2, low: __m128i, high: __m128i) -> __m256i {
+    pub fn from_lanes(_cpu: Avx2, low: __m128i, high: __m128i) -> __m256i {
         _mm256_set_m128i(high, low)
     }
 
-    fn lane<const LANE: i32>(_cpu: Avx2, vector: __m256i) -> __m128i {
+    pub fn lane<const LANE: i32>(_cpu: Avx2, vector: __m256i) -> __m128i {
         _mm256_extracti128_si256::<LANE>(vector)
     }
 

@@ -72,19 +72,20 @@ macro_rules! transpose_by_swaps {
 }
 pub(super) use transpose_by_swaps;
 
-/// Implements [`Kernels`] for a token, by compiling this module's functions with its features.
+/// Implements [`Kernels`] for a token, by compiling this module's functions with its features. Methods of
+/// its own may follow the token.
 macro_rules! compile_kernels {
-    ($token:ident) => {
+    ($token:ident $(, $own:item)*) => {
         compile_kernels! {
-            $token:
+            $token [$($own)*]:
             split_bytes(items: &[u8], item_size: usize, planes: &mut [&mut [u8]])
             join_bytes(planes: &[&[u8]], items: &mut [u8], item_size: usize)
             split_bits(plane: &[u8], rows: &mut [u8], pitch: usize)
             join_bits(rows: &[u8], pitch: usize, plane: &mut [u8])
         }
     };
-    ($token:ident: $($name:ident($($argument:ident: $type:ty),+))+) => {
-        impl crate::kernels::Kernels for $token {$(
+    ($token:ident [$($own:item)*]: $($name:ident($($argument:ident: $type:ty),+))+) => {
+        impl crate::kernels::Kernels for $token {$($own)* $(
             fn $name(&self, $($argument: $type),+) {
                 zcodecs_simd::kernel! {
                     fn compiled(cpu: $token, $($argument: $type),+) {
@@ -99,7 +100,7 @@ macro_rules! compile_kernels {
 pub(super) use compile_kernels;
 
 #[inline(always)]
-fn zip_round<C: Vectors, const N: usize>(cpu: C, vectors: [C::Vector; N]) -> [C::Vector; N] {
+pub fn zip_round<C: Vectors, const N: usize>(cpu: C, vectors: [C::Vector; N]) -> [C::Vector; N] {
     let mut zipped = vectors;
     for pair in 0..N / 2 {
         [zipped[2 * pair], zipped[2 * pair + 1]] = cpu.zip(vectors[pair], vectors[pair + N / 2]);
@@ -118,7 +119,7 @@ fn unzip_round<C: Vectors, const N: usize>(cpu: C, vectors: [C::Vector; N]) -> [
 
 /// From a vector of each plane to items of `N` bytes.
 #[inline(always)]
-fn interleave<C: Vectors, const N: usize>(cpu: C, mut vectors: [C::Vector; N]) -> [C::Vector; N] {
+pub fn interleave<C: Vectors, const N: usize>(cpu: C, mut vectors: [C::Vector; N]) -> [C::Vector; N] {
     for _ in 0..N.ilog2() {
         vectors = zip_round(cpu, vectors);
     }
