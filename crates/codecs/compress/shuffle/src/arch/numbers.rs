@@ -19,6 +19,9 @@ const PART: usize = BLOCK / 8;
 
 const CACHE_LINE: usize = 64;
 
+/// Lines this far apart compete for the same few places in the first-level cache.
+const SET_PERIOD: usize = 4096;
+
 /// The blocks in a tile. Rows that lie far apart push each other out of the cache, and need longer visits.
 const SHORT_TILE: usize = 2;
 const LONG_TILE: usize = 8;
@@ -102,6 +105,8 @@ kernel! {
     fn unshuffle<const N: usize, const TILE: usize>(cpu: Avx2, rows: &[u8], items: &mut [u8]) {
         let count = items.len() / N;
         let mut tile = [[[__m256i::zeroed(); N]; 8]; TILE];
+        // The CPU does not follow this many rows by itself. If they share a set of the cache, it cannot hold them.
+        let ahead = if (count / 8).is_multiple_of(SET_PERIOD) { 0 } else { TILE + 1 };
         for start in tiles::<TILE>(count, 0) {
             for byte in 0..N {
                 let mut parts = [&[][..]; 8];
@@ -112,6 +117,9 @@ kernel! {
                     let mut bits = [Zeroable::zeroed(); 8];
                     for bit in 0..8 {
                         bits[bit] = load(&parts[bit][block * PART..]);
+                    }
+                    for bit in 0..4 {
+                        prefetch(parts[block % 2 * 4 + bit], (ahead + block) * PART);
                     }
                     let by_item = cpu.transpose_bits(bits);
                     let mut vectors = by_item;
