@@ -68,8 +68,8 @@ pub fn try_copy_match(
         return None;
     }
     // Too long a distance wraps to a position past the end.
-    let block =
-        cpu.repeat(window::<SLACK>(output, position.wrapping_sub(distance))?.first_chunk()?, distance);
+    let source = window::<SLACK>(output, position.wrapping_sub(distance))?.first_chunk()?;
+    let block = if distance >= WIDTH { *source } else { cpu.repeat(source, distance) };
     window_mut::<SLACK>(output, position)?[..WIDTH].copy_from_slice(&block);
     if len <= WIDTH {
         return Some(());

@@ -65,12 +65,13 @@ impl Format for Sequences {
             output.advance(literal_len);
             (tail, position) = (read_u32(bytes, 1 + literal_len), element.position + 1 + literal_len);
         } else {
+            let mut literal_len = CONTINUED + usize::from(bytes[1]);
+            position = element.position + 2;
             if bytes[1] == 255 {
-                return None;
+                literal_len = literal_len.saturating_add(read_count(input, &mut position).ok()?);
             }
-            let literal_len = CONTINUED + usize::from(bytes[1]);
-            output.try_literals(input, element.position + 2, literal_len)?;
-            position = element.position + 2 + literal_len;
+            output.try_literals(input, position, literal_len)?;
+            position += literal_len;
             tail = read_u32(window::<32>(input, position)?, 0);
             if MIN_MATCH + len_code <= SHORT_MATCH {
                 output.try_short_match(cpu, tail as usize & 0xffff, MIN_MATCH + len_code)?;
