@@ -2,16 +2,13 @@
 
 use core::hint::cold_path;
 
-use zcodecs_simd::{dispatch, load, store};
+use zcodecs_simd::{dispatch, load, store, window, window_mut};
 
 use super::bits::Bits;
 use super::copy::{self, PIECE, SPILL};
 use super::entry::Entry;
 use super::fault::Fault;
 use super::tables::{Lookup, Tables};
-
-/// What one turn of the fast loop may write without asking: literals, and a piece.
-const OUTPUT_MARGIN: usize = PIECE + 4;
 
 /// Decodes up to the end of the block, from `written` in the output on. Returns the new length.
 pub fn decode(
@@ -44,30 +41,20 @@ pub fn decode(
 /// and 36 to look at, which is enough for the next turn's main entry (20) and the look-up after it (12).
 #[inline(always)]
 fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usize) -> (usize, usize, usize) {
-    let (Some(last_read), Some(last_write)) =
-        (source.input.len().checked_sub(8), output.len().checked_sub(OUTPUT_MARGIN))
-    else {
-        return (written, 0, 0);
-    };
     source.refill();
     let (mut bits, lookup) = (*source, tables.lookup());
     let mut entry = lookup.main(bits.buffer);
     let (len, distance) = loop {
-        if bits.next > last_read {
+        let (Some(&word), Some(room)) = (window(bits.input, bits.next), window_mut::<SPILL>(output, written))
+        else {
             cold_path();
             break (0, 0);
-        }
-        let word = load(&bits.input[bits.next..]);
-        if written > last_write {
-            cold_path();
-            break (0, 0);
-        }
-        let window = &mut output[written..][..OUTPUT_MARGIN];
+        };
         if entry.is_literals() {
             let mut filled = 0;
             for turn in 0..3 {
                 let (pair, count) = entry.literals();
-                store(&mut window[filled..], pair);
+                store(&mut room[filled..], pair);
                 filled += count;
                 bits.skip(entry.0);
                 entry = lookup.main(bits.buffer);
@@ -84,7 +71,7 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
         let (len, mut distance);
         if entry.is_plain() {
             let (pair, count) = entry.literals();
-            store(window, pair);
+            store(room, pair);
             written += count;
             len = entry.len();
             bits.skip(entry.0);
@@ -92,9 +79,8 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
             bits.refill_from(word);
             (distance, entry) = take_distance(&mut bits, span, lookup);
             if len <= distance
-                && let Some(from) = written.checked_sub(distance)
+                && try_copy_piece(output, written.wrapping_sub(distance), written - count, count).is_some()
             {
-                output.copy_within(from..from + PIECE, written);
                 written += len;
                 continue;
             }
@@ -129,6 +115,14 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
     };
     *source = bits;
     (written, len, distance)
+}
+
+/// Copies a piece to `offset` in the window at `room`. The turn has checked that one, so it costs nothing.
+#[inline(always)]
+fn try_copy_piece(output: &mut [u8], from: usize, room: usize, offset: usize) -> Option<()> {
+    let piece: [u64; PIECE / 8] = load(window::<SPILL>(output, from)?);
+    store(&mut window_mut::<SPILL>(output, room)?[offset..], piece);
+    Some(())
 }
 
 /// Returns the distance, and the main entry that follows it.
