@@ -66,8 +66,12 @@ pub fn join<'a>(
     items: &mut [u8],
     item_size: usize,
 ) {
-    if item_size == 1 {
-        return items.copy_from_slice(plane(0));
+    // The usual sizes skip the lists below, which take a twentieth of the time on a small chunk.
+    match item_size {
+        1 => return items.copy_from_slice(plane(0)),
+        2 => return kernels.join_bytes(&[plane(0), plane(1)], items, 2),
+        4 => return kernels.join_bytes(&[plane(0), plane(1), plane(2), plane(3)], items, 4),
+        _ => {}
     }
     for_each_part(plane(0).len(), batch(item_size), item_size, |span, group| {
         let planes = listed(group.len(), group.clone().map(|byte| &plane(byte)[span.clone()]));

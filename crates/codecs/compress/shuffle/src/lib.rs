@@ -86,7 +86,9 @@ fn rearrange(
     if !items.is_empty() {
         arch::with_best(|kernels| transform(kernels, items, output, item_size));
     }
-    output_tail.copy_from_slice(tail);
+    if !tail.is_empty() {
+        output_tail.copy_from_slice(tail);
+    }
     Ok(())
 }
 

@@ -242,9 +242,13 @@ fn join_packed<C: Vectors, const N: usize>(cpu: C, planes: &[&[u8]], items: &mut
         cut[plane] = &planes[plane][..count];
     }
     for run in runs::<C>(count, items, N) {
-        let items = items[run.start * N..run.end * N].chunks_exact_mut(N * C::LEN);
-        for (index, items) in items.enumerate() {
-            let start = run.start + index * C::LEN;
+        let items = &mut items[run.start * N..run.end * N];
+        let mut cut = cut;
+        for plane in 0..N {
+            cut[plane] = &cut[plane][run.start..][..items.len() / N];
+        }
+        for start in (0..items.len() / N / C::LEN).map(|index| index * C::LEN) {
+            let items = &mut items[start * N..][..N * C::LEN];
             let mut vectors = [Zeroable::zeroed(); N];
             for plane in 0..N {
                 vectors[plane] = load(&cut[plane][start..start + C::LEN]);
