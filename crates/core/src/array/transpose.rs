@@ -6,6 +6,7 @@ use super::copy::{Axis, Finish};
 const TILE_WIDTH: usize = 64;
 /// And this many bytes of each target line.
 const TILE_LENGTH: usize = 256;
+const VECTOR: usize = 16;
 
 /// Copies a plane whose `row` axis is contiguous in the target, and whose `column` axis in the source.
 /// `size` is 1, 2, 4, 8 or 16.
@@ -24,11 +25,10 @@ pub(super) fn transpose(
         8 => tile::<8, 2>,
         _ => tile::<16, 1>,
     };
-    let (width, length) = (TILE_WIDTH / size, TILE_LENGTH / size);
-    for i in (0..row.len).step_by(length) {
-        for j in (0..column.len).step_by(width) {
-            let row = Axis { len: length.min(row.len - i), ..row };
-            let column = Axis { len: width.min(column.len - j), ..column };
+    let lanes = VECTOR / size;
+    for (i, rows) in cuts(row.len, TILE_LENGTH / size, lanes) {
+        for (j, columns) in cuts(column.len, TILE_WIDTH / size, lanes) {
+            let (row, column) = (Axis { len: rows, ..row }, Axis { len: columns, ..column });
             let target = &mut target[i * size + j * column.to..];
             tile(&source[i * row.from + j * size..], target, row, column);
             if let Some(finish) = finish {
@@ -38,47 +38,55 @@ pub(super) fn transpose(
     }
 }
 
+/// The start and the length of each piece of `len` elements, up to `most` long. If the last would be shorter than
+/// `least`, it starts early: vectors move some elements twice sooner than scalar code moves the rest once.
+#[inline(always)]
+fn cuts(len: usize, most: usize, least: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..len.div_ceil(most)).map(move |index| {
+        let start = (index * most).min(len.saturating_sub(least));
+        (start, most.min(len - start))
+    })
+}
+
 /// `LANES` elements of `SIZE` bytes fill a vector.
 fn tile<const SIZE: usize, const LANES: usize>(source: &[u8], target: &mut [u8], row: Axis, column: Axis) {
-    let (rows, columns) = squares::<SIZE, LANES>(source, target, row, column);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(cpu) = zcodecs_simd::Sse2::detect().filter(|_| row.len.min(column.len) >= LANES) {
+        return squares::<SIZE, LANES>(cpu, source, target, row, column);
+    }
     for j in 0..column.len {
-        let first = if j < columns { rows } else { 0 };
-        let line = target[j * column.to..][first * SIZE..row.len * SIZE].as_chunks_mut::<SIZE>().0;
-        for (i, element) in (first..).zip(line) {
+        let line = target[j * column.to..][..row.len * SIZE].as_chunks_mut::<SIZE>().0;
+        for (i, element) in line.iter_mut().enumerate() {
             element.copy_from_slice(&source[i * row.from + j * SIZE..][..SIZE]);
         }
     }
 }
 
-/// Moves the whole squares of `LANES` by `LANES` elements, and says how many rows and columns they cover.
-#[allow(unused_variables, reason = "not every target has a vector path")]
-fn squares<const SIZE: usize, const LANES: usize>(
-    source: &[u8],
-    target: &mut [u8],
-    row: Axis,
-    column: Axis,
-) -> (usize, usize) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = zcodecs_simd::Sse2::detect() {
-        squares_sse2::<SIZE, LANES>(cpu, source, target, row, column);
-        return (row.len / LANES * LANES, column.len / LANES * LANES);
-    }
-    (0, 0)
-}
-
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
-    fn squares_sse2<const SIZE: usize, const LANES: usize>(
+    /// Moves a tile in squares of `LANES` by `LANES` elements.
+    fn squares<const SIZE: usize, const LANES: usize>(
         _cpu: Sse2, source: &[u8], target: &mut [u8], row: Axis, column: Axis,
     ) {
-        use zcodecs_simd::{arch::*, load, store};
+        use zcodecs_simd::{arch::*, load, prefetch, store, window, window_mut};
 
-        for i in (0..row.len / LANES).map(|square| square * LANES) {
-            for j in (0..column.len / LANES).map(|square| square * LANES) {
+        const AHEAD: usize = 2 * TILE_WIDTH;
+        const INSIDE: &str = "layouts lie inside their bytes";
+
+        for (i, _) in cuts(row.len, LANES, LANES) {
+            // The CPU does not follow this many lines by itself, on either side.
+            for k in 0..LANES {
+                prefetch(source, (i + k) * row.from + AHEAD);
+            }
+            if (i * SIZE).is_multiple_of(TILE_WIDTH) {
+                for j in 0..column.len {
+                    prefetch(target, j * column.to + i * SIZE + TILE_LENGTH);
+                }
+            }
+            for (j, _) in cuts(column.len, LANES, LANES) {
                 let mut lines = [_mm_setzero_si128(); LANES];
                 for (k, line) in lines.iter_mut().enumerate() {
-                    let start = (i + k) * row.from + j * SIZE;
-                    *line = load(&source[start..start + 16]);
+                    *line = load(window::<VECTOR>(source, (i + k) * row.from + j * SIZE).expect(INSIDE));
                 }
                 // Interleaving the two halves log2(LANES) times transposes a square.
                 for _ in 0..LANES.ilog2() {
@@ -94,8 +102,7 @@ zcodecs_simd::kernel! {
                     }
                 }
                 for (k, line) in lines.into_iter().enumerate() {
-                    let start = (j + k) * column.to + i * SIZE;
-                    store(&mut target[start..start + 16], line);
+                    store(window_mut::<VECTOR>(target, (j + k) * column.to + i * SIZE).expect(INSIDE), line);
                 }
             }
         }
