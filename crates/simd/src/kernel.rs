@@ -84,7 +84,7 @@ macro_rules! with_features_of {
     };
     (Avx512 $f:item) => {
         #[target_feature(enable = "popcnt,pclmulqdq,avx2,bmi1,bmi2,lzcnt,vpclmulqdq,gfni")]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vnni")]
         $f
     };
     (Neon $f:item) => {

@@ -5,7 +5,7 @@
 //! [`dispatch`] compiles ordinary code twice, for the baseline and for AVX2 with BMI2.
 //!
 //! Under `--cfg zcodecs_no_simd` every `detect` gives `None`, so only portable code runs, and this crate too
-//! forbids `unsafe`.
+//! forbids `unsafe`. `--cfg zcodecs_no_avx512` hides only that token, so that any CPU can time the AVX2 code.
 //!
 //! ```
 //! #[cfg(target_arch = "x86_64")]

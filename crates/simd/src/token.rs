@@ -52,6 +52,7 @@ mod x86 {
         "avx512dq",
         "avx512vl",
         "avx512vbmi",
+        "avx512vnni",
         "gfni"
     );
 
@@ -91,8 +92,8 @@ mod x86 {
         Avx2Clmul = 5, Avx2::detect().is_some() && wide_clmul::get()
     );
     token!(
-        /// [`Avx2Clmul`], AVX-512 (F, BW, DQ, VL and VBMI) and GFNI.
-        Avx512 = 6, Avx2Clmul::detect().is_some() && avx512::get()
+        /// [`Avx2Clmul`], AVX-512 (F, BW, DQ, VL, VBMI and VNNI) and GFNI.
+        Avx512 = 6, !cfg!(zcodecs_no_avx512) && Avx2Clmul::detect().is_some() && avx512::get()
     );
 }
 
