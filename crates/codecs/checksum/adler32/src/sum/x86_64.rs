@@ -1,15 +1,18 @@
-//! SSSE3 and AVX2.
+//! SSSE3, AVX2 and AVX-512.
 //!
 //! Within a pair of vectors, the weights are lowered so that half are negative. The products of both
 //! vectors can then be added in 16 bits.
 
 use zcodecs_simd::arch::*;
-use zcodecs_simd::{Avx2, Sse42, kernel, load};
+use zcodecs_simd::{Avx2, Avx512, Sse42, kernel, load};
 
 use super::{Path, Row};
 
-pub const PATHS: [Path; 2] =
-    [|rows| Some(sums_256(Avx2::detect()?, rows)), |rows| Some(sums_128(Sse42::detect()?, rows))];
+pub const PATHS: [Path; 3] = [
+    |rows| Some(sums_512(Avx512::detect()?, rows)),
+    |rows| Some(sums_256(Avx2::detect()?, rows)),
+    |rows| Some(sums_128(Sse42::detect()?, rows)),
+];
 
 /// From 32 down to -31.
 const WEIGHTS: [u8; 64] = {
@@ -65,5 +68,30 @@ kernel! {
         // No 64-bit lane is near 2^31, so 32-bit additions serve for all three.
         let halve = |lanes| _mm_add_epi32(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
         total(32, halve(sum), halve(earlier), halve(weighted))
+    }
+
+    fn sums_512(_cpu: Avx512, rows: &[Row]) -> [u64; 2] {
+        let (ones, weights) = (_mm512_set1_epi8(1), load(&WEIGHTS));
+        // A dot product takes several cycles, so four rows are in flight.
+        let [mut sums, mut earlier, mut weighted] = [[_mm512_setzero_si512(); 4]; 3];
+        // Zeros before the data add nothing to either sum.
+        let (spare, groups) = rows.as_rchunks::<4>();
+        for (lane, row) in (4 - spare.len()..4).zip(spare) {
+            sums[lane] = _mm512_dpbusd_epi32(sums[lane], load(row), ones);
+            weighted[lane] = _mm512_dpbusd_epi32(weighted[lane], load(row), weights);
+        }
+        for group in groups {
+            for (lane, row) in group.iter().enumerate() {
+                earlier[lane] = _mm512_add_epi32(earlier[lane], sums[lane]);
+                sums[lane] = _mm512_dpbusd_epi32(sums[lane], load(row), ones);
+                weighted[lane] = _mm512_dpbusd_epi32(weighted[lane], load(row), weights);
+            }
+        }
+        let add = |[a, b, c, d]: [__m512i; 4]| _mm512_add_epi32(_mm512_add_epi32(a, b), _mm512_add_epi32(c, d));
+        let total = |lanes| i64::from(_mm512_reduce_add_epi32(lanes));
+        let [first, second, third, _] = sums;
+        let before = add([first, first, first, _mm512_add_epi32(_mm512_add_epi32(second, second), third)]);
+        let (sum, rows_before) = (total(add(sums)), 4 * total(add(earlier)) + total(before));
+        [sum as u64, (64 * rows_before + 32 * sum + total(add(weighted))) as u64]
     }
 }

@@ -27,7 +27,7 @@ pub fn update<V: Copy, const UNIT: usize, const VECTOR: usize>(
     advance: impl Fn(V, [u64; 2], V) -> V,
     bytes_of: impl Fn(V) -> [u8; VECTOR],
 ) -> u32 {
-    // Aligned vectors never straddle cache lines.
+    // From an aligned start, fewer vectors straddle cache lines.
     let (head, body) = data.split_at((data.as_ptr().addr().wrapping_neg() % VECTOR).min(data.len()));
     let (units, tail) = body.as_chunks::<UNIT>();
     let ([first, groups @ ..], spare_units) = units.as_chunks::<LANES>() else {

@@ -65,9 +65,9 @@ kernel! {
         )
     }
 
-    // At this width the multiplier alone keeps up with the cache, so a unit has no plain bytes.
+    // The multiplier does more at this width, so fewer plain bytes keep both units busy.
     fn fold_512(_cpu: Avx512, crc: u32, data: &[u8]) -> u32 {
-        fold::update::<__m512i, 64, 64>(
+        fold::update::<__m512i, 80, 64>(
             crc,
             data,
             |crc, data| serial(crc, data),
