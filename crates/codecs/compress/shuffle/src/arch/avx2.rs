@@ -3,7 +3,7 @@
 
 use zcodecs_simd::{Avx2, arch::*, kernel, load, store};
 
-use super::numbers;
+use super::numbers::avx2 as numbers;
 use super::vectors::{PIECE, Vectors, compile_kernels, transpose_by_swaps};
 
 compile_kernels!(

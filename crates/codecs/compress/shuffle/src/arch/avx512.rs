@@ -2,9 +2,18 @@
 
 use zcodecs_simd::{Avx512, arch::*, kernel, load, store};
 
+use super::numbers::avx512 as numbers;
 use super::vectors::{PIECE, Vectors, compile_kernels};
 
-compile_kernels!(Avx512);
+compile_kernels!(
+    Avx512,
+    fn try_bitshuffle(&self, items: &[u8], rows: &mut [u8], item_size: usize) -> bool {
+        numbers::try_bitshuffle(*self, items, rows, item_size)
+    },
+    fn try_bitunshuffle(&self, rows: &[u8], items: &mut [u8], item_size: usize) -> bool {
+        numbers::try_bitunshuffle(*self, rows, items, item_size)
+    }
+);
 
 impl Vectors for Avx512 {
     type Vector = __m512i;

@@ -128,7 +128,7 @@ pub fn interleave<C: Vectors, const N: usize>(cpu: C, mut vectors: [C::Vector; N
 
 /// From items of `N` bytes to a vector of each plane.
 #[inline(always)]
-fn deinterleave<C: Vectors, const N: usize>(cpu: C, mut vectors: [C::Vector; N]) -> [C::Vector; N] {
+pub fn deinterleave<C: Vectors, const N: usize>(cpu: C, mut vectors: [C::Vector; N]) -> [C::Vector; N] {
     // Rotating left by the bits of the item number does as well as rotating right by those of the byte number.
     if N.ilog2() * C::UNZIP_COST > PIECE.ilog2() {
         for _ in 0..PIECE.ilog2() {

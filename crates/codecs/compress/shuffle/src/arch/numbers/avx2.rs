@@ -1,15 +1,15 @@
-//! Bitshuffle of items of 2, 4 and 8 bytes with AVX2, in fewer zips than the general way takes.
+//! AVX2.
 //!
 //! A lane holds 16 bytes of a block of 128 items, so four rounds of zips replace all that a byte's place in it
-//! stands for (see [`super::vectors`]). The rounds that move item numbers go with the transposition of bits,
+//! stands for (see [`crate::arch::vectors`]). The rounds that move item numbers go with the transposition of bits,
 //! and those that move byte numbers go in a pass of their own, which touches few rows at a time.
-#![allow(clippy::needless_range_loop, reason = "loops over zipped iterators are not always unrolled")]
 
 use bytemuck::Zeroable;
 use zcodecs_simd::{Avx2, arch::*, kernel, load, prefetch, store};
 
-use super::avx2::{from_lanes, lane};
-use super::vectors::{PIECE, Vectors, interleave, zip_round};
+use super::{CACHE_LINE, choose, overlap, tiles};
+use crate::arch::avx2::{from_lanes, lane};
+use crate::arch::vectors::{PIECE, Vectors, interleave, zip_round};
 
 /// The items in two lanes' blocks.
 const BLOCK: usize = 256;
@@ -17,57 +17,21 @@ const BLOCK: usize = 256;
 /// The part of a row that a block fills.
 const PART: usize = BLOCK / 8;
 
-const CACHE_LINE: usize = 64;
-
 /// Lines this far apart compete for the same few places in the first-level cache.
 const SET_PERIOD: usize = 4096;
 
-/// The blocks in a tile. Rows that lie far apart push each other out of the cache, and need longer visits.
-const SHORT_TILE: usize = 2;
-const LONG_TILE: usize = 8;
-const LONG_BYTES: usize = 128 << 10;
-
-/// Defines a function that picks the form of a kernel for the item size and the length.
-macro_rules! choose {
-    ($name:ident, $kernel:ident) => {
-        pub fn $name(cpu: Avx2, source: &[u8], target: &mut [u8], item_size: usize) -> bool {
-            match (item_size, source.len() >= LONG_BYTES) {
-                _ if source.len() / (SHORT_TILE * BLOCK) < item_size => return false,
-                (2, false) => $kernel::<2, SHORT_TILE>(cpu, source, target),
-                (4, false) => $kernel::<4, SHORT_TILE>(cpu, source, target),
-                (8, false) => $kernel::<8, SHORT_TILE>(cpu, source, target),
-                (2, true) => $kernel::<2, LONG_TILE>(cpu, source, target),
-                (4, true) => $kernel::<4, LONG_TILE>(cpu, source, target),
-                (8, true) => $kernel::<8, LONG_TILE>(cpu, source, target),
-                _ => return false,
-            }
-            true
-        }
-    };
-}
-choose!(try_bitshuffle, shuffle);
-choose!(try_bitunshuffle, unshuffle);
+choose!(Avx2);
 
 /// Where a lane's block has the piece `low` of its run of 8 items with the number `high * N + run`.
 const fn piece<const N: usize>(high: usize, run: usize, low: usize) -> usize {
     (low + N / 2 * (run + N * high)) * PIECE
 }
 
-/// The first items of tiles of `TILE` blocks. The first two overlap by `overlap`, and the last two as they must.
-#[inline(always)]
-fn tiles<const TILE: usize>(count: usize, overlap: usize) -> impl Iterator<Item = usize> {
-    let len = TILE * BLOCK;
-    (0..(count + overlap).div_ceil(len))
-        .map(move |tile| (tile * len).saturating_sub(overlap).min(count - len))
-}
-
 kernel! {
     fn shuffle<const N: usize, const TILE: usize>(cpu: Avx2, items: &[u8], rows: &mut [u8]) {
         let count = items.len() / N;
         let mut tile = [[[__m256i::zeroed(); N]; TILE]; 8];
-        // Where it can, a visit writes whole cache lines, since half a line is gone before the next one.
-        let aligns = TILE == LONG_TILE && (count / 8).is_multiple_of(CACHE_LINE);
-        for start in tiles::<TILE>(count, if aligns { rows.as_ptr().addr() % CACHE_LINE * 8 } else { 0 }) {
+        for start in tiles(count, TILE * BLOCK, overlap(rows, count, TILE * BLOCK)) {
             let items = &items[start * N..][..TILE * BLOCK * N];
             for block in 0..TILE {
                 for run in 0..N {
@@ -107,7 +71,7 @@ kernel! {
         let mut tile = [[[__m256i::zeroed(); N]; 8]; TILE];
         // The CPU does not follow this many rows by itself. If they share a set of the cache, it cannot hold them.
         let ahead = if (count / 8).is_multiple_of(SET_PERIOD) { 0 } else { TILE + 1 };
-        for start in tiles::<TILE>(count, 0) {
+        for start in tiles(count, TILE * BLOCK, 0) {
             for byte in 0..N {
                 let mut parts = [&[][..]; 8];
                 for bit in 0..8 {
