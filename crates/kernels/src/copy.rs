@@ -106,16 +106,18 @@ pub fn try_copy_match(
 }
 
 /// [`try_copy_match`] for 1 to [`SHORT_MATCH`] bytes. It reads fewer, so it waits for fewer recent stores.
+/// The match starts `skip` bytes after `position`.
 #[inline(always)]
 pub fn try_copy_short_match(
     cpu: impl Vectors,
     output: &mut [u8],
     position: usize,
+    skip: usize,
     distance: usize,
     len: usize,
 ) -> Option<()> {
-    let source: Half = *window::<SLACK>(output, position.wrapping_sub(distance))?.first_chunk()?;
-    let target = window_mut::<SLACK>(output, position)?.first_chunk_mut()?;
+    let source: Half = *window::<SLACK>(output, (position + skip).wrapping_sub(distance))?.first_chunk()?;
+    let target = window_mut::<SLACK>(output, position)?.get_mut(skip..)?.first_chunk_mut()?;
     *target = source;
     if distance < len {
         cold_path();
@@ -156,7 +158,7 @@ mod tests {
             {
                 let (mut short, mut wide, mut expected) = (before.clone(), before.clone(), before.clone());
                 let valid = (1..=20).contains(&distance);
-                assert_eq!(try_copy_short_match(cpu, &mut short, 20, distance, len).is_some(), valid);
+                assert_eq!(try_copy_short_match(cpu, &mut short, 17, 3, distance, len).is_some(), valid);
                 assert_eq!(try_copy_match(cpu, &mut wide, 20, distance, len).is_some(), valid);
                 let end = if valid { 20 + len } else { 20 };
                 (20..end).for_each(|index| expected[index] = expected[index - distance]);

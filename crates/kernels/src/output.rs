@@ -169,8 +169,21 @@ impl<'a> Output<'a> {
     /// [`try_match`](Self::try_match) for at most [`SHORT_MATCH`](crate::copy::SHORT_MATCH) bytes.
     #[inline(always)]
     pub fn try_short_match(&mut self, cpu: impl Vectors, distance: usize, len: usize) -> Option<()> {
-        try_copy_short_match(cpu, self.bytes, self.written, distance, len)?;
-        self.written += len;
+        self.try_short_match_after(cpu, 0, distance, len)
+    }
+
+    /// [`try_short_match`](Self::try_short_match) after `literal_len` bytes that were put in the
+    /// [`window`](Self::window), whose check then serves both.
+    #[inline(always)]
+    pub fn try_short_match_after(
+        &mut self,
+        cpu: impl Vectors,
+        literal_len: usize,
+        distance: usize,
+        len: usize,
+    ) -> Option<()> {
+        try_copy_short_match(cpu, self.bytes, self.written, literal_len, distance, len)?;
+        self.written += literal_len + len;
         Some(())
     }
 }

@@ -48,10 +48,9 @@ impl Format for Sequences {
         }
         let bytes = window::<32>(input, element.position)?;
         output.window()?[..16].copy_from_slice(&bytes[1..17]);
-        output.advance(literal_len);
         // The offset and the next token.
         let tail = read_u32(bytes, 1 + literal_len) as usize;
-        output.try_short_match(cpu, tail & 0xffff, len)?;
+        output.try_short_match_after(cpu, literal_len, tail & 0xffff, len)?;
         Some(Start { position: element.position + literal_len + 3, byte: tail >> 16 & 255 })
     }
 

@@ -12,7 +12,7 @@
 //! ```
 //!
 //! Every function takes any item size, allocates nothing, and makes one pass over memory with the best of
-//! AVX-512 (with GFNI and VBMI), AVX2, SSE2, NEON, WebAssembly's simd128 and portable code. It writes as
+//! AVX-512, AVX2, SSE2, NEON, WebAssembly's simd128 and portable code. It writes as
 //! many bytes as it reads, to the start of `output`.
 #![no_std]
 #![forbid(unsafe_code)]

@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use zcodecs_simd::{dispatch, load, store, window, window_mut};
 
 use super::bits::Bits;
-use super::copy::{self, PIECE, SPILL};
+use super::copy::{self, Piece, SPILL};
 use super::entry::Entry;
 use super::fault::Fault;
 use super::tables::{Lookup, Tables};
@@ -104,12 +104,9 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
             let span = tables.long_distance(bits.buffer);
             (distance, entry) = take_distance(&mut bits, span, lookup);
         }
-        match output.get_mut(written.wrapping_sub(distance)..written + len + SPILL) {
-            Some(reach) if distance != 0 => copy::in_pieces(reach, distance),
-            _ => {
-                cold_path();
-                break (len, distance);
-            }
+        if copy::try_in_pieces(output, written, distance, len).is_none() {
+            cold_path();
+            break (len, distance);
         }
         written += len;
     };
@@ -120,7 +117,7 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
 /// Copies a piece to `offset` in the window at `room`. The turn has checked that one, so it costs nothing.
 #[inline(always)]
 fn try_copy_piece(output: &mut [u8], from: usize, room: usize, offset: usize) -> Option<()> {
-    let piece: [u64; PIECE / 8] = load(window::<SPILL>(output, from)?);
+    let piece: Piece = load(window::<SPILL>(output, from)?);
     store(&mut window_mut::<SPILL>(output, room)?[offset..], piece);
     Some(())
 }

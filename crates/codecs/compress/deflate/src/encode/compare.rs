@@ -1,8 +1,9 @@
-//! Comparing the input with itself. Positions fit 32 bits.
+//! Comparing the input with itself.
 
 use core::hint::cold_path;
 
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
+use zcodecs_simd::window;
 
 use crate::format::MAX_MATCH;
 
@@ -10,14 +11,13 @@ use crate::format::MAX_MATCH;
 #[inline(always)]
 pub fn match_len(cpu: impl Vectors, data: &[u8], position: usize, distance: usize) -> usize {
     let mut len = 0;
-    if let (Some(a), Some(b)) = (bytes_at(data, position - distance), bytes_at(data, position)) {
+    if let (Some(a), Some(b)) = (window(data, position - distance), window(data, position)) {
         len = cpu.common_prefix(a, b);
         if len < WIDTH {
             return len;
         }
     }
-    while let (Some(a), Some(b)) = (bytes_at(data, position + len - distance), bytes_at(data, position + len))
-    {
+    while let (Some(a), Some(b)) = (window(data, position + len - distance), window(data, position + len)) {
         let equal = cpu.common_prefix(a, b);
         len += equal;
         if equal < WIDTH || len >= MAX_MATCH {
@@ -33,14 +33,7 @@ pub fn match_len(cpu: impl Vectors, data: &[u8], position: usize, distance: usiz
     len
 }
 
-/// Told that the position fits 32 bits, the compiler leaves one comparison.
-#[inline(always)]
-fn bytes_at<const LEN: usize>(data: &[u8], position: usize) -> Option<&[u8; LEN]> {
-    let position = position as u32 as usize;
-    data.get(position..position + LEN)?.first_chunk()
-}
-
 #[inline(always)]
 pub fn read_u32(data: &[u8], position: usize) -> u32 {
-    u32::from_le_bytes(*bytes_at(data, position).expect("no search starts in the tail"))
+    u32::from_le_bytes(*window(data, position).expect("no search starts in the tail"))
 }

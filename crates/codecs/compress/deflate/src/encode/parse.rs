@@ -43,7 +43,11 @@ impl Effort {
     }
 
     pub fn segment_items(self) -> usize {
-        if self == Self::Greedy { 4 * MIN_SEGMENT_ITEMS } else { MIN_SEGMENT_ITEMS }
+        match self {
+            Self::Greedy => 4 * MIN_SEGMENT_ITEMS,
+            Self::Priced { .. } => 2 * MIN_SEGMENT_ITEMS,
+            Self::Thorough { .. } => MIN_SEGMENT_ITEMS,
+        }
     }
 }
 
