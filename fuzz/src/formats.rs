@@ -120,6 +120,9 @@ fn zfp_judge(settings: &zfp::Settings, mode: zfp::Mode, has_header: bool) -> Opt
         F64 => ZfpScalarType::F64,
         _ => return None,
     };
+    if let Mode::Expert { max_bits: ..judges::ZFP_MAX_PREAMBLE_BITS, .. } = mode {
+        return None;
+    }
     if has_header {
         return Some(Judge::Zfp(scalar, ZfpLayout::InHeader));
     }

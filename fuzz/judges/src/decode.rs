@@ -7,7 +7,7 @@ use lzma_rust2::{Lzma2Reader, LzmaReader, XzReader};
 use miniz_oxide::inflate::{decompress_to_vec_with_limit, decompress_to_vec_zlib_with_limit};
 use zfp_rs::{ZfpBitStream, ZfpFieldMut, ZfpHeaderMask, ZfpScalar, ZfpScalarType};
 
-use crate::{Judge, Number, Outcome, ZfpLayout};
+use crate::{Judge, Number, Outcome, ZFP_MAX_PREAMBLE_BITS, ZfpLayout};
 
 const LZMA_MEMORY_KIB: u32 = 2048;
 
@@ -41,10 +41,10 @@ pub fn decode(judge: Judge, stream: &[u8], room: usize) -> Outcome {
         Judge::Pco(Number::F16) => pco::<half::f16>(stream, room),
         Judge::Pco(Number::F32) => pco::<f32>(stream, room),
         Judge::Pco(Number::F64) => pco::<f64>(stream, room),
-        Judge::Zfp(ZfpScalarType::I32, layout) => zfp::<i32>(stream, layout, room),
-        Judge::Zfp(ZfpScalarType::I64, layout) => zfp::<i64>(stream, layout, room),
-        Judge::Zfp(ZfpScalarType::F32, layout) => zfp::<f32>(stream, layout, room),
-        Judge::Zfp(ZfpScalarType::F64, layout) => zfp::<f64>(stream, layout, room),
+        Judge::Zfp(scalar @ ZfpScalarType::I32, layout) => zfp::<i32>(stream, scalar, layout, room),
+        Judge::Zfp(scalar @ ZfpScalarType::I64, layout) => zfp::<i64>(stream, scalar, layout, room),
+        Judge::Zfp(scalar @ ZfpScalarType::F32, layout) => zfp::<f32>(stream, scalar, layout, room),
+        Judge::Zfp(scalar @ ZfpScalarType::F64, layout) => zfp::<f64>(stream, scalar, layout, room),
     }
 }
 
@@ -67,7 +67,7 @@ fn pco<T: pco::data_types::Number + Pod>(stream: &[u8], room: usize) -> Outcome 
     Ok(cast_slice(&numbers[..progress.n_processed]).into())
 }
 
-fn zfp<T: ZfpScalar + Pod>(stream: &[u8], layout: ZfpLayout, room: usize) -> Outcome {
+fn zfp<T: ZfpScalar + Pod>(stream: &[u8], scalar: ZfpScalarType, layout: ZfpLayout, room: usize) -> Outcome {
     let mut words = stream.to_vec();
     words.resize(stream.len().next_multiple_of(8), 0);
     let mut bits = ZfpBitStream::from_bytes(&words)?;
@@ -78,6 +78,15 @@ fn zfp<T: ZfpScalar + Pod>(stream: &[u8], layout: ZfpLayout, room: usize) -> Out
             header.metadata.map(|field| field.dims).zip(header.config).ok_or("a partial header")?
         }
     };
+    let preamble_bits = match scalar {
+        _ if config.min_exp() < -1074 => ZFP_MAX_PREAMBLE_BITS,
+        ZfpScalarType::F32 => 9,
+        ZfpScalarType::F64 => 12,
+        _ => 0,
+    };
+    if config.max_bits() < preamble_bits {
+        return Err("zfp-rs departs from libzfp here".into());
+    }
     let count: usize = lengths.iter().map(|&len| len.max(1)).product();
     if count * size_of::<T>() > room {
         return Err("no room".into());

@@ -48,6 +48,9 @@ pub enum ZfpLayout {
     Given([usize; 4], ZfpConfig),
 }
 
+/// The most bits before a block's planes. If they exceed `maxbits`, libzfp keeps every plane and zfp-rs none.
+pub const ZFP_MAX_PREAMBLE_BITS: u32 = 19;
+
 type Outcome = Result<Vec<u8>, Box<dyn std::error::Error>>;
 
 static IS_RUNNING: AtomicBool = AtomicBool::new(false);

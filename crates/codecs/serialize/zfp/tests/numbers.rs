@@ -127,3 +127,24 @@ fn a_header_is_held_to_the_streams_length() {
     stream[7] |= 1;
     assert_eq!(decompress(&stream, &settings, usize::MAX).unwrap_err().kind(), ErrorKind::Truncated);
 }
+
+/// The streams and values are libzfp 1.0.1's. zfp-rs keeps no planes here.
+#[test]
+fn a_preamble_that_is_over_max_bits_lifts_the_limit() {
+    let settings = |number_type, bits, max_precision, min_exponent| {
+        let mode = Mode::Expert { min_bits: bits, max_bits: bits, max_precision, min_exponent };
+        Settings::new(number_type, &[8], mode).unwrap()
+    };
+    let numbers: [i8; 8] = [1, 2, 3, 4, -5, 6, 70, 8];
+    let floats = |numbers: [i8; 8]| numbers.map(|number| f32::from(number).to_le_bytes()).concat();
+    let integers = numbers.map(|number| i32::from(number).to_le_bytes()).concat();
+
+    let (lossy, stream) = (settings(F32, 3, 6, -944), 0x0531_4b43_a26f_0100_u64.to_be_bytes());
+    assert_eq!(compress(&floats(numbers), &lossy).unwrap(), stream);
+    assert_eq!(decompress(&stream, &lossy, 32).unwrap(), floats([1, 2, 3, 4, 2, 6, 74, 14]));
+
+    let reversible = settings(I32, 2, 32, -1100);
+    let stream = 0x1f00_0000_f03e_0000_1008_4cbe_3f0f_0000_u128.to_be_bytes();
+    assert_eq!(compress(&integers, &reversible).unwrap(), stream);
+    assert_eq!(decompress(&stream, &reversible, 32).unwrap(), integers);
+}
