@@ -108,7 +108,7 @@ pub fn decode(format: Format, data: &[u8]) {
         }
         Settings::Zfp { .. } if decoded.is_none() => {
             if let Ok(declared) = zfp::Settings::from_header(stream) {
-                _ = zfp::decompress(stream, &declared, case.room);
+                _ = zfp::decompress(stream, declared, case.room);
             }
         }
         _ => {}

@@ -1,9 +1,9 @@
 //! Arbitrary arrays from typed constructors, as programs without JSON make them.
 
 use zcodecs::cast_value::{CastValueCodec, OutOfRange};
-use zcodecs::codec::checksum::Location;
-use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilter};
-use zcodecs::packbits::{NumcodecsPackbits, PackbitsCodec, PaddingEncoding};
+use zcodecs::codec::Location;
+use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilterCodec};
+use zcodecs::packbits::{NumcodecsPackbitsCodec, PackbitsCodec, PaddingEncoding};
 use zcodecs::reshape::{Length, ReshapeCodec};
 use zcodecs::vlen::VlenCodec;
 use zcodecs::*;
@@ -58,11 +58,11 @@ fn filter(input: &mut Input, spec: &ChunkSpec) -> Result<Box<dyn ArrayToArrayCod
                 .with_encode_pair(number(input), number(input))
                 .with_decode_pair(number(input), number(input)),
         ),
-        5 => Box::new(NumcodecsFilter::astype(from, to)?),
-        6 => Box::new(NumcodecsFilter::delta(from, to)?),
-        7 => Box::new(NumcodecsFilter::fixed_scale_offset(number(input), number(input), from, to)?),
-        8 => Box::new(NumcodecsFilter::quantize((input.byte() as i8).into(), from, to)?),
-        _ => Box::new(NumcodecsPackbits::new()),
+        5 => Box::new(NumcodecsFilterCodec::astype(from, to)?),
+        6 => Box::new(NumcodecsFilterCodec::delta(from, to)?),
+        7 => Box::new(NumcodecsFilterCodec::fixed_scale_offset(number(input), number(input), from, to)?),
+        8 => Box::new(NumcodecsFilterCodec::quantize((input.byte() as i8).into(), from, to)?),
+        _ => Box::new(NumcodecsPackbitsCodec::new()),
     })
 }
 

@@ -42,9 +42,9 @@ pub enum Settings {
     Deflate(deflate::Format, u8),
     Lz4(lz4::Mode),
     Snappy,
-    Blosclz(i32),
+    Blosclz(u8),
     Blosc(blosc::Settings),
-    Bz2(u32),
+    Bz2(u8),
     Lzma(lzma::Settings, Option<Judge>),
     Pcodec(pcodec::NumberType, pcodec::Settings, Judge),
     Zfp {
@@ -56,7 +56,7 @@ pub enum Settings {
 
 pub fn zstd_settings(input: &mut Input) -> zstd::Settings {
     let level = if input.flag() { input.below(31) as i32 - 8 } else { input.below(5) as i32 };
-    zstd::Settings::new(level).checksum(input.flag()).ldm(input.below(4) == 3)
+    zstd::Settings::new(level).with_checksum(input.flag()).with_ldm(input.below(4) == 3)
 }
 
 fn blosc_settings(input: &mut Input) -> Result<blosc::Settings> {
@@ -72,7 +72,7 @@ fn lzma_settings(input: &mut Input) -> Result<Settings> {
     use lzma::{Check, Filter, Format::*};
     let xz = Xz(input.pick(&[Check::None, Check::Crc32, Check::Crc64, Check::Sha256]));
     let (format, lc) = (input.pick(&[xz, Alone, RawLzma1, RawLzma2]), input.below(5));
-    let settings = lzma::Settings::preset(input.below(10))?
+    let settings = lzma::Settings::new(input.below(10) as u8)?
         .with_format(format)
         .with_dictionary_size(4096 << input.below(8))?;
     let (lp, pb) = (input.below(5 - lc), input.below(5));
@@ -96,18 +96,18 @@ fn lzma_settings(input: &mut Input) -> Result<Settings> {
     Ok(Settings::Lzma(filter.map_or(Ok(settings), |filter| settings.with_filter(filter))?, judge))
 }
 
-fn pcodec_settings(input: &mut Input) -> Settings {
+fn pcodec_settings(input: &mut Input) -> Result<Settings> {
     use pcodec::{DeltaSpec, ModeSpec, NumberType::*};
     let consecutive = DeltaSpec::Consecutive(input.below(8));
-    let settings = pcodec::Settings::new(input.below(13))
-        .mode(input.pick(&[ModeSpec::Auto, ModeSpec::Auto, ModeSpec::Classic]))
-        .delta(input.pick(&[DeltaSpec::Auto, DeltaSpec::Lookback, consecutive]));
-    let settings = if input.below(4) == 3 { settings.page_len(input.magnitude(12)) } else { settings };
+    let settings = pcodec::Settings::new(input.below(13) as u8)?
+        .with_mode(input.pick(&[ModeSpec::Auto, ModeSpec::Auto, ModeSpec::Classic]))
+        .with_delta(input.pick(&[DeltaSpec::Auto, DeltaSpec::Lookback, consecutive]))?;
+    let settings = if input.below(4) == 3 { settings.with_page_len(input.magnitude(12))? } else { settings };
     macro_rules! with_judges {
         ($($name:ident)+) => { [$(($name, Judge::Pco(Number::$name))),+] };
     }
     let (number_type, judge) = input.pick(&with_judges!(I8 I16 I32 I64 U8 U16 U32 U64 F16 F32 F64));
-    Settings::Pcodec(number_type, settings, judge)
+    Ok(Settings::Pcodec(number_type, settings, judge))
 }
 
 /// zfp-rs has only the four types that a stream stores.
@@ -177,18 +177,18 @@ impl Settings {
             Format::Zstd => {
                 let settings = zstd_settings(input);
                 let settings =
-                    if input.flag() { settings.window_log(10 + input.below(21)) } else { settings };
+                    if input.flag() { settings.with_window_log(10 + input.below(21))? } else { settings };
                 Self::Zstd(settings, input.below(4) == 3)
             }
             Format::Deflate => Self::Deflate(input.pick(&[Raw, Zlib, Gzip]), input.below(10) as u8),
-            Format::Lz4 if input.flag() => Self::Lz4(lz4::Mode::High(1 + input.below(12) as i32)),
+            Format::Lz4 if input.flag() => Self::Lz4(lz4::Mode::High(1 + input.below(12) as u8)),
             Format::Lz4 => Self::Lz4(lz4::Mode::Fast(input.magnitude(17) as i32)),
             Format::Snappy => Self::Snappy,
-            Format::Blosclz => Self::Blosclz(1 + input.below(9) as i32),
+            Format::Blosclz => Self::Blosclz(1 + input.below(9) as u8),
             Format::Blosc => Self::Blosc(blosc_settings(input)?),
-            Format::Bz2 => Self::Bz2(1 + input.below(9)),
+            Format::Bz2 => Self::Bz2(1 + input.below(9) as u8),
             Format::Lzma => lzma_settings(input)?,
-            Format::Pcodec => pcodec_settings(input),
+            Format::Pcodec => pcodec_settings(input)?,
             Format::Zfp => zfp_settings(input)?,
         })
     }
@@ -234,7 +234,7 @@ impl Settings {
             Self::Pcodec(number_type, settings, _) => {
                 pcodec::max_compressed_len(len, *number_type, *settings)
             }
-            Self::Zfp { settings, .. } => zfp::max_compressed_len(settings),
+            Self::Zfp { settings, .. } => zfp::max_compressed_len(*settings),
         }
     }
 
@@ -248,9 +248,9 @@ impl Settings {
             Self::Blosclz(_) => blosclz::decompress(data, limit),
             Self::Blosc(_) => blosc::decompress(data, limit),
             Self::Bz2(_) => bz2::decompress(data, limit),
-            Self::Lzma(settings, _) => lzma::decompress_as(data, limit, settings),
+            Self::Lzma(settings, _) => lzma::decompress_as(data, *settings, limit),
             Self::Pcodec(number_type, ..) => pcodec::decompress(data, *number_type, limit),
-            Self::Zfp { settings, .. } => zfp::decompress(data, settings, limit),
+            Self::Zfp { settings, .. } => zfp::decompress(data, *settings, limit),
         }
     }
 }
@@ -285,9 +285,9 @@ impl Coders {
             Settings::Blosclz(level) => self.blosclz.0.compress(data, output, *level),
             Settings::Blosc(blosc) => self.blosc.0.compress(data, output, *blosc),
             Settings::Bz2(level) => self.bz2.0.compress(data, output, *level),
-            Settings::Lzma(lzma, _) => self.lzma.0.compress(data, output, lzma),
+            Settings::Lzma(lzma, _) => self.lzma.0.compress(data, output, *lzma),
             Settings::Pcodec(number, pcodec, _) => self.pcodec.0.compress(data, output, *number, *pcodec),
-            Settings::Zfp { settings, .. } => self.zfp.0.compress(data, output, settings),
+            Settings::Zfp { settings, .. } => self.zfp.0.compress(data, output, *settings),
         }
     }
 
@@ -295,11 +295,11 @@ impl Coders {
     pub fn decompress(&mut self, settings: &Settings, data: &[u8], output: &mut [u8]) -> Result<usize> {
         match settings {
             Settings::Zstd(_, true) => {
-                self.zstd.1.verify_checksums(false).decompress_with_dictionary(data, output, &DICTIONARY)
+                self.zstd.1.validate_checksums(false).decompress_with_dictionary(data, output, &DICTIONARY)
             }
-            Settings::Zstd(_, false) => self.zstd.1.verify_checksums(false).decompress(data, output),
+            Settings::Zstd(_, false) => self.zstd.1.validate_checksums(false).decompress(data, output),
             Settings::Deflate(format, _) => {
-                self.deflate.1.verify_checksums(false).decompress(data, output, *format)
+                self.deflate.1.validate_checksums(false).decompress(data, output, *format)
             }
             Settings::Lz4(_) => self.lz4.1.decompress(data, output),
             Settings::Snappy => self.snappy.1.decompress(data, output),
@@ -310,10 +310,12 @@ impl Coders {
                     blosc::BloscCodec::new(blosc::Compressor::Lz4, 1, blosc::Shuffle::None, None, None)?;
                 codec.decode_into(data, output, &mut self.blosc_scratch)
             }
-            Settings::Bz2(_) => self.bz2.1.verify_checksums(false).decompress(data, output),
-            Settings::Lzma(lzma, _) => self.lzma.1.verify_checksums(false).decompress_as(data, output, lzma),
+            Settings::Bz2(_) => self.bz2.1.validate_checksums(false).decompress(data, output),
+            Settings::Lzma(lzma, _) => {
+                self.lzma.1.validate_checksums(false).decompress_as(data, output, *lzma)
+            }
             Settings::Pcodec(number, ..) => self.pcodec.1.decompress(data, output, *number),
-            Settings::Zfp { settings, .. } => self.zfp.1.decompress(data, output, settings),
+            Settings::Zfp { settings, .. } => self.zfp.1.decompress(data, output, *settings),
         }
     }
 }

@@ -41,7 +41,7 @@ fn decode_in_pieces(
 
 /// Whether ruzstd may see `stream`. It sets up the window that a frame asks for, and forgets what lies beyond.
 pub fn has_small_windows(stream: &[u8]) -> bool {
-    USED.with_borrow_mut(|used| decode_in_pieces(used.verify_checksums(false), stream, || usize::MAX))
+    USED.with_borrow_mut(|used| decode_in_pieces(used.validate_checksums(false), stream, || usize::MAX))
         .is_some()
 }
 
@@ -53,7 +53,7 @@ fn piece_lens(input: &mut Input) -> impl FnMut() -> usize + use<> {
 
 /// Some data, and its stream with flushes and several frames.
 fn encode_in_pieces(mut input: Input, dictionary: Option<&Dictionary>, max_log: u32) -> (Vec<u8>, Vec<u8>) {
-    let settings = zstd_settings(&mut input).window_log(10 + input.below(8));
+    let settings = zstd_settings(&mut input).with_window_log(10 + input.below(8)).unwrap();
     let (mut piece_len, mut random) = (piece_lens(&mut input), Random(input.byte().into()));
     let (rarity, data) = (4 << input.below(10), input.expand(max_log));
     let encoder = match dictionary {
@@ -88,7 +88,7 @@ impl Case {
     fn in_pieces(&self, stream: &[u8], verify: bool) -> Option<Vec<u8>> {
         let decode = |decoder: &mut StreamDecoder| {
             decode_in_pieces(
-                decoder.verify_checksums(verify),
+                decoder.validate_checksums(verify),
                 stream,
                 piece_lens(&mut Input(&self.piece_choices)),
             )
@@ -105,14 +105,14 @@ impl Case {
             None => zstd::Reader::new(stream),
         };
         let mut content = Vec::new();
-        reader.window_limit(WINDOW_LIMIT).verify_checksums(false);
+        reader.window_limit(WINDOW_LIMIT).validate_checksums(false);
         reader.take(MAX_LEN as u64 + 1).read_to_end(&mut content).ok().filter(|&len| len <= MAX_LEN)?;
         Some(content)
     }
 
     fn at_once(&self, stream: &[u8], room: usize, verify: bool) -> Result<Vec<u8>> {
         let mut decoder = zstd::Decoder::new();
-        decoder.verify_checksums(verify);
+        decoder.validate_checksums(verify);
         written(room, 0xa5, |output| match &self.dictionary {
             Some(dictionary) => decoder.decompress_with_dictionary(stream, output, dictionary),
             None => decoder.decompress(stream, output),

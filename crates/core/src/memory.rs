@@ -19,6 +19,7 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 }
 
 /// A zeroed table that never passes through the stack.
+#[doc(hidden)]
 pub fn zeroed_box<T: Zeroable>() -> Result<Box<T>> {
     bytemuck::allocation::try_zeroed_box().map_err(|()| out_of_memory())
 }
@@ -51,6 +52,7 @@ pub fn room<T: Zeroable>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
 }
 
 /// Runs `encode` on a buffer of `max_len` bytes, and keeps as many as it says that it wrote.
+#[doc(hidden)]
 pub fn encode_to_vec(max_len: usize, encode: impl FnOnce(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
     let mut buffer = zeroed(max_len)?;
     let len = encode(&mut buffer)?;
@@ -64,6 +66,7 @@ pub fn encode_to_vec(max_len: usize, encode: impl FnOnce(&mut [u8]) -> Result<us
 /// `declared` is the size that the input states, once it has been checked against what an input of that
 /// length could produce. Without one, `decode` gets ever larger buffers while it fails with
 /// [`ErrorKind::OutputTooSmall`].
+#[doc(hidden)]
 pub fn decode_to_vec(
     encoded_len: usize,
     declared: Option<u64>,
@@ -78,6 +81,7 @@ pub fn decode_to_vec(
 }
 
 /// [`decode_to_vec`] into a reused buffer. Returns the decoded length.
+#[doc(hidden)]
 pub fn decode_growing(
     buffer: &mut Vec<u8>,
     encoded_len: usize,

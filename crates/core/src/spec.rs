@@ -7,7 +7,7 @@ use crate::array::{check_rank, product};
 use crate::{DataType, Error, ErrorKind, FillValue, Limits, Result};
 
 /// The shape, data type and fill value of a chunk.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChunkSpec {
     shape: Vec<usize>,
     data_type: DataType,
@@ -72,6 +72,7 @@ impl ChunkSpec {
     }
 
     /// Fails if a decoded chunk would be past `limits`.
+    #[doc(hidden)]
     pub fn check_limits(&self, limits: &Limits) -> Result<()> {
         limits.check_chunk(&self.shape, self.data_type.slot_size())
     }

@@ -1,4 +1,11 @@
 //! Building blocks that several zcodecs formats share. Internal: this crate has no stable API.
+//!
+//! ```
+//! // A match of 5 bytes from 2 back, which overlaps itself.
+//! let mut output = *b"ab.....";
+//! zcodecs_kernels::copy::copy_match(&mut output, 2, 2, 5);
+//! assert_eq!(&output, b"abababa");
+//! ```
 #![no_std]
 #![forbid(unsafe_code)]
 

@@ -5,9 +5,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use zcodecs_core::json::Member;
-use zcodecs_core::{Error, ErrorKind, Result, Tiling};
+use zcodecs_core::{Error, ErrorKind, Result, Tile, Tiling};
 
 /// An array's shape, cut into chunks of one shape. Those at the far edges reach past the array.
+///
+/// It is always regular. An array with another kind of grid will be a new [`NodeMetadata`](crate::NodeMetadata).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChunkGrid {
     shape: Vec<u64>,
@@ -49,7 +51,21 @@ impl ChunkGrid {
         self.shape.iter().zip(&self.chunk_shape).map(|(len, &chunk)| len.div_ceil(chunk as u64)).collect()
     }
 
+    /// The part of `region` in each chunk that it touches, in C order. Fails unless it lies in the array.
+    pub fn parts(
+        &self,
+        region: &[Range<u64>],
+    ) -> Result<impl ExactSizeIterator<Item = ChunkPart> + Send + use<>> {
+        let (first, tiling) = self.tiling(region)?;
+        Ok(tiling.into_tiles().map(move |tile| {
+            let coordinates =
+                first.iter().zip(tile.cell()).map(|(first, &step)| first + step as u64).collect();
+            ChunkPart { coordinates, tile }
+        }))
+    }
+
     /// The coordinates of the first chunk that `region` touches, and its tiles, whose cells count from that chunk.
+    #[doc(hidden)]
     pub fn tiling(&self, region: &[Range<u64>]) -> Result<(Vec<u64>, Tiling)> {
         let refuse = |why: &str| Error::new(ErrorKind::Usage, format!("the region {region:?} {why}"));
         let inside = |(range, &len): (&Range<u64>, &u64)| range.start <= range.end && range.end <= len;
@@ -65,5 +81,29 @@ impl ChunkGrid {
             relative.push(start as usize..end);
         }
         Ok((first, Tiling::new(&relative, &self.chunk_shape)?))
+    }
+}
+
+/// The part of a region of an array that lies in one chunk.
+#[derive(Clone, Debug)]
+pub struct ChunkPart {
+    coordinates: Vec<u64>,
+    tile: Tile,
+}
+
+impl ChunkPart {
+    /// The chunk's coordinates in the grid.
+    pub fn coordinates(&self) -> &[u64] {
+        &self.coordinates
+    }
+
+    /// Where the part lies in its chunk.
+    pub fn in_chunk(&self) -> &[Range<usize>] {
+        self.tile.in_cell()
+    }
+
+    /// Where the part lies in the region.
+    pub fn in_region(&self) -> &[Range<usize>] {
+        self.tile.in_region()
     }
 }

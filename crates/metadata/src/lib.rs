@@ -27,6 +27,6 @@ mod v3;
 
 pub use array::ArrayMetadata;
 pub use attributes::Attributes;
-pub use grid::ChunkGrid;
+pub use grid::{ChunkGrid, ChunkPart};
 pub use keys::ChunkKeyEncoding;
 pub use node::{GroupMetadata, NodeMetadata, ZarrFormat};

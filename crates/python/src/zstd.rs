@@ -22,8 +22,9 @@ pub struct ZstdWriter(Writer<Vec<u8>>);
 impl ZstdWriter {
     #[new]
     fn new(level: i32, window_log: Option<u32>, ldm: bool) -> PyResult<Self> {
-        let settings = Settings::new(level).ldm(ldm);
-        let settings = window_log.map_or(settings, |log| settings.window_log(log));
+        let settings = Settings::new(level).with_ldm(ldm);
+        let settings =
+            window_log.map_or(Ok(settings), |log| settings.with_window_log(log)).map_err(invalid)?;
         Writer::new(Vec::new(), settings).map(Self).map_err(invalid)
     }
 

@@ -57,14 +57,14 @@ pub fn registry() -> Registry {
         "lookup3": add_compressor::<crate::lookup3::Lookup3Codec>("numcodecs.jenkins_lookup3");
         "lz4": add_compressor::<crate::lz4::Lz4Codec>("numcodecs.lz4");
         "lzma": add_compressor::<crate::lzma::LzmaCodec>("numcodecs.lzma");
-        "numcodecs-filters": add_filter::<crate::numcodecs_filters::NumcodecsFilter>(
+        "numcodecs-filters": add_filter::<crate::numcodecs_filters::NumcodecsFilterCodec>(
             "numcodecs.astype", "numcodecs.delta", "numcodecs.fixedscaleoffset", "numcodecs.quantize"
         );
         "numcodecs-filters": add_serializer::<crate::numcodecs_filters::CategorizeCodec>(
             "numcodecs.categorize"
         );
         "packbits": add_serializer::<crate::packbits::PackbitsCodec>("packbits");
-        "packbits": add_filter::<crate::packbits::NumcodecsPackbits>("numcodecs.packbits");
+        "packbits": add_filter::<crate::packbits::NumcodecsPackbitsCodec>("numcodecs.packbits");
         "pcodec": add_serializer::<crate::pcodec::PcodecCodec>("numcodecs.pcodec");
         "reshape": add_filter::<crate::reshape::ReshapeCodec>("reshape");
         "scale-offset": add_filter::<crate::scale_offset::ScaleOffsetCodec>("scale_offset");

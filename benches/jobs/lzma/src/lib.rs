@@ -45,7 +45,7 @@ fn liblzma(preset: Option<u32>) -> impl FnMut(&[u8], &mut [u8]) -> usize {
 fn encode(preset: u32) -> Job {
     Job::new(format!("lzma encode {preset}"), Direction::Encode, |_| liblzma(None))
         .with(Role::Ours, "ours", move |_| {
-            let (mut encoder, settings) = (zcodecs_lzma::Encoder::new(), Settings::preset(preset).unwrap());
+            let (mut encoder, settings) = (zcodecs_lzma::Encoder::new(), Settings::new(preset).unwrap());
             move |input, output| encoder.compress(input, output, &settings).unwrap()
         })
         .with(Role::Peer, "liblzma", move |_| liblzma(Some(preset)))

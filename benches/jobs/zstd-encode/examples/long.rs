@@ -34,7 +34,7 @@ fn race(name: &str, data: &[u8], mut contenders: [Contender; 2]) {
 
 fn main() {
     let data = zcodecs_test_support::noise(1, 40 << 20).repeat(3);
-    let settings = Settings::new(1).window_log(27).ldm(true);
+    let settings = Settings::new(1).with_window_log(27).unwrap().with_ldm(true);
     println!("| Job | Speed, of libzstd's | Ours, MB/s (MiB) | libzstd |\n| --- | --- | --- | --- |");
 
     let mut ours = Encoder::new();

@@ -12,7 +12,7 @@ fn job(level: i32) -> Job {
         move |frame: &[u8], output: &mut [u8]| decoder.decompress_to_buffer(frame, output).unwrap()
     })
     .with(Role::Ours, "ours", move |_| {
-        let (mut encoder, settings) = (Encoder::new(), Settings::new(level).checksum(false));
+        let (mut encoder, settings) = (Encoder::new(), Settings::new(level).with_checksum(false));
         move |data: &[u8], output: &mut [u8]| encoder.compress(data, output, settings).unwrap()
     })
     .with(Role::Peer, "libzstd", move |_| {

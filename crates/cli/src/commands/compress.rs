@@ -130,8 +130,9 @@ impl Compress {
         if let Some(codec) =
             as_zstd(&*codec).filter(|_| self.long.is_some() || data.len() as u64 > ONE_PIECE_BYTES)
         {
-            let settings =
-                self.long.map_or(codec.settings(), |log| codec.settings().ldm(true).window_log(log));
+            let settings = self
+                .long
+                .map_or(Ok(codec.settings()), |log| codec.settings().with_ldm(true).with_window_log(log))?;
             let mut writer = zstd::Writer::new(output.writer(), settings)?;
             files.copy(&mut io::Cursor::new(data).chain(input), &mut writer, |_| Ok(()))?;
             writer.finish().at(&files.output)?;
@@ -152,7 +153,7 @@ impl Decompress {
         let mut output = Output::open(&files.output, &files.input, files.force)?;
         if as_zstd(&*codec).is_some() {
             let mut reader = zstd::Reader::new(input);
-            reader.verify_checksums(scratch.options().validate_checksums);
+            reader.validate_checksums(scratch.options().validate_checksums);
             if let Some(bytes) = self.long.map(|log| 1 << log).or(limits.window_bytes) {
                 reader.window_limit(bytes);
             }

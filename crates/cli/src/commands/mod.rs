@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod compress;
 mod info;
 mod layout;
@@ -23,6 +24,7 @@ pub enum Command {
     Compare(compare::Compare),
     Compress(compress::Compress),
     Decompress(compress::Decompress),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Self::Compare(command) => command.run(context),
             Self::Compress(command) => command.run(context),
             Self::Decompress(command) => command.run(context),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -129,6 +129,8 @@ impl ArrayBytes {
 }
 
 /// Bit for bit.
+impl Eq for ArrayBytes {}
+
 impl PartialEq for ArrayBytes {
     fn eq(&self, other: &Self) -> bool {
         let same_bytes = || match self.as_bytes() {

@@ -20,9 +20,11 @@ pub enum Location {
 
 impl Location {
     /// The spellings in metadata.
+    #[doc(hidden)]
     pub const NAMES: [(&'static str, Self); 2] = [("start", Self::Start), ("end", Self::End)];
 
     /// The spelling in metadata.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].0
     }
@@ -110,10 +112,10 @@ macro_rules! located_checksum_codec {
     ($(#[$doc:meta])* $codec:ident, $name:literal, $default:ident, $checksum:path) => {
         $(#[$doc])*
         #[derive(Clone, Debug)]
-        pub struct $codec($crate::codec::checksum::Location);
+        pub struct $codec($crate::codec::Location);
 
         const _: () = {
-            use $crate::codec::checksum::{ChecksumCodec, Location};
+            use $crate::codec::{ChecksumCodec, Location};
 
             impl $codec {
                 /// The codec, with the checksum at `location`.

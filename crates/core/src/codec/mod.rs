@@ -4,7 +4,7 @@ mod array_to_array;
 mod array_to_bytes;
 mod budget;
 mod bytes_to_bytes;
-pub mod checksum;
+mod checksum;
 mod decode_only;
 mod stored;
 
@@ -18,6 +18,7 @@ pub use array_to_array::{ArrayToArrayCodec, BoundFilter, Transform};
 pub use array_to_bytes::{ArrayToBytesCodec, BoundSerializer, PartialDecoder};
 pub use budget::Budget;
 pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
+pub use checksum::{ChecksumCodec, Location};
 pub use decode_only::DecodeOnly;
 pub(crate) use stored::Fetched;
 pub use stored::{Plan, Stored};

@@ -10,7 +10,7 @@ use crate::json::Value;
 use crate::{Error, ErrorKind, Result};
 
 /// A field of a [`DataType::Struct`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     name: String,
     data_type: DataType,
@@ -37,7 +37,7 @@ impl Field {
 }
 
 /// The scalar type and the shape of elements that are arrays, in C order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NdArrayType {
     scalar: Box<DataType>,
     shape: Vec<Option<usize>>,
@@ -78,7 +78,7 @@ impl NdArrayType {
 ///
 /// It is stored as a built-in type is, which gives it its size, its byte order and the JSON spelling of
 /// its fill values. Codecs that compute on numbers do not see through it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CustomType {
     name: String,
     storage: Box<DataType>,

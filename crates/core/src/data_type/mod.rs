@@ -25,7 +25,7 @@ use crate::array::SPAN_SIZE;
 ///
 /// In memory, numbers are little-endian, and a type narrower than a byte takes one byte, sign-extended if
 /// it is a signed integer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DataType {
     /// One byte, 0 or 1.

@@ -18,7 +18,7 @@ pub enum Endian {
 }
 
 /// A data type with a byte order, as Zarr v2, numcodecs and `.npy` files give it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NumpyType {
     data_type: DataType,
     /// One for each scalar field, depth first, or one for all.
@@ -58,6 +58,7 @@ impl NumpyType {
     }
 
     /// A struct whose fields keep their own byte orders. A field with a shape is an array of its type.
+    #[doc(hidden)]
     pub fn structured(fields: impl IntoIterator<Item = (String, Self, Vec<usize>)>) -> Result<Self> {
         let (mut members, mut endians) = (Vec::new(), Vec::new());
         for (name, field, shape) in fields {
@@ -86,6 +87,7 @@ impl NumpyType {
     }
 
     /// The byte order of a struct's scalar field, counted depth first.
+    #[doc(hidden)]
     pub fn endian_of(&self, field: usize) -> Endian {
         self.endians.get(field).or(self.endians.first()).copied().unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! Reading and writing the JSON of codecs, data types and fill values.
 //!
-//! A [`Parser`] does not stop at a problem: it notes each with its path and goes on. A problem is either
+//! Reading does not stop at a problem: it notes each with its path and goes on. A problem is either
 //! fatal, or a [deviation](crate::ErrorKind::Deviation) that only a [strict](Strictness::Strict) parse refuses.
 
 mod codec;
@@ -18,6 +18,7 @@ pub use registry::Registry;
 pub use serde_json::{Value, json};
 
 /// The object form of a codec, data type or other extension point.
+#[doc(hidden)]
 pub fn named(name: &str, configuration: Option<Value>) -> Value {
     match configuration {
         Some(configuration) => json!({ "name": name, "configuration": configuration }),

@@ -42,7 +42,10 @@ fn subjects() -> Vec<(String, Subject)> {
         ),
         (
             "zstd 3, long",
-            Subject::Plain(|data| zstd::compress(data, zstd::Settings::new(3).ldm(true)), zstd::decompress),
+            Subject::Plain(
+                |data| zstd::compress(data, zstd::Settings::new(3).with_ldm(true)),
+                zstd::decompress,
+            ),
         ),
         (
             "pcodec lookback",

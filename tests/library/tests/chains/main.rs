@@ -3,6 +3,7 @@
 
 mod array_codecs;
 mod casts;
+mod checksums;
 mod damage;
 mod data_types;
 mod limits;

@@ -17,8 +17,8 @@ use zcodecs::fletcher32::Fletcher32Codec;
 use zcodecs::lookup3::Lookup3Codec;
 use zcodecs::lz4::Lz4Codec;
 use zcodecs::lzma::{self, LzmaCodec};
-use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilter};
-use zcodecs::packbits::{NumcodecsPackbits, PackbitsCodec};
+use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilterCodec};
+use zcodecs::packbits::{NumcodecsPackbitsCodec, PackbitsCodec};
 use zcodecs::pcodec::{self, PcodecCodec};
 use zcodecs::reshape::{Length, ReshapeCodec};
 use zcodecs::scale_offset::ScaleOffsetCodec;
@@ -110,8 +110,8 @@ pub const CASES: &[Case] = &[
     blosc!(blosc_zlib, I16, Zlib, None),
     blosc!(blosc_zstd, I16, Zstd, Bits),
     compressor!(bz2_9, I16, Bz2Codec::new(9)?),
-    compressor!(lzma_1, I16, LzmaCodec::new(lzma::Settings::preset(1)?)?),
-    compressor!(lzma_6, I16, LzmaCodec::new(lzma::Settings::preset(6)?)?),
+    compressor!(lzma_1, I16, LzmaCodec::new(lzma::Settings::new(1)?)?),
+    compressor!(lzma_6, I16, LzmaCodec::new(lzma::Settings::new(6)?)?),
     compressor!(shuffle, F32, ShuffleCodec::new(4)?),
     compressor!(conditional, I16, ConditionalCodec::new(vec![Box::new(Crc32cCodec::new())])),
     compressor!(crc32c, I16, Crc32cCodec::new()),
@@ -121,8 +121,8 @@ pub const CASES: &[Case] = &[
     compressor!(fletcher32, I16, Fletcher32Codec::new()),
     compressor!(jenkins_lookup3, I16, Lookup3Codec::new(0)),
     serializer!(sharding, I16, ShardingCodec::new(&[16, 32], little())?),
-    serializer!(pcodec_int, I16, PcodecCodec::new(pcodec::Settings::new(8))?),
-    serializer!(pcodec_float, F64, PcodecCodec::new(pcodec::Settings::new(8))?),
+    serializer!(pcodec_int, I16, PcodecCodec::new(pcodec::Settings::new(8)?)),
+    serializer!(pcodec_float, F64, PcodecCodec::new(pcodec::Settings::new(8)?)),
     serializer!(zfp_reversible, I32, ZfpCodec::new(Mode::Reversible)?),
     serializer!(zfp_rate, F32, ZfpCodec::new(Mode::FixedRate(10.0))?),
     serializer!(zfpy_accuracy, F64, ZfpyCodec::new(Mode::FixedAccuracy(0.01))?),
@@ -141,9 +141,9 @@ pub const CASES: &[Case] = &[
     filter!(bitround, F32, BitroundCodec::new(7)?),
     filter!(scale_offset, F32, ScaleOffsetCodec::new(2.5, 10.0)),
     filter!(cast_value, F32, CastValueCodec::new(I16)?),
-    filter!(astype, F64, NumcodecsFilter::astype(F64, F32)?),
-    filter!(delta, I32, NumcodecsFilter::delta(I32, I32)?),
-    filter!(fixedscaleoffset, F64, NumcodecsFilter::fixed_scale_offset(10, 100, F64, I32)?),
-    filter!(quantize, F64, NumcodecsFilter::quantize(1, F64, F32)?),
-    filter!(numcodecs_packbits, DataType::Bool, NumcodecsPackbits::new()),
+    filter!(astype, F64, NumcodecsFilterCodec::astype(F64, F32)?),
+    filter!(delta, I32, NumcodecsFilterCodec::delta(I32, I32)?),
+    filter!(fixedscaleoffset, F64, NumcodecsFilterCodec::fixed_scale_offset(10, 100, F64, I32)?),
+    filter!(quantize, F64, NumcodecsFilterCodec::quantize(1, F64, F32)?),
+    filter!(numcodecs_packbits, DataType::Bool, NumcodecsPackbitsCodec::new()),
 ];

@@ -29,7 +29,7 @@ enum Kind {
 
 /// One of numcodecs' filters on numbers. Each takes elements of a `decoded` type and gives an `encoded` type.
 #[derive(Clone, Debug)]
-pub struct NumcodecsFilter {
+pub struct NumcodecsFilterCodec {
     kind: Kind,
     /// If absent, the type that the filter is handed.
     decoded: Option<NumpyType>,
@@ -37,7 +37,7 @@ pub struct NumcodecsFilter {
     encoded: Option<NumpyType>,
 }
 
-impl NumcodecsFilter {
+impl NumcodecsFilterCodec {
     /// `numcodecs.astype`, which converts as NumPy does.
     pub fn astype(decoded: DataType, encoded: DataType) -> Result<Self> {
         Self::new(Kind::AsType, decoded, encoded)
@@ -113,7 +113,7 @@ impl NumcodecsFilter {
     }
 }
 
-impl ArrayToArrayCodec for NumcodecsFilter {
+impl ArrayToArrayCodec for NumcodecsFilterCodec {
     fn bind(&self, decoded: &ChunkSpec) -> Result<BoundFilter> {
         let types = self.types(decoded.data_type())?;
         Ok(match self.kind {
@@ -153,7 +153,7 @@ pub(crate) fn type_to_json(numpy_type: &NumpyType) -> Value {
     numpy_type.type_string().filter(|_| !is_plain).map_or(name, Value::from)
 }
 
-impl NamedCodec for NumcodecsFilter {
+impl NamedCodec for NumcodecsFilterCodec {
     fn name(&self) -> &'static str {
         match self.kind {
             Kind::AsType => NAMES[0],
@@ -183,7 +183,7 @@ impl NamedCodec for NumcodecsFilter {
 }
 
 #[cfg(feature = "json")]
-impl FromConfig for NumcodecsFilter {
+impl FromConfig for NumcodecsFilterCodec {
     const NAMES: &'static [&'static str] = &NAMES;
 
     fn read(config: &Config<'_>) -> Option<Self> {

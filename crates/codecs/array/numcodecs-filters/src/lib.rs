@@ -5,9 +5,9 @@
 //!
 //! ```
 //! use zcodecs_core::{ArrayBytes, ArrayToArrayCodec, ChunkSpec, DataType};
-//! use zcodecs_numcodecs_filters::NumcodecsFilter;
+//! use zcodecs_numcodecs_filters::NumcodecsFilterCodec;
 //!
-//! let delta = NumcodecsFilter::delta(DataType::INT32, DataType::INT8)?;
+//! let delta = NumcodecsFilterCodec::delta(DataType::INT32, DataType::INT8)?;
 //! let spec = ChunkSpec::new(&[3], DataType::INT32, 0)?;
 //! let chunk = ArrayBytes::from_slice(&[3], &[100, 200, 199])?;
 //! assert_eq!(delta.encode(&chunk, &spec)?.to_vec::<i8>()?, [100, 100, -1]);
@@ -25,4 +25,4 @@ mod scaling;
 mod types;
 
 pub use categorize::CategorizeCodec;
-pub use codec::NumcodecsFilter;
+pub use codec::NumcodecsFilterCodec;

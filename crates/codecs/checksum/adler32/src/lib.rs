@@ -11,4 +11,4 @@ mod sum;
 
 pub use codec::Adler32Codec;
 pub use sum::checksum;
-pub use zcodecs_core::codec::checksum::Location;
+pub use zcodecs_core::codec::Location;

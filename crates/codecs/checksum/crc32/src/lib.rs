@@ -9,7 +9,7 @@
 mod codec;
 
 pub use codec::Crc32Codec;
-pub use zcodecs_core::codec::checksum::Location;
+pub use zcodecs_core::codec::Location;
 
 /// The CRC-32 of `data`, as gzip and zlib's `crc32` compute it.
 pub fn checksum(data: &[u8]) -> u32 {

@@ -1,7 +1,7 @@
 //! The Zarr `crc32c` codec.
 
 use zcodecs_core::NamedCodec;
-use zcodecs_core::codec::checksum::ChecksumCodec;
+use zcodecs_core::codec::ChecksumCodec;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig};
 

@@ -13,4 +13,4 @@ mod sum;
 pub use codec::Crc32cCodec;
 pub use numcodecs::NumcodecsCrc32cCodec;
 pub use sum::checksum;
-pub use zcodecs_core::codec::checksum::Location;
+pub use zcodecs_core::codec::Location;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use zcodecs_core::NamedCodec;
-use zcodecs_core::codec::checksum::ChecksumCodec;
+use zcodecs_core::codec::ChecksumCodec;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 

@@ -28,7 +28,7 @@ pub const fn max_compressed_len(len: usize) -> usize {
 ///
 /// As in c-blosc, data is left as literals if samples of it shrink too little: to more than half of their size
 /// at level 1, and not at all at level 9.
-pub fn compress(data: &[u8], level: i32) -> Result<Vec<u8>> {
+pub fn compress(data: &[u8], level: u8) -> Result<Vec<u8>> {
     memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, level)
     })
@@ -49,7 +49,7 @@ impl Encoder {
 
     /// Encodes `data` at a `level` from 1 to 9, and returns the encoded length. The rest of `output` may
     /// change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: i32) -> Result<usize> {
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u8) -> Result<usize> {
         let (effort, worthwhile_percent) = settings(level)?;
         let mut elements = Output::new(output);
         let result = if self.seems_to_shrink(data, effort, worthwhile_percent)? {
@@ -85,7 +85,7 @@ impl Encoder {
 }
 
 /// How hard a level searches, and to what percentage a sample must shrink for the search to start.
-fn settings(level: i32) -> Result<(Effort, usize)> {
+fn settings(level: u8) -> Result<(Effort, usize)> {
     let (table_log, hashed_len, acceleration, percent) = match level {
         1 => (12, 6, 2, 50),
         2 => (12, 6, 1, 67),

@@ -43,7 +43,7 @@ fn plain_decode(stream: &[u8]) -> Option<(Vec<u8>, bool)> {
     Some((output, is_match))
 }
 
-fn check_encoding(data: &[u8], level: i32) -> Vec<u8> {
+fn check_encoding(data: &[u8], level: u8) -> Vec<u8> {
     let stream = compress(data, level).unwrap();
     let (decoded, ends_with_match) = plain_decode(&stream).unwrap();
     assert!(decoded == data);
@@ -71,12 +71,12 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn ours_follow_the_format(data in any_bytes(200_000), level in 1..=9) {
+    fn ours_follow_the_format(data in any_bytes(200_000), level in 1..=9u8) {
         check_encoding(&data, level);
     }
 
     #[test]
-    fn bytes_depend_on_neither_room_nor_history(data in any_bytes(40_000), level in 1..=9) {
+    fn bytes_depend_on_neither_room_nor_history(data in any_bytes(40_000), level in 1..=9u8) {
         prop_assume!(!data.is_empty());
         let expected = compress(&data, level).unwrap();
         let mut encoder = Encoder::new();

@@ -12,12 +12,12 @@ const NAME: &str = "numcodecs.bz2";
 /// The Zarr `numcodecs.bz2` codec. The default level is 1, as in numcodecs.
 #[derive(Clone, Debug)]
 pub struct Bz2Codec {
-    level: u32,
+    level: u8,
 }
 
 impl Bz2Codec {
     /// The codec at a `level` from 1 to 9.
-    pub fn new(level: u32) -> Result<Self> {
+    pub fn new(level: u8) -> Result<Self> {
         check_level(level).map(|()| Self { level })
     }
 }
@@ -50,7 +50,7 @@ impl BytesToBytesCodec for Bz2Codec {
 
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         scratch.with_state(|decoder: &mut Decoder, scratch| {
-            decoder.verify_checksums(scratch.options().validate_checksums).decompress(encoded, output)
+            decoder.validate_checksums(scratch.options().validate_checksums).decompress(encoded, output)
         })
     }
 }

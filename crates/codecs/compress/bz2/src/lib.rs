@@ -31,7 +31,7 @@ pub use encode::Encoder;
 const NAME: &str = "bz2";
 
 /// Compresses `data` at a `level` from 1 to 9, which is the block size in units of 100,000 bytes.
-pub fn compress(data: &[u8], level: u32) -> Result<Vec<u8>> {
+pub fn compress(data: &[u8], level: u8) -> Result<Vec<u8>> {
     memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, level)
     })

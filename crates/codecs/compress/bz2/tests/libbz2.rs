@@ -6,9 +6,11 @@ use proptest::prelude::*;
 use zcodecs_bz2::{Decoder, Encoder, ErrorKind, compress, decompress, max_compressed_len};
 use zcodecs_test_support::{Random, any_bytes, damaged, mixed, noise, seeded};
 
-fn their_compress(data: &[u8], level: u32) -> Vec<u8> {
+fn their_compress(data: &[u8], level: u8) -> Vec<u8> {
     let mut encoded = Vec::new();
-    bzip2::read::BzEncoder::new(data, bzip2::Compression::new(level)).read_to_end(&mut encoded).unwrap();
+    bzip2::read::BzEncoder::new(data, bzip2::Compression::new(level.into()))
+        .read_to_end(&mut encoded)
+        .unwrap();
     encoded
 }
 
@@ -18,13 +20,13 @@ fn their_decompress(encoded: &[u8]) -> Vec<u8> {
     data
 }
 
-fn check_ours(data: &[u8], level: u32) {
+fn check_ours(data: &[u8], level: u8) {
     let encoded = compress(data, level).unwrap();
     assert!(their_decompress(&encoded) == data);
     assert!(decompress(&encoded, data.len()).unwrap() == data);
 }
 
-fn check_both_ways(data: &[u8], level: u32) {
+fn check_both_ways(data: &[u8], level: u8) {
     check_ours(data, level);
     assert!(decompress(&their_compress(data, level), data.len()).unwrap() == data);
 }
@@ -39,7 +41,7 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn agrees_with_libbz2(data in any_bytes(30_000), level in 1..=9u32) {
+    fn agrees_with_libbz2(data in any_bytes(30_000), level in 1..=9u8) {
         check_both_ways(&data, level);
     }
 

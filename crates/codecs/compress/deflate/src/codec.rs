@@ -115,7 +115,7 @@ fn decode(named: Format, encoded: &[u8], output: &mut [u8], scratch: &mut Scratc
     let format = if let [0x78, ..] = encoded { Format::Zlib } else { named };
     let options = *scratch.options();
     let len = scratch.with_state(|decoder: &mut Decoder, _| {
-        decoder.verify_checksums(options.validate_checksums);
+        decoder.validate_checksums(options.validate_checksums);
         decoder.decompress(encoded, output, format)
     })?;
     options.check_deviation(|| format != named, "is a zlib stream, not gzip")?;

@@ -131,7 +131,7 @@ fn broken_wrappers_name_their_fault() {
         broken[index] ^= 0x80;
         assert_refused(&broken, format, kind, words);
         let mut trusting = Decoder::new();
-        trusting.verify_checksums(false);
+        trusting.validate_checksums(false);
         assert_eq!(trusting.decompress(&broken, &mut [0; 4], format).is_ok(), kind == Checksum);
     }
 }

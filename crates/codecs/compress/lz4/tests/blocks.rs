@@ -5,7 +5,7 @@ use zcodecs_lz4::{Decoder, Encoder, ErrorKind, Mode, compress, decompress, max_c
 use zcodecs_test_support::{any_bytes, damaged, mixed, noise, seeded};
 
 fn any_mode() -> impl Strategy<Value = Mode> {
-    prop_oneof![Just(Mode::Fast(1)), (0..12).prop_map(Mode::Fast), (1..=12).prop_map(Mode::High)]
+    prop_oneof![Just(Mode::Fast(1)), (0..12).prop_map(Mode::Fast), (1..=12u8).prop_map(Mode::High)]
 }
 
 /// The number of literals and the length of the match in each sequence. The last has no match.

@@ -40,15 +40,15 @@ impl BytesToBytesCodec for LzmaCodec {
     }
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-        scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, output, &self.settings))
+        scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, output, self.settings))
     }
 
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         scratch.with_state(|decoder: &mut Decoder, scratch| {
-            decoder.verify_checksums(scratch.options().validate_checksums);
+            decoder.validate_checksums(scratch.options().validate_checksums);
             match self.detects_format {
                 true => decoder.decompress(encoded, output),
-                false => decoder.decompress_as(encoded, output, &self.settings),
+                false => decoder.decompress_as(encoded, output, self.settings),
             }
         })
     }

@@ -6,6 +6,7 @@ use zcodecs_core::json::{Config, Member, Value, json};
 
 use crate::format::{DELTA_ID, LZMA1_ID, LZMA2_ID, X86_ID};
 use crate::model::Properties;
+use crate::settings::within;
 use crate::{Check, Filter, Format, LzmaCodec, MatchFinder, Mode, Result, Settings, filter};
 
 const FORMAT_AUTO: u8 = 0;
@@ -68,10 +69,8 @@ fn one_of<T: Copy>(member: &Member<'_>, choices: &[(i64, T)]) -> Option<T> {
 }
 
 fn preset(number: u32) -> Result<Settings> {
-    match number.checked_sub(PRESET_EXTREME) {
-        Some(level) => Settings::extreme_preset(level),
-        None => Settings::preset(number),
-    }
+    let level = within("the preset", number & !PRESET_EXTREME, 0..=9)? as u8;
+    if number & PRESET_EXTREME == 0 { Settings::new(level) } else { Settings::extreme(level) }
 }
 
 fn read_preset(member: &Member<'_>) -> Option<Settings> {

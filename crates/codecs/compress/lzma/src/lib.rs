@@ -4,10 +4,10 @@
 //! use zcodecs_lzma::{Check, Filter, Format, Settings};
 //!
 //! let data: Vec<u8> = (0..10_000u32).flat_map(u32::to_le_bytes).collect();
-//! let settings = Settings::preset(6)?
+//! let settings = Settings::new(6)?
 //!     .with_format(Format::Xz(Check::Sha256))
 //!     .with_filter(Filter::Delta { distance: 4 })?;
-//! let encoded = zcodecs_lzma::compress(&data, &settings)?;
+//! let encoded = zcodecs_lzma::compress(&data, settings)?;
 //! assert!(encoded.len() < 400);
 //! assert_eq!(zcodecs_lzma::decompress(&encoded, 1 << 20)?, data);
 //! # Ok::<(), zcodecs_lzma::Error>(())
@@ -46,7 +46,7 @@ pub use settings::{Format, MatchFinder, Mode, Settings};
 const NAME: &str = "lzma";
 
 /// Compresses `data`, which must be shorter than 4 GiB.
-pub fn compress(data: &[u8], settings: &Settings) -> Result<Vec<u8>> {
+pub fn compress(data: &[u8], settings: Settings) -> Result<Vec<u8>> {
     let max_len = settings.max_compressed_len(data.len());
     memory::encode_to_vec(max_len, |output| Encoder::new().compress(data, output, settings))
 }
@@ -59,7 +59,7 @@ pub fn decompress(data: &[u8], limit: usize) -> Result<Vec<u8>> {
 }
 
 /// Like [`decompress`], for the one format that `settings` names. Raw streams need this.
-pub fn decompress_as(data: &[u8], limit: usize, settings: &Settings) -> Result<Vec<u8>> {
+pub fn decompress_as(data: &[u8], settings: Settings, limit: usize) -> Result<Vec<u8>> {
     let mut decoder = Decoder::new();
     memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress_as(data, output, settings))
         .map_err(|error| error.in_codec(NAME))

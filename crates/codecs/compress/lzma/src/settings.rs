@@ -73,15 +73,15 @@ const PRESETS: [(u32, u32, u32); 10] = [
 
 impl Settings {
     /// One of xz's presets, from 0 to 9, in an xz stream with CRC-64.
-    pub fn preset(level: u32) -> Result<Self> {
-        within("the preset", level, 0..=9).map(Self::of_level)
+    pub fn new(level: u8) -> Result<Self> {
+        within("the preset", level.into(), 0..=9).map(Self::of_level)
     }
 
     /// The slower variant of a preset, as `xz --extreme` has it.
-    pub fn extreme_preset(level: u32) -> Result<Self> {
+    pub fn extreme(level: u8) -> Result<Self> {
         let (nice_len, depth) = if matches!(level, 3 | 5) { (192, 0) } else { (273, 512) };
         let (mode, match_finder) = (Mode::Normal, MatchFinder::BinaryTree);
-        Ok(Self { mode, match_finder, nice_len, depth, ..Self::preset(level)? })
+        Ok(Self { mode, match_finder, nice_len, depth, ..Self::new(level)? })
     }
 
     fn of_level(level: u32) -> Self {
@@ -173,7 +173,7 @@ impl Default for Settings {
     }
 }
 
-fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32> {
+pub fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32> {
     if range.contains(&value) {
         return Ok(value);
     }

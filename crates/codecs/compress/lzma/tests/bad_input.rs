@@ -18,10 +18,10 @@ proptest! {
     #[test]
     fn damage_gives_an_error_with_a_place(data in any_bytes(3000), format in 0..4usize, seed: u64) {
         let settings = settings(FORMATS[format]);
-        let encoded = compress(&data, &settings).unwrap();
+        let encoded = compress(&data, settings).unwrap();
         let (mut decoder, mut output) = (Decoder::new(), vec![0; 5000]);
         for round in 0..40 {
-            match decoder.decompress_as(&damaged(&encoded, seed ^ round), &mut output, &settings) {
+            match decoder.decompress_as(&damaged(&encoded, seed ^ round), &mut output, settings) {
                 // Only xz has a check.
                 Ok(len) => prop_assert!(format > 0 || output[..len] == data),
                 Err(error) => prop_assert!(error.byte().is_some() && error.codec() == Some("lzma")),
@@ -33,10 +33,10 @@ proptest! {
 #[test]
 fn every_cut_is_reported_as_one() {
     for settings in FORMATS.map(settings) {
-        let encoded = compress(&mixed(9, 600), &settings).unwrap();
+        let encoded = compress(&mixed(9, 600), settings).unwrap();
         for len in 0..encoded.len() {
             assert_eq!(
-                decompress_as(&encoded[..len], 600, &settings).unwrap_err().kind(),
+                decompress_as(&encoded[..len], settings, 600).unwrap_err().kind(),
                 ErrorKind::Truncated
             );
         }
@@ -45,7 +45,7 @@ fn every_cut_is_reported_as_one() {
 
 #[test]
 fn every_bit_of_an_xz_stream_is_checked() {
-    let encoded = compress(&b"some bytes, ".repeat(9), &Settings::default()).unwrap();
+    let encoded = compress(&b"some bytes, ".repeat(9), Settings::default()).unwrap();
     for bit in 0..8 * encoded.len() {
         let mut encoded = encoded.clone();
         encoded[bit / 8] ^= 1 << (bit % 8);
@@ -64,7 +64,7 @@ fn every_bit_of_an_xz_stream_is_checked() {
 
 #[test]
 fn a_header_s_sizes_allocate_nothing() {
-    let mut encoded = compress(b"some bytes", &settings(Format::Alone)).unwrap();
+    let mut encoded = compress(b"some bytes", settings(Format::Alone)).unwrap();
     encoded[1..5].fill(0xff);
     assert_eq!(decompress(&encoded, usize::MAX).unwrap(), b"some bytes");
     encoded[5..13].copy_from_slice(&(1u64 << 60).to_le_bytes());
@@ -84,15 +84,15 @@ fn a_match_cannot_reach_past_a_dictionary_reset() {
     let raw = settings(Format::RawLzma2);
     // A stored byte, and then a chunk whose first packet is a match.
     let encoded = [1, 0, 0, b'a', 0xe0, 0, 1, 0, 5, 0x5d, 0, 0x80, 0, 0, 0, 0, 0];
-    assert!(decompress_as(&encoded, 99, &raw).unwrap_err().message().starts_with("a match reaches back"));
+    assert!(decompress_as(&encoded, raw, 99).unwrap_err().message().starts_with("a match reaches back"));
 }
 
 #[test]
 fn invalid_settings() {
     let (usual, delta) = (Settings::default(), |distance| Filter::Delta { distance });
     let errors = [
-        Settings::preset(10),
-        Settings::extreme_preset(10),
+        Settings::new(10),
+        Settings::extreme(10),
         usual.with_filter(delta(0)),
         usual.with_filter(delta(257)),
         (0..4).try_fold(usual, |settings, _| settings.with_filter(delta(1))),
@@ -104,5 +104,5 @@ fn invalid_settings() {
     ];
     errors.into_iter().for_each(|result| assert_eq!(result.unwrap_err().kind(), ErrorKind::Config));
     let filtered = settings(Format::Alone).with_filter(delta(1)).unwrap();
-    assert_eq!(compress(b"", &filtered).unwrap_err().kind(), ErrorKind::Config);
+    assert_eq!(compress(b"", filtered).unwrap_err().kind(), ErrorKind::Config);
 }

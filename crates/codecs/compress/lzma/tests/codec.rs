@@ -26,11 +26,11 @@ fn configurations_mean_what_they_do_in_python() -> Result<()> {
     let cases = [
         (json!({}), usual),
         (json!({ "format": 1, "check": -1, "preset": null, "filters": null }), usual),
-        (json!({ "check": 0, "preset": 0 }), Settings::preset(0)?.with_format(Format::Xz(Check::None))),
+        (json!({ "check": 0, "preset": 0 }), Settings::new(0)?.with_format(Format::Xz(Check::None))),
         (json!({ "check": 1 }), usual.with_format(Format::Xz(Check::Crc32))),
-        (json!({ "check": 4, "preset": 9 | EXTREME }), Settings::extreme_preset(9)?),
+        (json!({ "check": 4, "preset": 9 | EXTREME }), Settings::extreme(9)?),
         (json!({ "check": 10 }), usual.with_format(Format::Xz(Check::Sha256))),
-        (json!({ "format": 2, "check": 0, "preset": 3 }), Settings::preset(3)?.with_format(Format::Alone)),
+        (json!({ "format": 2, "check": 0, "preset": 3 }), Settings::new(3)?.with_format(Format::Alone)),
         (json!({ "format": 2, "filters": [{ "id": LZMA1 }] }), usual.with_format(Format::Alone)),
         (
             json!({ "filters": [{ "id": 4, "start_offset": 7 }, { "id": 3 }, { "id": 33 }] }),
@@ -38,7 +38,7 @@ fn configurations_mean_what_they_do_in_python() -> Result<()> {
         ),
         (
             json!({ "format": 3, "filters": [{ "id": 3, "dist": 4 }, { "id": 33, "preset": 1 }] }),
-            Settings::preset(1)?.with_format(Format::RawLzma2).with_filter(Filter::Delta { distance: 4 })?,
+            Settings::new(1)?.with_format(Format::RawLzma2).with_filter(Filter::Delta { distance: 4 })?,
         ),
         (
             json!({ "format": 3, "filters": [{
@@ -52,7 +52,7 @@ fn configurations_mean_what_they_do_in_python() -> Result<()> {
     ];
     let data = mixed(4, 9000);
     for (config, settings) in cases {
-        let (codec, encoded) = (read(&config, Strictness::Strict)?, compress(&data, &settings)?);
+        let (codec, encoded) = (read(&config, Strictness::Strict)?, compress(&data, settings)?);
         assert_eq!(format!("{codec:?}"), format!("{:?}", LzmaCodec::new(settings)?), "{config}");
         assert!(codec.encode(&data)? == encoded && codec.decode(&encoded, data.len())? == data, "{config}");
         let written = read(&codec.config().unwrap(), Strictness::Strict)?;
@@ -82,7 +82,7 @@ fn what_only_an_encoder_needs_never_blocks_a_read() {
     for (config, path, format) in cases {
         let error = read(&config, Strictness::Strict).unwrap_err();
         assert_eq!(error.path(), Some(&*format!("configuration.{path}")), "{error}");
-        let encoded = compress(b"some bytes", &Settings::default().with_format(format)).unwrap();
+        let encoded = compress(b"some bytes", Settings::default().with_format(format)).unwrap();
         assert_eq!(read(&config, Strictness::Tolerant).unwrap().decode(&encoded, 99).unwrap(), b"some bytes");
     }
 }

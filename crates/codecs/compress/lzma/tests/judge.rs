@@ -37,7 +37,7 @@ fn their_xz(data: &[u8], change: impl FnOnce(&mut judge::XzOptions)) -> Vec<u8> 
 }
 
 fn check_our_xz(data: &[u8], settings: &Settings) -> usize {
-    let encoded = compress(data, settings).unwrap();
+    let encoded = compress(data, *settings).unwrap();
     assert!(read_all(judge::XzReader::new(&encoded[..], false)) == data);
     assert!(decompress(&encoded, data.len()).unwrap() == data);
     encoded.len()
@@ -76,11 +76,11 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn xz_both_ways(data in any_bytes(20_000), preset in 0..=9u32, extreme: bool, check in 0..4usize) {
-        let settings = if extreme { Settings::extreme_preset(preset) } else { Settings::preset(preset) };
+    fn xz_both_ways(data in any_bytes(20_000), preset in 0..=9u8, extreme: bool, check in 0..4usize) {
+        let settings = if extreme { Settings::extreme(preset) } else { Settings::new(preset) };
         check_our_xz(&data, &settings.unwrap().with_format(Format::Xz(CHECKS[check].0)));
         let theirs = their_xz(&data, |options| {
-            options.lzma_options = their_options(preset, (3, 0, 2));
+            options.lzma_options = their_options(preset.into(), (3, 0, 2));
             options.check_type = CHECKS[check].1;
         });
         prop_assert_eq!(decompress(&theirs, data.len()).unwrap(), data);
@@ -90,7 +90,7 @@ proptest! {
     fn filters_both_ways(seed: u64, len in 0..3000usize, chain in prop::collection::vec(filters(), 1..=3)) {
         let data = branchy(seed, len);
         let add = |settings: Settings, &filter: &Filter| settings.with_filter(filter).unwrap();
-        let settings = chain.iter().fold(Settings::preset(0).unwrap(), add);
+        let settings = chain.iter().fold(Settings::new(0).unwrap(), add);
         check_our_xz(&data, &settings);
         let theirs = their_xz(&data, |options| {
             for filter in chain.iter().rev() {
@@ -103,14 +103,14 @@ proptest! {
         });
         prop_assert_eq!(&decompress(&theirs, len).unwrap(), &data);
         for raw in [Format::RawLzma1, Format::RawLzma2].map(|format| settings.with_format(format)) {
-            prop_assert_eq!(&decompress_as(&compress(&data, &raw).unwrap(), len, &raw).unwrap(), &data);
+            prop_assert_eq!(&decompress_as(&compress(&data, raw).unwrap(), raw, len).unwrap(), &data);
         }
     }
 
     #[test]
     fn they_read_our_other_formats(data in any_bytes(30_000), settings in tunings(), (lc, lp, pb) in context_bits()) {
         let settings = settings.with_context_bits(lc, lp, pb).unwrap();
-        let ours = |format| compress(&data, &settings.with_format(format)).unwrap();
+        let ours = |format| compress(&data, settings.with_format(format)).unwrap();
         let (alone, raw1, raw2) = (ours(Format::Alone), ours(Format::RawLzma1), ours(Format::RawLzma2));
         prop_assert_eq!(&read_all(judge::LzmaReader::new_mem_limit(&alone[..], u32::MAX, None).unwrap()), &data);
         let reader = judge::LzmaReader::new(&raw1[..], u64::MAX, lc, lp, pb, DICTIONARY, None).unwrap();
@@ -131,12 +131,12 @@ proptest! {
             prop_assert_eq!(&decompress(&lzma1(true, marker, size), data.len()).unwrap(), &data);
         }
         let raw = Settings::default().with_context_bits(bits.0, bits.1, bits.2).unwrap().with_format(Format::RawLzma1);
-        prop_assert_eq!(&decompress_as(&lzma1(false, true, None), data.len(), &raw).unwrap(), &data);
+        prop_assert_eq!(&decompress_as(&lzma1(false, true, None), raw, data.len()).unwrap(), &data);
 
         let mut writer = judge::Lzma2Writer::new(Vec::new(), judge::Lzma2Options { lzma_options: options, chunk_size: None });
         writer.write_all(&data).unwrap();
         let raw = Settings::default().with_format(Format::RawLzma2);
-        prop_assert_eq!(&decompress_as(&writer.finish().unwrap(), data.len(), &raw).unwrap(), &data);
+        prop_assert_eq!(&decompress_as(&writer.finish().unwrap(), raw, data.len()).unwrap(), &data);
     }
 
     #[test]
@@ -148,17 +148,17 @@ proptest! {
     ) {
         let (mut encoder, mut decoder) = (Encoder::new(), Decoder::new());
         let mut buffer = vec![0xaa; max_compressed_len(9000)];
-        let len = encoder.compress(&earlier, &mut buffer, &first).unwrap();
+        let len = encoder.compress(&earlier, &mut buffer, first).unwrap();
         decoder.decompress(&buffer[..len], &mut vec![0; earlier.len()]).unwrap();
 
         let settings = second.with_format(format);
-        let expected = compress(&data, &settings).unwrap();
+        let expected = compress(&data, settings).unwrap();
         for room in [expected.len() / 2, expected.len() - 1] {
-            let error = encoder.compress(&data, &mut buffer[..room], &settings).unwrap_err();
+            let error = encoder.compress(&data, &mut buffer[..room], settings).unwrap_err();
             prop_assert_eq!(error.kind(), ErrorKind::OutputTooSmall);
         }
         let exact = &mut buffer[..expected.len()];
-        prop_assert_eq!(encoder.compress(&data, exact, &settings), Ok(expected.len()));
+        prop_assert_eq!(encoder.compress(&data, exact, settings), Ok(expected.len()));
         prop_assert_eq!(&*exact, &expected);
 
         let mut output = vec![0xaa; data.len()];
@@ -179,7 +179,7 @@ fn stored_and_packed_chunks_in_every_order() {
         [&long[..], &stored, &packed].concat(),
     ];
     for (data, preset) in orders.iter().flat_map(|data| [(data, 1), (data, 4)]) {
-        check_our_xz(data, &Settings::preset(preset).unwrap());
+        check_our_xz(data, &Settings::new(preset).unwrap());
     }
     for data in orders {
         assert!(decompress(&their_xz(&data, |_| {}), data.len()).unwrap() == data);
@@ -222,7 +222,7 @@ fn dictionary_resets_inside_a_stream() {
         writer.flush().unwrap();
     }
     let raw = Settings::default().with_format(Format::RawLzma2);
-    assert!(decompress_as(&writer.finish().unwrap(), data.len(), &raw).unwrap() == data);
+    assert!(decompress_as(&writer.finish().unwrap(), raw, data.len()).unwrap() == data);
 }
 
 #[test]

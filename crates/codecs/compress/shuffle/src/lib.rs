@@ -44,6 +44,7 @@ pub fn unshuffle(data: &[u8], output: &mut [u8], item_size: usize) -> Result<()>
 }
 
 /// Undoes [`shuffle`] when the planes lie apart: `planes[b]` holds byte `b` of every item.
+#[doc(hidden)]
 pub fn unshuffle_planes(planes: &[&[u8]], output: &mut [u8]) -> Result<()> {
     let count = planes.first().map_or(0, |plane| plane.len());
     if planes.iter().any(|plane| plane.len() != count) {

@@ -62,7 +62,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let len = u64::from(arguments.next().ok_or("usage: long_stream GIB [WINDOW_LOG]")?.parse::<u32>()?) << 30;
     let window_log = arguments.next().map_or(Ok(27), |argument| argument.parse())?;
-    let encoder = StreamEncoder::new(Settings::new(1).window_log(window_log).ldm(true))?;
+    let encoder = StreamEncoder::new(Settings::new(1).with_window_log(window_log)?.with_ldm(true))?;
     let expected = Vec::with_capacity(2 << LONGEST_PIECE_LOG);
     let checker = Checker { decoder: StreamDecoder::new(), expected, compressed: 0 };
     let pool = (0..64).flat_map(|seed| mixed(seed, 1 << 20)).collect();

@@ -36,7 +36,7 @@ impl ZstdCodec {
 
     /// The settings with which it compresses.
     pub const fn settings(&self) -> Settings {
-        Settings::new(if self.level == 0 { 3 } else { self.level }).checksum(self.checksum)
+        Settings::new(if self.level == 0 { 3 } else { self.level }).with_checksum(self.checksum)
     }
 }
 
@@ -94,7 +94,7 @@ impl BytesToBytesCodec for ZstdCodec {
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         let verify = scratch.options().validate_checksums;
         scratch.with_state(|decoder: &mut Decoder, _| {
-            decoder.verify_checksums(verify).decompress(encoded, output)
+            decoder.validate_checksums(verify).decompress(encoded, output)
         })
     }
 

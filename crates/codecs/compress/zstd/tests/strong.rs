@@ -93,7 +93,7 @@ fn matches_are_found_after_the_window_has_slid() {
     let period = noise(5, 900);
     let data: Vec<_> = (0..300).flat_map(|i| [&period[..], &noise(i, 1 + i as usize % 7)].concat()).collect();
     for level in SAMPLED_LEVELS {
-        let mut writer = Writer::new(Vec::new(), Settings::new(level).window_log(12)).unwrap();
+        let mut writer = Writer::new(Vec::new(), Settings::new(level).with_window_log(12).unwrap()).unwrap();
         writer.write_all(&data).unwrap();
         let frame = writer.finish().unwrap();
         assert!(frame.len() < 6000 && judge(&frame) == data, "level {level}: {}", frame.len());
@@ -105,7 +105,7 @@ fn short_flushed_messages_match_each_other() {
     let messages = noise(6, 24 * 10);
     let data = [&messages[..], &messages[120..], &messages[..120]].concat();
     for level in SAMPLED_LEVELS {
-        let mut writer = Writer::new(Vec::new(), Settings::new(level).window_log(16)).unwrap();
+        let mut writer = Writer::new(Vec::new(), Settings::new(level).with_window_log(16).unwrap()).unwrap();
         for message in data.chunks(24) {
             writer.write_all(message).unwrap();
             writer.flush().unwrap();
@@ -142,7 +142,7 @@ proptest! {
         ldm: bool,
         piece_len in 1..100_000usize,
     ) {
-        let settings = Settings::new(level).window_log(window_log).ldm(ldm);
+        let settings = Settings::new(level).with_window_log(window_log).unwrap().with_ldm(ldm);
         prop_assert!(checked_len(&data, settings) <= max_compressed_len(data.len()));
         let mut writer = Writer::new(Vec::new(), settings).unwrap();
         for piece in data.chunks(piece_len) {

@@ -2,12 +2,12 @@
 //!
 //! ```
 //! use zcodecs_core::{ArrayBytes, ArrayToArrayCodec, ArrayToBytesCodec, ChunkSpec, DataType};
-//! use zcodecs_packbits::{NumcodecsPackbits, PackbitsCodec};
+//! use zcodecs_packbits::{NumcodecsPackbitsCodec, PackbitsCodec};
 //!
 //! let spec = ChunkSpec::new(&[3], DataType::Bool, false)?;
 //! let chunk = ArrayBytes::from_slice(&[3], &[true, true, false])?;
 //! assert_eq!(PackbitsCodec::new().encode(&chunk, &spec)?, [0b0000_0011]);
-//! assert_eq!(NumcodecsPackbits::new().encode(&chunk, &spec)?.to_vec::<u8>()?, [5, 0b1100_0000]);
+//! assert_eq!(NumcodecsPackbitsCodec::new().encode(&chunk, &spec)?.to_vec::<u8>()?, [5, 0b1100_0000]);
 //! # Ok::<(), zcodecs_core::Error>(())
 //! ```
 #![no_std]
@@ -21,4 +21,4 @@ mod codec;
 mod numcodecs;
 
 pub use codec::{PackbitsCodec, PaddingEncoding};
-pub use numcodecs::NumcodecsPackbits;
+pub use numcodecs::NumcodecsPackbitsCodec;

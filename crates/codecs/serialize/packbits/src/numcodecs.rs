@@ -18,16 +18,16 @@ use crate::bound::check_padding;
 /// `numcodecs.packbits`, which turns bools into a flat array of bytes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct NumcodecsPackbits;
+pub struct NumcodecsPackbitsCodec;
 
-impl NumcodecsPackbits {
+impl NumcodecsPackbitsCodec {
     /// The filter. It has no settings.
     pub fn new() -> Self {
         Self
     }
 }
 
-impl NamedCodec for NumcodecsPackbits {
+impl NamedCodec for NumcodecsPackbitsCodec {
     fn name(&self) -> &'static str {
         "numcodecs.packbits"
     }
@@ -43,7 +43,7 @@ impl NamedCodec for NumcodecsPackbits {
     }
 }
 
-impl ArrayToArrayCodec for NumcodecsPackbits {
+impl ArrayToArrayCodec for NumcodecsPackbitsCodec {
     fn bind(&self, decoded: &ChunkSpec) -> Result<BoundFilter> {
         match decoded.data_type() {
             DataType::Bool => Ok(BoundFilter::Chunk(Box::new(Pack))),
@@ -95,7 +95,7 @@ impl Transform for Pack {
 }
 
 #[cfg(feature = "json")]
-impl FromConfig for NumcodecsPackbits {
+impl FromConfig for NumcodecsPackbitsCodec {
     const NAMES: &'static [&'static str] = &["numcodecs.packbits"];
 
     fn read(_: &Config<'_>) -> Option<Self> {

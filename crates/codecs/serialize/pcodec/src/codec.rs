@@ -21,9 +21,9 @@ pub struct PcodecCodec {
 }
 
 impl PcodecCodec {
-    /// Fails if a setting is out of range.
-    pub fn new(settings: Settings) -> Result<Self> {
-        settings.check().map(|()| Self { settings })
+    /// The codec with these settings.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a user can choose about compression.
 
 use alloc::format;
+use alloc::string::String;
 
 use crate::format::{MAX_ORDER, MAX_PAGE_LEN};
 use crate::{Error, ErrorKind, NAME, Result};
@@ -31,7 +32,7 @@ pub enum DeltaSpec {
     Lookback,
 }
 
-/// The encoder's settings. The defaults are pco's. Ranges are checked on use.
+/// The encoder's settings. The defaults are pco's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub(crate) level: u32,
@@ -42,33 +43,42 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self::new(8)
+        Self { level: 8, mode: ModeSpec::Auto, delta: DeltaSpec::Auto, page_len: 1 << 18 }
     }
 }
 
 impl Settings {
     /// Settings with a level from 0 to 12. Each level doubles how finely the numbers' distribution is modelled.
-    pub const fn new(level: u32) -> Self {
-        Self { level, mode: ModeSpec::Auto, delta: DeltaSpec::Auto, page_len: 1 << 18 }
+    pub fn new(level: u8) -> Result<Self> {
+        match level.into() {
+            level @ ..=MAX_LEVEL => Ok(Self { level, ..Self::default() }),
+            _ => Err(invalid(format!("the level must be from 0 to {MAX_LEVEL}, not {level}"))),
+        }
     }
 
     /// Sets how the mode is chosen.
     #[must_use]
-    pub const fn mode(self, mode: ModeSpec) -> Self {
+    pub const fn with_mode(self, mode: ModeSpec) -> Self {
         Self { mode, ..self }
     }
 
-    /// Sets how the delta encoding is chosen.
-    #[must_use]
-    pub const fn delta(self, delta: DeltaSpec) -> Self {
-        Self { delta, ..self }
+    /// Sets how the delta encoding is chosen. Fails for an order above 7.
+    pub fn with_delta(self, delta: DeltaSpec) -> Result<Self> {
+        match delta {
+            DeltaSpec::Consecutive(order) if order > MAX_ORDER as u32 => {
+                Err(invalid(format!("the delta order must be from 0 to {MAX_ORDER}, not {order}")))
+            }
+            _ => Ok(Self { delta, ..self }),
+        }
     }
 
     /// Cuts the numbers into equal pages of at most this many, each with a model of its own. The default is
-    /// 2¹⁸, and no page has more than 2²⁴.
-    #[must_use]
-    pub const fn page_len(self, page_len: usize) -> Self {
-        Self { page_len, ..self }
+    /// 2¹⁸, and no page has more than 2²⁴. Fails for 0.
+    pub fn with_page_len(self, page_len: usize) -> Result<Self> {
+        match page_len {
+            0 => Err(invalid("a page must hold at least one number".into())),
+            _ => Ok(Self { page_len, ..self }),
+        }
     }
 
     pub(crate) const fn page_count(&self, count: usize) -> usize {
@@ -77,18 +87,8 @@ impl Settings {
             _ => MAX_PAGE_LEN,
         })
     }
+}
 
-    pub(crate) fn check(&self) -> Result<()> {
-        let message = match self.delta {
-            _ if self.level > MAX_LEVEL => {
-                format!("the level must be from 0 to {MAX_LEVEL}, not {}", self.level)
-            }
-            _ if self.page_len == 0 => "a page must hold at least one number".into(),
-            DeltaSpec::Consecutive(order) if order > MAX_ORDER as u32 => {
-                format!("the delta order must be from 0 to {MAX_ORDER}, not {order}")
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::new(ErrorKind::Config, message).in_codec(NAME))
-    }
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::Config, message).in_codec(NAME)
 }

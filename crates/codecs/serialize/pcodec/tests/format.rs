@@ -129,9 +129,11 @@ fn versions_types_and_limits_are_checked() {
 
     let kind = |settings| compress(&[0; 3], NumberType::U16, settings).unwrap_err().kind();
     assert_eq!(kind(Settings::default()), ErrorKind::Usage);
-    for settings in
-        [Settings::new(13), Settings::new(8).page_len(0), Settings::new(8).delta(DeltaSpec::Consecutive(8))]
-    {
-        assert_eq!(kind(settings), ErrorKind::Config);
+    for settings in [
+        Settings::new(13),
+        Settings::default().with_page_len(0),
+        Settings::default().with_delta(DeltaSpec::Consecutive(8)),
+    ] {
+        assert_eq!(settings.unwrap_err().kind(), ErrorKind::Config);
     }
 }

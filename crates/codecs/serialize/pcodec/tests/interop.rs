@@ -55,8 +55,14 @@ fn any_settings() -> impl Strategy<Value = Settings> {
         (0..8u32).prop_map(DeltaSpec::Consecutive)
     ];
     let page_len = prop_oneof![1 => 1..600usize, 3 => Just(usize::MAX)];
-    (0..=12u32, mode, delta, page_len).prop_map(|(level, mode, delta, page_len)| {
-        Settings::new(level).mode(mode).delta(delta).page_len(page_len)
+    (0..=12u8, mode, delta, page_len).prop_map(|(level, mode, delta, page_len)| {
+        Settings::new(level)
+            .unwrap()
+            .with_mode(mode)
+            .with_delta(delta)
+            .unwrap()
+            .with_page_len(page_len)
+            .unwrap()
     })
 }
 

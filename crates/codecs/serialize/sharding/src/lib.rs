@@ -34,4 +34,4 @@ mod writer;
 
 pub use codec::ShardingCodec;
 pub use writer::ShardWriter;
-pub use zcodecs_core::codec::checksum::Location;
+pub use zcodecs_core::codec::Location;

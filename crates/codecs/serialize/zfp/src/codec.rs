@@ -180,7 +180,7 @@ impl ArrayToBytesCodec for ZfpCodec {
         let settings = Settings::new(number_type, decoded.shape(), self.mode)?;
         let cubic =
             Budget::new(self.mode, number_type, 64).ok().map(|budget| Settings { budget, ..settings });
-        let cubic = cubic.filter(|cubic| max_compressed_len(cubic) != max_compressed_len(&settings));
+        let cubic = cubic.filter(|cubic| max_compressed_len(*cubic) != max_compressed_len(settings));
         Ok(Box::new(Bound { settings, cubic }))
     }
 }
@@ -210,16 +210,16 @@ struct Bound {
 
 impl BoundSerializer for Bound {
     fn encoded_size(&self) -> Size {
-        Size::AtMost(max_compressed_len(&self.settings))
+        Size::AtMost(max_compressed_len(self.settings))
     }
 
     fn encode(&self, chunk: &ArrayView<'_>, output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-        chunk.with_bytes(scratch, |bytes, _| Encoder::new().compress(bytes, output, &self.settings))
+        chunk.with_bytes(scratch, |bytes, _| Encoder::new().compress(bytes, output, self.settings))
     }
 
     fn decode(&self, encoded: &[u8], chunk: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
         let settings =
-            self.cubic.filter(|cubic| max_compressed_len(cubic) == encoded.len()).unwrap_or(self.settings);
+            self.cubic.filter(|cubic| max_compressed_len(*cubic) == encoded.len()).unwrap_or(self.settings);
         let found = decode::open(encoded, &settings)?.0;
         if found.array_len() != settings.array_len() {
             let count = settings.grid.element_count();
@@ -227,6 +227,6 @@ impl BoundSerializer for Bound {
                 format!("the chunk has {count} elements, but the stream has the shape {:?}", found.shape());
             return Err(Error::new(ErrorKind::Corrupt, message).at_byte(4));
         }
-        chunk.write_with(scratch, |bytes, _| Decoder::new().decompress(encoded, bytes, &settings).map(drop))
+        chunk.write_with(scratch, |bytes, _| Decoder::new().decompress(encoded, bytes, settings).map(drop))
     }
 }

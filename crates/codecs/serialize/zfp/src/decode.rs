@@ -24,8 +24,8 @@ impl Decoder {
     ///
     /// If `settings` say that there is a header, the shape and the mode are taken from it, and only its
     /// type must agree with them.
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8], settings: &Settings) -> Result<usize> {
-        let (settings, mut reader) = open(data, settings)?;
+    pub fn decompress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
+        let (settings, mut reader) = open(data, &settings)?;
         let len = settings.array_len();
         let Some(array) = output.get_mut(..len) else {
             let message = format!("the stream holds {len} bytes, but there is room for {}", output.len());

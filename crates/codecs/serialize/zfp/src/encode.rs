@@ -24,14 +24,14 @@ impl Encoder {
     ///
     /// The lossy modes refuse, with [`ErrorKind::Value`], what they would turn into noise along with its
     /// neighbours: NaN, infinities, and integers of 32 or 64 bits that do not fit in one bit less.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: &Settings) -> Result<usize> {
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
         settings.check_array(data)?;
         let mut writer = BitWriter::new(output);
         if settings.header {
-            header::write(&mut writer, settings);
+            header::write(&mut writer, &settings);
         }
         if !data.is_empty() {
-            writer = instance!(encode_blocks, settings)(data, writer, settings)?;
+            writer = instance!(encode_blocks, settings)(data, writer, &settings)?;
         }
         writer.align(64);
         writer.written().ok_or_else(|| {

@@ -10,10 +10,10 @@
 //! let bytes: Vec<u8> = heights.iter().flat_map(|height| height.to_le_bytes()).collect();
 //!
 //! let settings = Settings::new(NumberType::F32, &[20, 30], Mode::FixedAccuracy(0.001))?;
-//! let stream = zcodecs_zfp::compress(&bytes, &settings)?;
+//! let stream = zcodecs_zfp::compress(&bytes, settings)?;
 //! assert!(stream.len() < bytes.len() / 2);
 //!
-//! let decoded = zcodecs_zfp::decompress(&stream, &settings, 1 << 20)?;
+//! let decoded = zcodecs_zfp::decompress(&stream, settings, 1 << 20)?;
 //! for (bytes, height) in decoded.as_chunks().0.iter().zip(heights) {
 //!     assert!((f32::from_le_bytes(*bytes) - height).abs() <= 0.001);
 //! }
@@ -53,7 +53,7 @@ pub use settings::Settings;
 const NAME: &str = "zfp";
 
 /// Compresses the array that `settings` describes.
-pub fn compress(data: &[u8], settings: &Settings) -> Result<Vec<u8>> {
+pub fn compress(data: &[u8], settings: Settings) -> Result<Vec<u8>> {
     settings.check_array(data)?;
     memory::encode_to_vec(max_compressed_len(settings), |output| {
         Encoder::new().compress(data, output, settings)
@@ -62,8 +62,8 @@ pub fn compress(data: &[u8], settings: &Settings) -> Result<Vec<u8>> {
 
 /// Decompresses a stream to at most `limit` bytes. If it has a header, [`Settings::from_header`] gives
 /// the `settings`.
-pub fn decompress(data: &[u8], settings: &Settings, limit: usize) -> Result<Vec<u8>> {
-    let len = decode::open(data, settings)?.0.array_len();
+pub fn decompress(data: &[u8], settings: Settings, limit: usize) -> Result<Vec<u8>> {
+    let len = decode::open(data, &settings)?.0.array_len();
     memory::decode_to_vec(data.len(), Some(len as u64), limit, |output| {
         Decoder::new().decompress(data, output, settings)
     })
@@ -71,7 +71,7 @@ pub fn decompress(data: &[u8], settings: &Settings, limit: usize) -> Result<Vec<
 }
 
 /// The most bytes that any array compresses to under `settings`.
-pub fn max_compressed_len(settings: &Settings) -> usize {
+pub fn max_compressed_len(settings: Settings) -> usize {
     let block_bits = settings.budget.most_block_bits(settings.number_type, settings.grid.block_len());
     let header_bits = if settings.header { header::MAX_BITS } else { 0 };
     let bits = settings.grid.block_count().saturating_mul(block_bits.into()).saturating_add(header_bits);

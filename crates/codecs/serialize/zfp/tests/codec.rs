@@ -20,11 +20,11 @@ fn wave(shape: &[usize]) -> (ArrayBytes, ChunkSpec) {
 /// The codec writes, and reads, the plain stream with these settings.
 fn check(codec: &impl ArrayToBytesCodec, shape: &[usize], settings: Settings) {
     let (chunk, spec) = wave(shape);
-    let stream = compress(chunk.as_bytes().unwrap(), &settings).unwrap();
+    let stream = compress(chunk.as_bytes().unwrap(), settings).unwrap();
     assert_eq!(codec.encode(&chunk, &spec).unwrap(), stream);
     assert_eq!(
         codec.decode(&stream, &spec).unwrap().into_bytes(),
-        decompress(&stream, &settings, 1 << 20).ok()
+        decompress(&stream, settings, 1 << 20).ok()
     );
 }
 

@@ -141,33 +141,33 @@ proptest! {
     fn streams_and_values_equal_the_peers(case in any_case()) {
         let (array, settings) = (case.array(), case.settings());
         let (stream, decoded) = case.peer(&array);
-        prop_assert!(compress(&array, &settings).unwrap() == stream);
-        prop_assert!(decompress(&stream, &settings, array.len()).unwrap() == decoded);
+        prop_assert!(compress(&array, settings).unwrap() == stream);
+        prop_assert!(decompress(&stream, settings, array.len()).unwrap() == decoded);
         prop_assert!(case.mode != Mode::Reversible || decoded == array);
     }
 
     #[test]
     fn the_output_may_fit_exactly_and_hold_anything(case in any_case()) {
         let (array, settings) = (case.array(), case.settings());
-        let stream = compress(&array, &settings).unwrap();
+        let stream = compress(&array, settings).unwrap();
         let mut output = vec![0xff; stream.len()];
-        prop_assert_eq!(Encoder::new().compress(&array, &mut output, &settings), Ok(stream.len()));
+        prop_assert_eq!(Encoder::new().compress(&array, &mut output, settings), Ok(stream.len()));
         prop_assert!(output == stream);
-        let error = Encoder::new().compress(&array, &mut output[1..], &settings).unwrap_err();
+        let error = Encoder::new().compress(&array, &mut output[1..], settings).unwrap_err();
         prop_assert_eq!(error.kind(), ErrorKind::OutputTooSmall);
     }
 
     #[test]
     fn damage_gives_an_error_or_values_that_ignore_the_buffer(case in any_case(), seed: u64) {
         let (array, settings) = (case.array(), case.settings());
-        let stream = compress(&array, &settings).unwrap();
-        let error = decompress(&stream[..stream.len() - 8], &settings, array.len()).unwrap_err();
+        let stream = compress(&array, settings).unwrap();
+        let error = decompress(&stream[..stream.len() - 8], settings, array.len()).unwrap_err();
         prop_assert_eq!(error.kind(), ErrorKind::Truncated);
 
         let stream = damaged(&stream, seed);
         let [first, second] = [0, 0xff].map(|byte| {
             let mut output = vec![byte; array.len()];
-            Decoder::new().decompress(&stream, &mut output, &settings).map(|len| output[..len].to_vec())
+            Decoder::new().decompress(&stream, &mut output, settings).map(|len| output[..len].to_vec())
         });
         prop_assert!(first == second);
     }

@@ -14,8 +14,8 @@ fn every_narrow_value_is_reversible() {
     let bytes: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
     for number_type in [I8, U8, I16, U16, F16, BF16] {
         let settings = flat(number_type, &bytes, Mode::Reversible);
-        let stream = compress(&bytes, &settings).unwrap();
-        assert!(decompress(&stream, &settings, bytes.len()).unwrap() == bytes, "{number_type:?}");
+        let stream = compress(&bytes, settings).unwrap();
+        assert!(decompress(&stream, settings, bytes.len()).unwrap() == bytes, "{number_type:?}");
     }
 }
 
@@ -36,12 +36,12 @@ fn check_conversion(
     let wide: Vec<u8> = narrow.chunks(size).flat_map(|bytes| promote(load(bytes)).to_le_bytes()).collect();
     let mode = Mode::FixedPrecision(6);
     let (settings, wide_settings) = (flat(number_type, &narrow, mode), flat(wide_type, &wide, mode));
-    let stream = compress(&wide, &wide_settings).unwrap();
-    assert!(compress(&narrow, &settings).unwrap() == stream, "{number_type:?}");
-    let decoded = decompress(&stream, &wide_settings, wide.len()).unwrap();
+    let stream = compress(&wide, wide_settings).unwrap();
+    assert!(compress(&narrow, settings).unwrap() == stream, "{number_type:?}");
+    let decoded = decompress(&stream, wide_settings, wide.len()).unwrap();
     let demoted =
         decoded.chunks(4).flat_map(|bytes| demote(load(bytes)).to_le_bytes().into_iter().take(size));
-    assert!(demoted.eq(decompress(&stream, &settings, narrow.len()).unwrap()), "{number_type:?}");
+    assert!(demoted.eq(decompress(&stream, settings, narrow.len()).unwrap()), "{number_type:?}");
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn values_that_would_be_destroyed_are_refused_by_position() {
         let attempt = |value: u64| {
             let (size, mut bytes) = (number_type.size(), vec![0; 42 * number_type.size()]);
             bytes[40 * size..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
-            compress(&bytes, &settings).map(drop).map_err(|error| (error.kind(), error.element()))
+            compress(&bytes, settings).map(drop).map_err(|error| (error.kind(), error.element()))
         };
         assert_eq!(
             (attempt(good), attempt(bad)),
@@ -113,19 +113,19 @@ fn bad_settings_are_refused() {
     assert_eq!(shaped(&[1; 5]).unwrap_err().kind(), ErrorKind::Config);
     assert_eq!(shaped(&[usize::MAX, 2]).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(shaped(&[1, 1, 1, 4097]).unwrap().with_header().unwrap_err().kind(), ErrorKind::Config);
-    assert_eq!(compress(&[0; 5], &shaped(&[]).unwrap()).unwrap_err().kind(), ErrorKind::Usage);
-    assert_eq!(compress(&[], &shaped(&[3, 0]).unwrap()), Ok(Vec::new()));
+    assert_eq!(compress(&[0; 5], shaped(&[]).unwrap()).unwrap_err().kind(), ErrorKind::Usage);
+    assert_eq!(compress(&[], shaped(&[3, 0]).unwrap()), Ok(Vec::new()));
 }
 
 #[test]
 fn a_header_is_held_to_the_streams_length() {
     let settings = Settings::new(F64, &[2, 3], Mode::FixedAccuracy(0.5)).unwrap().with_header().unwrap();
-    let mut stream = compress(&[0; 48], &settings).unwrap();
+    let mut stream = compress(&[0; 48], settings).unwrap();
     assert_eq!(Settings::from_header(&stream), Ok(settings));
-    assert_eq!(decompress(&stream, &settings, 47).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(decompress(&stream, settings, 47).unwrap_err().kind(), ErrorKind::Limit);
     // This adds 2^20 to the length of a row.
     stream[7] |= 1;
-    assert_eq!(decompress(&stream, &settings, usize::MAX).unwrap_err().kind(), ErrorKind::Truncated);
+    assert_eq!(decompress(&stream, settings, usize::MAX).unwrap_err().kind(), ErrorKind::Truncated);
 }
 
 /// The streams and values are libzfp 1.0.1's. zfp-rs keeps no planes here.
@@ -140,11 +140,11 @@ fn a_preamble_that_is_over_max_bits_lifts_the_limit() {
     let integers = numbers.map(|number| i32::from(number).to_le_bytes()).concat();
 
     let (lossy, stream) = (settings(F32, 3, 6, -944), 0x0531_4b43_a26f_0100_u64.to_be_bytes());
-    assert_eq!(compress(&floats(numbers), &lossy).unwrap(), stream);
-    assert_eq!(decompress(&stream, &lossy, 32).unwrap(), floats([1, 2, 3, 4, 2, 6, 74, 14]));
+    assert_eq!(compress(&floats(numbers), lossy).unwrap(), stream);
+    assert_eq!(decompress(&stream, lossy, 32).unwrap(), floats([1, 2, 3, 4, 2, 6, 74, 14]));
 
     let reversible = settings(I32, 2, 32, -1100);
     let stream = 0x1f00_0000_f03e_0000_1008_4cbe_3f0f_0000_u128.to_be_bytes();
-    assert_eq!(compress(&integers, &reversible).unwrap(), stream);
-    assert_eq!(decompress(&stream, &reversible, 32).unwrap(), integers);
+    assert_eq!(compress(&integers, reversible).unwrap(), stream);
+    assert_eq!(decompress(&stream, reversible, 32).unwrap(), integers);
 }

@@ -43,11 +43,11 @@ pub struct StreamDecoder {
 
 impl StreamDecoder {
     #[allow(unused_variables, reason = "zlib and zstd may be left out")]
-    pub fn verify_checksums(&mut self, verify: bool) {
+    pub fn validate_checksums(&mut self, verify: bool) {
         #[cfg(feature = "zlib")]
-        self.zlib.verify_checksums(verify);
+        self.zlib.validate_checksums(verify);
         #[cfg(feature = "zstd")]
-        self.zstd.verify_checksums(verify);
+        self.zstd.validate_checksums(verify);
     }
 
     /// Fills `output`, which has the length that the header gives the stream.

@@ -24,22 +24,22 @@ impl StreamEncoder {
     pub fn compress(&mut self, plan: &Plan, data: &[u8], output: &mut [u8]) -> Result<usize> {
         use crate::Compressor::*;
 
-        let level = i32::from(plan.level);
+        let level = plan.level;
         match plan.compressor {
             #[cfg(feature = "blosclz")]
             Blosclz => self.blosclz.compress(data, output, level),
             #[cfg(feature = "lz4")]
-            Lz4 => self.lz4.compress(data, output, zcodecs_lz4::Mode::Fast(10 - level)),
+            Lz4 => self.lz4.compress(data, output, zcodecs_lz4::Mode::Fast(10 - i32::from(level))),
             #[cfg(feature = "lz4hc")]
             Lz4hc => self.lz4.compress(data, output, zcodecs_lz4::Mode::High(level)),
             #[cfg(feature = "snappy")]
             Snappy => self.snappy.compress(data, output),
             #[cfg(feature = "zlib")]
-            Zlib => self.zlib.compress(data, output, zcodecs_deflate::Format::Zlib, plan.level),
+            Zlib => self.zlib.compress(data, output, zcodecs_deflate::Format::Zlib, level),
             #[cfg(feature = "zstd")]
             Zstd => {
-                let level = if level == 9 { 22 } else { 2 * level - 1 };
-                self.zstd.compress(data, output, zcodecs_zstd::Settings::new(level).checksum(false))
+                let level = if level == 9 { 22 } else { 2 * i32::from(level) - 1 };
+                self.zstd.compress(data, output, zcodecs_zstd::Settings::new(level).with_checksum(false))
             }
             compressor => Err(compiled_out(compressor)),
         }

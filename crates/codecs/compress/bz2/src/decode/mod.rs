@@ -36,7 +36,7 @@ impl Decoder {
     }
 
     /// Sets whether the CRCs are verified, as they are at first.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
         self.skips_crcs = !verify;
         self
     }

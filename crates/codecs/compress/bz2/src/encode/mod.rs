@@ -40,16 +40,16 @@ impl Encoder {
     }
 
     /// Compresses `data` into the start of `output`, at a `level` from 1 to 9, and returns the length.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u32) -> Result<usize> {
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u8) -> Result<usize> {
         self.write_stream(data, output, level).map_err(|error| error.in_codec(NAME))
     }
 
-    fn write_stream(&mut self, mut data: &[u8], output: &mut [u8], level: u32) -> Result<usize> {
+    fn write_stream(&mut self, mut data: &[u8], output: &mut [u8], level: u8) -> Result<usize> {
         check_level(level)?;
         let mut bits = Writer::new(output);
-        STREAM_MAGIC.into_iter().chain([b'0' + level as u8]).for_each(|byte| bits.put(8, byte.into()));
+        STREAM_MAGIC.into_iter().chain([b'0' + level]).for_each(|byte| bits.put(8, byte.into()));
 
-        let capacity = (level as usize * BLOCK_UNIT).min(data.len() + data.len() / RUN_START + 1);
+        let capacity = (usize::from(level) * BLOCK_UNIT).min(data.len() + data.len() / RUN_START + 1);
         let block = memory::room(&mut self.block, capacity)?;
         let symbols = memory::room(&mut self.symbols, capacity + 1)?;
         let selectors = memory::room(&mut self.selectors, capacity / GROUP_LEN + 1)?;
@@ -82,7 +82,7 @@ impl fmt::Debug for Encoder {
     }
 }
 
-pub fn check_level(level: u32) -> Result<()> {
+pub fn check_level(level: u8) -> Result<()> {
     if (1..=9).contains(&level) {
         return Ok(());
     }

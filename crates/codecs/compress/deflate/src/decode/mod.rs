@@ -39,7 +39,7 @@ impl Decoder {
     }
 
     /// Sets whether the wrappers' checksums are verified. The length in a gzip trailer always is.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
         self.skips_checksums = !verify;
         self
     }
@@ -68,6 +68,6 @@ fn made_once(tables: &mut Option<Tables>) -> Result<&mut Tables> {
 
 impl fmt::Debug for Decoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decoder").field("verify_checksums", &!self.skips_checksums).finish_non_exhaustive()
+        f.debug_struct("Decoder").field("validate_checksums", &!self.skips_checksums).finish_non_exhaustive()
     }
 }

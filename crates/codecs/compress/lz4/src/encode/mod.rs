@@ -23,7 +23,7 @@ pub enum Mode {
     /// below 1 count as 1, and values above 65537 as 65537.
     Fast(i32),
     /// The HC encoder, with a level from 1 to 12: higher is slower and compresses more.
-    High(i32),
+    High(u8),
 }
 
 impl Default for Mode {
@@ -36,7 +36,7 @@ const MAX_ACCELERATION: i32 = 65537;
 
 /// For each HC level, how many candidates a search may visit.
 const DEPTHS: [u32; 12] = [2, 4, 10, 16, 32, 48, 64, 128, 192, 128, 512, 4096];
-const FIRST_OPTIMAL_LEVEL: i32 = 10;
+const FIRST_OPTIMAL_LEVEL: u8 = 10;
 
 /// The most bytes that `len` bytes encode to.
 pub const fn max_compressed_len(len: usize) -> usize {
@@ -73,7 +73,7 @@ impl Encoder {
                 self.table.search(data.len(), effort)?.encode::<Sequences>(data, output)
             }
             Mode::High(level @ 1..=12) => {
-                let chains = self.chains.over(data, DEPTHS[level as usize - 1])?;
+                let chains = self.chains.over(data, DEPTHS[usize::from(level) - 1])?;
                 if level < FIRST_OPTIMAL_LEVEL {
                     lazy::encode(chains, data, output)
                 } else {

@@ -30,7 +30,7 @@ impl Decoder {
     }
 
     /// Sets whether the check after each xz block is verified, as it is at first. The headers' CRCs always are.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
         self.skips_checks = !verify;
         self
     }
@@ -39,18 +39,18 @@ impl Decoder {
     pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
         // No `.lzma` stream starts with the first byte of xz's magic number.
         let format = if xz::starts_with_magic(data) { Format::Xz(Check::None) } else { Format::Alone };
-        self.decompress_as(data, output, &Settings::default().with_format(format))
+        self.decompress_as(data, output, Settings::default().with_format(format))
     }
 
     /// Like [`Decoder::decompress`], for the one format that `settings` names.
     ///
     /// Raw streams take their filters from `settings`, and raw LZMA1 its context bits. Nothing else there counts.
-    pub fn decompress_as(&mut self, data: &[u8], output: &mut [u8], settings: &Settings) -> Result<usize> {
+    pub fn decompress_as(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
         let mut input = Input::new(data);
         let mut len = 0;
         loop {
             len +=
-                self.read_stream(&mut input, &mut output[len..], settings).map_err(|e| e.in_codec(NAME))?;
+                self.read_stream(&mut input, &mut output[len..], &settings).map_err(|e| e.in_codec(NAME))?;
             if input.rest().is_empty() {
                 return Ok(len);
             }

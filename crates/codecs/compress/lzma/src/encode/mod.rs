@@ -39,8 +39,8 @@ impl Encoder {
     }
 
     /// Compresses `data`, which must be shorter than 4 GiB, into the start of `output`, and returns the length.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: &Settings) -> Result<usize> {
-        self.write_stream(data, Output::new(output), settings).map_err(|error| error.in_codec(NAME))
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
+        self.write_stream(data, Output::new(output), &settings).map_err(|error| error.in_codec(NAME))
     }
 
     fn write_stream(&mut self, data: &[u8], mut output: Output, settings: &Settings) -> Result<usize> {

@@ -50,7 +50,7 @@ impl Decoder {
     }
 
     /// Chooses whether the checksums of frames are verified.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
         self.ignore_checksums = !verify;
         self
     }

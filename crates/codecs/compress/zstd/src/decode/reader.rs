@@ -52,8 +52,8 @@ impl<R: Read> Reader<R> {
     }
 
     /// Chooses whether the checksums of the frames to come are verified.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
-        self.decoder.verify_checksums(verify);
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
+        self.decoder.validate_checksums(verify);
         self
     }
 

@@ -51,7 +51,7 @@ enum Part {
 pub struct StreamDecoder {
     dictionary: Option<Dictionary>,
     window_limit: usize,
-    verify_checksums: bool,
+    validate_checksums: bool,
     blocks: BlockDecoder,
     ring: Ring,
     /// The start of a part that has not arrived whole.
@@ -85,7 +85,7 @@ impl StreamDecoder {
         Self {
             dictionary: None,
             window_limit: DEFAULT_WINDOW_LIMIT,
-            verify_checksums: true,
+            validate_checksums: true,
             blocks: BlockDecoder::default(),
             ring: Ring::default(),
             held: Vec::new(),
@@ -111,8 +111,8 @@ impl StreamDecoder {
     }
 
     /// Chooses whether the checksums of the frames to come are verified.
-    pub fn verify_checksums(&mut self, verify: bool) -> &mut Self {
-        self.verify_checksums = verify;
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
+        self.validate_checksums = verify;
         self
     }
 
@@ -248,7 +248,7 @@ impl StreamDecoder {
         }
         self.ring.start_frame(window as usize, frame.max_block_len());
         self.blocks.start_frame(self.dictionary.as_ref());
-        self.hasher = (frame.has_checksum && self.verify_checksums).then(XxHash64::default);
+        self.hasher = (frame.has_checksum && self.validate_checksums).then(XxHash64::default);
         (self.frame, self.decoded) = (frame, 0);
         Ok(())
     }

@@ -73,7 +73,7 @@ impl Encoder {
         settings: Settings,
         dictionary: Option<&Dictionary>,
     ) -> Result<usize> {
-        let sizes = settings.sizes()?;
+        let sizes = settings.sizes();
         let frame = made_once(&mut self.frame)?;
         frame.begin(settings, sizes, Extent::Stated(data.len()), dictionary)?;
         if dictionary.is_some() {

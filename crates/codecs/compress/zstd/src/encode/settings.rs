@@ -39,41 +39,41 @@ impl Settings {
 
     /// Whether a frame ends with four bytes that check its content.
     #[must_use]
-    pub const fn checksum(self, checksum: bool) -> Self {
+    pub const fn with_checksum(self, checksum: bool) -> Self {
         Self { checksum, ..self }
     }
 
     /// Keeps matches within `1 << window_log` bytes, which is what a streaming decoder must remember.
     ///
-    /// The default is the level's own (19 at level 1), or 27 with [`ldm`](Self::ldm). Decoders accept more
-    /// than 27 only if told to. Compressing fails with [`ErrorKind::Config`] outside 10 to 30.
-    #[must_use]
-    pub const fn window_log(self, window_log: u32) -> Self {
-        Self { window_log: Some(window_log), ..self }
+    /// The default is the level's own (19 at level 1), or 27 with [`with_ldm`](Self::with_ldm).
+    /// Decoders accept more than 27 only if told to. Fails outside 10 to 30.
+    pub fn with_window_log(self, window_log: u32) -> Result<Self> {
+        if !(MIN_WINDOW_LOG..=MAX_WINDOW_LOG).contains(&window_log) {
+            let message =
+                format!("window_log is {window_log}, but must be {MIN_WINDOW_LOG} to {MAX_WINDOW_LOG}");
+            return Err(Error::new(ErrorKind::Config, message).in_codec("zstd"));
+        }
+        Ok(Self { window_log: Some(window_log), ..self })
     }
 
     /// Whether to use long-distance matching, which finds long repeats anywhere in a large window.
     #[must_use]
-    pub const fn ldm(self, ldm: bool) -> Self {
+    pub const fn with_ldm(self, ldm: bool) -> Self {
         Self { ldm, ..self }
     }
 
-    pub(super) fn sizes(self) -> Result<Sizes> {
+    pub(super) fn sizes(self) -> Sizes {
         let own_log = level::window_log(self.level);
         let log = self.window_log.unwrap_or(if self.ldm { LONG_WINDOW_LOG } else { own_log });
-        if !(MIN_WINDOW_LOG..=MAX_WINDOW_LOG).contains(&log) {
-            let message = format!("window_log is {log}, but must be {MIN_WINDOW_LOG} to {MAX_WINDOW_LOG}");
-            return Err(Error::new(ErrorKind::Config, message));
-        }
         let reach_log =
             if self.ldm { own_log.min(EXTENDED_REACH_LOG) } else { own_log.max(EXTENDED_REACH_LOG) };
         let (window, reach) = (1 << log, 1 << reach_log.min(log));
-        Ok(Sizes {
+        Sizes {
             window,
             reach,
             history: if self.ldm { window } else { reach },
             block: MAX_BLOCK_LEN.min(window),
-        })
+        }
     }
 }
 

@@ -52,7 +52,7 @@ impl StreamEncoder {
         let settings = settings.into();
         Ok(Self {
             settings,
-            sizes: settings.sizes().map_err(in_zstd)?,
+            sizes: settings.sizes(),
             dictionary: None,
             stage: Stage::BetweenFrames,
             history: History::default(),

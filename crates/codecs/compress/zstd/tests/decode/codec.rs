@@ -15,7 +15,7 @@ fn levels_mean_what_they_do_in_zarr() {
         let codec = ZstdCodec::new(given, false);
         let encoded = codec.encode(&data).unwrap();
         assert_eq!(codec.level(), kept);
-        assert!(encoded == compress(&data, Settings::new(used).checksum(false)).unwrap());
+        assert!(encoded == compress(&data, Settings::new(used).with_checksum(false)).unwrap());
         assert!(ruzstd_decode(&encoded, None).unwrap() == data);
         assert!(codec.decode(&encoded, data.len()).unwrap() == data);
     }

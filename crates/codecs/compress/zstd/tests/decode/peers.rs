@@ -73,7 +73,7 @@ fn checksums_are_verified_unless_switched_off() {
     *frame.last_mut().unwrap() ^= 1;
     let error = decompress(&frame, ROOM).unwrap_err();
     assert_eq!((error.kind(), error.byte()), (ErrorKind::Checksum, Some(frame.len() as u64 - 4)));
-    assert!(decode(Decoder::new().verify_checksums(false), &frame, None, ROOM).unwrap() == content);
+    assert!(decode(Decoder::new().validate_checksums(false), &frame, None, ROOM).unwrap() == content);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn every_cut_is_an_error() {
 #[test]
 fn damage_gives_the_same_result_whatever_came_before() {
     let mut used = Decoder::new();
-    used.verify_checksums(false);
+    used.validate_checksums(false);
     for (frame, dictionary) in fixtures() {
         let dictionary = dictionary.as_ref();
         let content = decode(&mut Decoder::new(), &frame, dictionary, ROOM).unwrap();
@@ -123,7 +123,7 @@ fn damage_gives_the_same_result_whatever_came_before() {
         for seed in 0..400 {
             let frame = damaged(&frame, seed);
             let result = decode(&mut used, &frame, dictionary, room);
-            assert!(result == decode(Decoder::new().verify_checksums(false), &frame, dictionary, room));
+            assert!(result == decode(Decoder::new().validate_checksums(false), &frame, dictionary, room));
             if let Ok(checked) = decode(&mut Decoder::new(), &frame, dictionary, room) {
                 assert!(checked == content);
             }

@@ -72,8 +72,9 @@ fn long_streams_go_round_small_windows() {
     let (content, mut decoder) = (mixed(7, 900_000), StreamDecoder::new());
     let mut frame = vec![0; max_compressed_len(content.len())];
     for window_log in [17, 10, 13, 18] {
-        let len =
-            Encoder::new().compress(&content, &mut frame, Settings::new(3).window_log(window_log)).unwrap();
+        let len = Encoder::new()
+            .compress(&content, &mut frame, Settings::new(3).with_window_log(window_log).unwrap())
+            .unwrap();
         assert!(push_all(decoder.window_limit(1 << window_log), &frame[..len], 16).unwrap() == content);
     }
 }
@@ -121,7 +122,7 @@ fn an_error_stays_until_a_reset() {
         (decoder.push(&mut &good[..]).unwrap_err(), decoder.finish().unwrap_err()),
         (error.clone(), error)
     );
-    assert_eq!(push_all(decoder.verify_checksums(false), &bad, 4).unwrap(), b"hello");
+    assert_eq!(push_all(decoder.validate_checksums(false), &bad, 4).unwrap(), b"hello");
 
     let mut reader = Reader::new(&bad[..]);
     for _ in 0..2 {

@@ -42,7 +42,7 @@ fn a_trained_dictionary_gains_as_much_as_in_libzstd() {
 
 #[test]
 fn raw_content_is_matched_near_and_far() {
-    for (len, settings) in [(5000, Settings::new(1)), (1 << 20, Settings::new(1).ldm(true))] {
+    for (len, settings) in [(5000, Settings::new(1)), (1 << 20, Settings::new(1).with_ldm(true))] {
         let mut data = noise(1, len);
         let dictionary = Dictionary::new(&data).unwrap();
         data.rotate_left(len / 3);
@@ -65,7 +65,7 @@ proptest! {
         ldm: bool,
     ) {
         let data = [&RECORDS[..records], &other, &TRAINED[records..]].concat();
-        let settings = Settings::new(level).window_log(window_log).ldm(ldm);
+        let settings = Settings::new(level).with_window_log(window_log).unwrap().with_ldm(ldm);
         for frame in frames(&data, settings, &Dictionary::new(TRAINED).unwrap()) {
             let mut decoder = FrameDecoder::new();
             decoder.add_dict(ruzstd::decoding::Dictionary::decode_dict(TRAINED).unwrap()).unwrap();
@@ -77,7 +77,7 @@ proptest! {
     fn raw_dictionaries_of_any_length(bytes in any_bytes(200_000), level in -8..=6, window_log in 10..=18u32, ldm: bool) {
         let (content, data) = bytes.split_at(bytes.len() / 2);
         let dictionary = Dictionary::raw(content).unwrap();
-        for frame in frames(data, Settings::new(level).window_log(window_log).ldm(ldm), &dictionary) {
+        for frame in frames(data, Settings::new(level).with_window_log(window_log).unwrap().with_ldm(ldm), &dictionary) {
             prop_assert!(decode(&frame, &dictionary) == data);
         }
     }

@@ -23,7 +23,8 @@ fn a_small_chunk_fits_a_microcontroller_and_a_warm_encoder_allocates_nothing() {
 #[test]
 fn a_short_message_pays_for_neither_the_window_nor_a_block() {
     let usage = measure(|| {
-        let mut encoder = StreamEncoder::new(Settings::new(4).window_log(27).ldm(true)).unwrap();
+        let mut encoder =
+            StreamEncoder::new(Settings::new(4).with_window_log(27).unwrap().with_ldm(true)).unwrap();
         push_and_discard(&mut encoder, b"hello world");
         encoder.finish().unwrap();
     });
@@ -34,7 +35,8 @@ fn a_short_message_pays_for_neither_the_window_nor_a_block() {
 fn a_stream_takes_its_window_and_a_fixed_amount() {
     let data = mixed(4, 1 << 20);
     let usage = measure(|| {
-        let mut encoder = StreamEncoder::new(Settings::new(1).window_log(23).ldm(true)).unwrap();
+        let mut encoder =
+            StreamEncoder::new(Settings::new(1).with_window_log(23).unwrap().with_ldm(true)).unwrap();
         (0..10).for_each(|_| push_and_discard(&mut encoder, &data));
         encoder.reset().unwrap();
         assert_eq!(measure(|| (0..2).for_each(|_| push_and_discard(&mut encoder, &data))).count_total, 0);

@@ -33,7 +33,7 @@ fn lengths_at_the_edges_of_header_fields_and_blocks() {
 fn noise_is_stored_raw() {
     let data = noise(1, 300_000);
     for level in FAST_LEVELS {
-        assert_eq!(checked_len(&data, Settings::new(level).checksum(false)), 9 + 3 * 3 + data.len());
+        assert_eq!(checked_len(&data, Settings::new(level).with_checksum(false)), 9 + 3 * 3 + data.len());
     }
 }
 
@@ -102,7 +102,7 @@ proptest! {
     #[test]
     fn ruzstd_reads_every_level(data in any_bytes(300_000), checksum: bool) {
         for level in FAST_LEVELS.into_iter().skip(data.len() % 3).step_by(3) {
-            let len = checked_len(&data, Settings::new(level).checksum(checksum));
+            let len = checked_len(&data, Settings::new(level).with_checksum(checksum));
             prop_assert!(len <= max_compressed_len(data.len()));
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use proptest::prelude::*;
 use zcodecs_test_support::{Random, any_bytes, mixed, seeded};
-use zcodecs_zstd::{ErrorKind, Settings, StreamEncoder, Writer, compress, decompress};
+use zcodecs_zstd::{ErrorKind, Settings, StreamEncoder, Writer, decompress};
 
 use crate::{judge, push_all, streamed};
 
@@ -32,16 +32,16 @@ fn a_frame_of_one_block_declares_the_smallest_window() {
 #[test]
 fn a_window_out_of_range_is_refused() {
     for window_log in [0, 9, 31, u32::MAX] {
-        let settings = Settings::new(1).window_log(window_log);
-        assert_eq!(StreamEncoder::new(settings).unwrap_err().kind(), ErrorKind::Config);
-        assert!(compress(b"", settings).unwrap_err().message().contains("10 to 30"));
+        let error = Settings::new(1).with_window_log(window_log).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Config);
+        assert!(error.message().contains("10 to 30"));
     }
 }
 
 #[test]
 fn a_flush_makes_all_input_readable() {
     let data = mixed(2, 200_000);
-    let mut writer = Writer::new(Vec::new(), Settings::new(3).checksum(false)).unwrap();
+    let mut writer = Writer::new(Vec::new(), Settings::new(3).with_checksum(false)).unwrap();
     for (start, end) in [(0, 5), (5, 5), (5, 131_077), (131_077, 200_000)] {
         writer.write_all(&data[start..end]).unwrap();
         writer.flush().unwrap();
@@ -84,7 +84,7 @@ fn errors_of_the_inner_writer_lose_nothing() {
 
 fn any_settings() -> impl Strategy<Value = Settings> {
     (-8..=6, 10..=20u32, any::<bool>())
-        .prop_map(|(level, log, ldm)| Settings::new(level).window_log(log).ldm(ldm))
+        .prop_map(|(level, log, ldm)| Settings::new(level).with_window_log(log).unwrap().with_ldm(ldm))
 }
 
 proptest! {

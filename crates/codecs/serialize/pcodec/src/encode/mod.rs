@@ -80,7 +80,6 @@ impl Encoder {
         number_type: NumberType,
         settings: Settings,
     ) -> Result<usize> {
-        settings.check()?;
         let size = number_type.size();
         if !data.len().is_multiple_of(size) {
             let message = format!("{} bytes are not a whole count of {number_type:?} numbers", data.len());
