@@ -155,7 +155,7 @@ pub fn differential(data: &[u8]) {
         Ok(theirs) if judge.reads_one_stream() => {
             assert!(ours.starts_with(&theirs), "{judge:?}: the contents differ")
         }
-        Ok(theirs) => assert!(ours == theirs, "{judge:?}: the contents differ"),
+        Ok(theirs) => assert!(judge.agrees(&theirs, &ours), "{judge:?}: the contents differ"),
         Err(error) if matches!(judge, Judge::Snappy | Judge::Deflate | Judge::Zlib | Judge::Bz2) => {
             let verified = case.settings.decompress_to_vec(&case.stream, case.room);
             assert!(verified.is_err(), "{judge:?}: only the judge refuses: {error}");

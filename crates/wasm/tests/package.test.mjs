@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -16,7 +16,7 @@ test("the common codecs keep to their size budgets", (context) => {
   assert(sizes.decode + sizes.encode <= 150_000);
 });
 
-test("the tarball installs in an empty folder, has types, and reads arrays through zarrita", () => {
+test("the tarball installs in an empty folder, has types, and runs programs old and new", () => {
   const folder = temporaryFolder();
   const run = (cwd, program, ...parameters) => execFileSync(program, parameters, { cwd, encoding: "utf8" });
   const tarball = run(PACKAGE, "npm", "pack", "--silent", "--pack-destination", folder).trim();
@@ -37,5 +37,13 @@ test("the tarball installs in an empty folder, has types, and reads arrays throu
   run(folder, join(PACKAGE, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", ...types, "read.mts");
   for (const name of ["blosc-zstd", "pcodec"]) {
     assert.deepEqual(JSON.parse(run(folder, "node", "read.mjs", join(ARRAYS, name))), expectedValues()[name]);
+  }
+
+  const compat = join(PACKAGE, "../../tests/compat");
+  for (const release of readdirSync(compat)) {
+    const source = join(compat, release, "javascript.test.mjs");
+    if (!existsSync(source)) continue;
+    copyFileSync(source, join(folder, "compat.mjs"));
+    execFileSync("node", ["compat.mjs"], { cwd: folder, env: { PATH: process.env.PATH, ZCODECS_COMPAT: compat }, encoding: "utf8" });
   }
 });

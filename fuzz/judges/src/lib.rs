@@ -78,6 +78,21 @@ impl Judge {
         guarded(|| encode::encode(self, data, choices)).ok()
     }
 
+    /// Whether what it decoded from arbitrary bytes stands for `ours`. A reversible zfp block with the exponent 0,
+    /// which no encoder writes, is +0 in libzfp and has either sign in zfp-rs.
+    pub fn agrees(self, theirs: &[u8], ours: &[u8]) -> bool {
+        let minus_zero: &[u8] = match self {
+            Self::Zfp(ZfpScalarType::F32, _) => &(-0f32).to_le_bytes(),
+            Self::Zfp(ZfpScalarType::F64, _) => &(-0f64).to_le_bytes(),
+            _ => return theirs == ours,
+        };
+        let mut pairs = theirs.chunks(minus_zero.len()).zip(ours.chunks(minus_zero.len()));
+        theirs.len() == ours.len()
+            && pairs.all(|(theirs, ours)| {
+                theirs == ours || theirs == minus_zero && ours.iter().all(|&byte| byte == 0)
+            })
+    }
+
     /// Whether it stops after the first of several streams in a row.
     pub fn reads_one_stream(self) -> bool {
         matches!(self, Self::LzmaAlone | Self::Lzma1 { .. } | Self::Lzma2)

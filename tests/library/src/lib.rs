@@ -75,20 +75,6 @@ pub fn scratch_with(change: impl FnOnce(&mut CodecOptions)) -> Scratch {
     scratch
 }
 
-/// A chunk of compressible bytes, or of short strings, with stretches of zeros or of empty strings.
-pub fn sample(seed: u64, spec: &ChunkSpec) -> ArrayBytes {
-    let (shape, data_type) = (spec.shape(), spec.data_type().clone());
-    let mut bytes = zcodecs_test_support::mixed(seed, spec.byte_len().unwrap_or(spec.element_count()));
-    let len = bytes.len();
-    bytes[len / 3..2 * len / 3].fill(0);
-    if spec.byte_len().is_some() {
-        return ArrayBytes::from_bytes(shape, data_type, bytes).unwrap();
-    }
-    let strings: Vec<_> =
-        bytes.iter().map(|&byte| format!("é{byte}").repeat(usize::from(byte % 5))).collect();
-    ArrayBytes::from_elements(shape, data_type, &strings).unwrap()
-}
-
 /// The indices in C order of the elements of `region`, worked out without the library's views.
 pub fn indices(shape: &[usize], region: &[Range<usize>]) -> Vec<usize> {
     shape.iter().zip(region).fold(vec![0], |outer, (len, range)| {

@@ -1,9 +1,13 @@
 //! What the library allocates, counted on the test's own thread.
 
+mod common;
+
 use zcodecs::json::{Value, json};
 use zcodecs::{ArrayBytes, DataType, ErrorKind};
 use zcodecs_library_tests::*;
 use zcodecs_test_support::damaged;
+
+use crate::common::sample;
 
 fn chains() -> Vec<Value> {
     let numcodec = |name: &str| codec(&format!("numcodecs.{name}"), json!({}));

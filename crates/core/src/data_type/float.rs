@@ -3,22 +3,36 @@
 /// A floating-point type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each has its Zarr name")]
 pub enum FloatType {
+    /// `float16`.
     Float16,
+    /// `float32`.
     Float32,
+    /// `float64`.
     Float64,
+    /// `bfloat16`.
     BFloat16,
+    /// `float8_e3m4`.
     Float8E3M4,
+    /// `float8_e4m3`.
     Float8E4M3,
+    /// `float8_e4m3fn`.
     Float8E4M3Fn,
+    /// `float8_e4m3fnuz`.
     Float8E4M3Fnuz,
+    /// `float8_e4m3b11fnuz`.
     Float8E4M3B11Fnuz,
+    /// `float8_e5m2`.
     Float8E5M2,
+    /// `float8_e5m2fnuz`.
     Float8E5M2Fnuz,
+    /// `float8_e8m0fnu`.
     Float8E8M0Fnu,
+    /// `float6_e2m3fn`.
     Float6E2M3Fn,
+    /// `float6_e3m2fn`.
     Float6E3M2Fn,
+    /// `float4_e2m1fn`.
     Float4E2M1Fn,
 }
 

@@ -5,19 +5,30 @@ use core::ops::RangeInclusive;
 /// An integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each has its Zarr name")]
 pub enum IntType {
+    /// `int2`.
     Int2,
+    /// `int4`.
     Int4,
+    /// `int8`.
     Int8,
+    /// `int16`.
     Int16,
+    /// `int32`.
     Int32,
+    /// `int64`.
     Int64,
+    /// `uint2`.
     UInt2,
+    /// `uint4`.
     UInt4,
+    /// `uint8`.
     UInt8,
+    /// `uint16`.
     UInt16,
+    /// `uint32`.
     UInt32,
+    /// `uint64`.
     UInt64,
 }
 

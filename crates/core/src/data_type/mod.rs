@@ -58,20 +58,32 @@ pub enum DataType {
     Custom(CustomType),
 }
 
-#[expect(missing_docs, reason = "each has its Zarr name")]
 impl DataType {
+    /// `int8`.
     pub const INT8: Self = Self::Int(IntType::Int8);
+    /// `int16`.
     pub const INT16: Self = Self::Int(IntType::Int16);
+    /// `int32`.
     pub const INT32: Self = Self::Int(IntType::Int32);
+    /// `int64`.
     pub const INT64: Self = Self::Int(IntType::Int64);
+    /// `uint8`.
     pub const UINT8: Self = Self::Int(IntType::UInt8);
+    /// `uint16`.
     pub const UINT16: Self = Self::Int(IntType::UInt16);
+    /// `uint32`.
     pub const UINT32: Self = Self::Int(IntType::UInt32);
+    /// `uint64`.
     pub const UINT64: Self = Self::Int(IntType::UInt64);
+    /// `float16`.
     pub const FLOAT16: Self = Self::Float(FloatType::Float16);
+    /// `float32`.
     pub const FLOAT32: Self = Self::Float(FloatType::Float32);
+    /// `float64`.
     pub const FLOAT64: Self = Self::Float(FloatType::Float64);
+    /// `complex64`.
     pub const COMPLEX64: Self = Self::Complex(FloatType::Float32);
+    /// `complex128`.
     pub const COMPLEX128: Self = Self::Complex(FloatType::Float64);
 }
 

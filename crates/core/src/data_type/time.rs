@@ -3,21 +3,34 @@
 /// A unit of time. `Generic` is NumPy's unspecified one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it")]
 pub enum TimeUnit {
+    /// `Y` in metadata.
     Year,
+    /// `M` in metadata.
     Month,
+    /// `W` in metadata.
     Week,
+    /// `D` in metadata.
     Day,
+    /// `h` in metadata.
     Hour,
+    /// `m` in metadata.
     Minute,
+    /// `s` in metadata.
     Second,
+    /// `ms` in metadata.
     Millisecond,
+    /// `us` in metadata.
     Microsecond,
+    /// `ns` in metadata.
     Nanosecond,
+    /// `ps` in metadata.
     Picosecond,
+    /// `fs` in metadata.
     Femtosecond,
+    /// `as` in metadata.
     Attosecond,
+    /// `generic` in metadata: a count with no unit.
     Generic,
 }
 

@@ -5,6 +5,8 @@ use zcodecs::{ArrayBytes, DataType, ErrorKind, Scratch};
 use zcodecs_library_tests::*;
 use zcodecs_test_support::damaged;
 
+use crate::common::sample;
+
 fn compressors() -> Vec<Value> {
     let numcodecs = ["zlib", "lz4", "bz2", "lzma", "crc32", "adler32", "fletcher32", "jenkins_lookup3"];
     let others = [

@@ -4,6 +4,8 @@
 mod array_codecs;
 mod casts;
 mod checksums;
+#[path = "../common/mod.rs"]
+mod common;
 mod damage;
 mod data_types;
 mod limits;

@@ -8,6 +8,8 @@ use zcodecs::{ArrayBytes, DataType, EncodedChunk};
 use zcodecs_library_tests::*;
 use zcodecs_test_support::{Random, seeded};
 
+use crate::common::sample;
+
 fn divisor(random: &mut Random, len: usize) -> usize {
     let divisors: Vec<_> = (1..=len).filter(|divisor| len.is_multiple_of(*divisor)).collect();
     divisors[random.below(divisors.len())]

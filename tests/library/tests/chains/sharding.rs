@@ -6,6 +6,8 @@ use zcodecs::sharding::{Location, ShardWriter, ShardingCodec};
 use zcodecs::{ArrayBytes, ByteRange, CodecChain, DataType, Error, ErrorKind, PartialRead, Scratch, Tiling};
 use zcodecs_library_tests::*;
 
+use crate::common::sample;
+
 const ABSENT: u64 = u64::MAX;
 
 fn indexed(body: &[u8], entries: &[u64]) -> Vec<u8> {

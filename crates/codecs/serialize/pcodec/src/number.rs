@@ -5,18 +5,28 @@ use crate::width::Width;
 /// The type of a stream's numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum NumberType {
+    /// Zarr's `int8`.
     I8,
+    /// Zarr's `int16`.
     I16,
+    /// Zarr's `int32`.
     I32,
+    /// Zarr's `int64`.
     I64,
+    /// Zarr's `uint8`.
     U8,
+    /// Zarr's `uint16`.
     U16,
+    /// Zarr's `uint32`.
     U32,
+    /// Zarr's `uint64`.
     U64,
+    /// Zarr's `float16`.
     F16,
+    /// Zarr's `float32`.
     F32,
+    /// Zarr's `float64`.
     F64,
 }
 

@@ -9,21 +9,30 @@ use crate::word::{Word, update};
 /// zfp itself has `I32`, `I64`, `F32` and `F64`. The others are converted as Zarr's `zfp` codec specifies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum NumberType {
+    /// Zarr's `int8`.
     I8,
+    /// Zarr's `int16`.
     I16,
+    /// Zarr's `int32`.
     I32,
+    /// Zarr's `int64`.
     I64,
+    /// Zarr's `uint8`.
     U8,
+    /// Zarr's `uint16`.
     U16,
     /// Stored as `I32`, so values must be below 2³¹.
     U32,
     /// Stored as `I64`, so values must be below 2⁶³.
     U64,
+    /// Zarr's `float16`.
     F16,
+    /// Zarr's `bfloat16`.
     BF16,
+    /// Zarr's `float32`.
     F32,
+    /// Zarr's `float64`.
     F64,
 }
 

@@ -148,3 +148,10 @@ fn a_preamble_that_is_over_max_bits_lifts_the_limit() {
     assert_eq!(compress(&integers, reversible).unwrap(), stream);
     assert_eq!(decompress(&stream, reversible, 32).unwrap(), integers);
 }
+
+/// As in libzfp 1.0.1. zfp-rs gives some of these zeros a sign.
+#[test]
+fn a_reversible_block_with_the_exponent_0_is_all_zeros() {
+    let settings = Settings::new(F64, &[7, 6], Mode::Reversible).unwrap();
+    assert_eq!(decompress(&[1, 0, 0x18, 0x0a, 0x36, 0xb3], settings, 336).unwrap(), [0; 336]);
+}
