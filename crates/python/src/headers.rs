@@ -27,6 +27,6 @@ pub fn decode_pcodec(py: Python<'_>, data: Buffer) -> Result<(Bound<'_, PyBytes>
 pub fn decode_zfp(py: Python<'_>, data: Buffer) -> Result<(Vec<u8>, String, Vec<usize>), Failure> {
     let (data, limit) = (data.as_ref(), registry(py).limits().decoded_bytes);
     let settings = zfp::Settings::from_header(data)?;
-    let numbers = py.detach(|| zfp::decompress(data, &settings, limit)).map_err(name_limit)?;
+    let numbers = py.detach(|| zfp::decompress(data, settings, limit)).map_err(name_limit)?;
     Ok((numbers, format!("{:?}", settings.number_type()), settings.shape().into()))
 }
