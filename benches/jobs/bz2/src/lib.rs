@@ -15,11 +15,11 @@ fn stream(input: &[u8], output: &mut [u8]) -> c::bz_stream {
     }
 }
 
-fn c_compress(input: &[u8], output: &mut [u8], level: u32) -> usize {
+fn c_compress(input: &[u8], output: &mut [u8], level: u8) -> usize {
     let mut stream = stream(input, output);
     // SAFETY: the stream describes two live buffers, and does not move between these calls.
     unsafe {
-        assert_eq!(c::BZ2_bzCompressInit(&mut stream, level as i32, 0, 0), c::BZ_OK);
+        assert_eq!(c::BZ2_bzCompressInit(&mut stream, level.into(), 0, 0), c::BZ_OK);
         assert_eq!(c::BZ2_bzCompress(&mut stream, c::BZ_FINISH), c::BZ_STREAM_END);
         c::BZ2_bzCompressEnd(&mut stream);
     }
@@ -37,7 +37,7 @@ fn c_decompress(input: &[u8], output: &mut [u8]) -> usize {
     stream.total_out_lo32 as usize
 }
 
-fn encode(level: u32) -> Job {
+fn encode(level: u8) -> Job {
     Job::new(format!("bz2 encode {level}"), Direction::Encode, |_| c_decompress)
         .with(Role::Ours, "ours", move |_| {
             let mut encoder = zcodecs_bz2::Encoder::new();

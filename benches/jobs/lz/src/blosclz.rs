@@ -28,11 +28,11 @@ fn unless_stored(decode: fn(&[u8], &mut [u8]) -> usize) -> impl FnMut(&[u8], &mu
     move |data, output| if data.len() == output.len() { store(data, output) } else { decode(data, output) }
 }
 
-fn c_encoder(level: i32) -> impl FnMut(&[u8], &mut [u8]) -> usize {
+fn c_encoder(level: u8) -> impl FnMut(&[u8], &mut [u8]) -> usize {
     or_store(move |data, output| {
         let (len, room) = (data.len() as c_int, output.len() as c_int);
         // SAFETY: the lengths are the slices' own.
-        unsafe { blosclz_compress(level, data.as_ptr(), len, output.as_mut_ptr(), room, 1) as usize }
+        unsafe { blosclz_compress(level.into(), data.as_ptr(), len, output.as_mut_ptr(), room, 1) as usize }
     })
 }
 
@@ -42,7 +42,7 @@ fn c_decode(data: &[u8], output: &mut [u8]) -> usize {
     unsafe { blosclz_decompress(data.as_ptr(), len, output.as_mut_ptr(), room) as usize }
 }
 
-fn encode(level: i32) -> Job {
+fn encode(level: u8) -> Job {
     Job::new(format!("blosclz encode {level}"), Direction::Encode, |_| unless_stored(c_decode))
         .with(Role::Ours, "ours", move |_| {
             let mut encoder = Encoder::new();

@@ -74,7 +74,8 @@ pub fn jobs() -> Vec<Job> {
         encode("lz4 encode, acceleration 5", Mode::Fast(5), fast, 5),
     ];
     jobs.extend(
-        [5, 9, 12].map(|level| encode(&format!("lz4hc encode {level}"), Mode::High(level), high, level)),
+        [5, 9, 12]
+            .map(|level| encode(&format!("lz4hc encode {level}"), Mode::High(level), high, level.into())),
     );
     jobs
 }

@@ -42,13 +42,13 @@ fn liblzma(preset: Option<u32>) -> impl FnMut(&[u8], &mut [u8]) -> usize {
     move |input, output| stream.run(input, output, preset)
 }
 
-fn encode(preset: u32) -> Job {
+fn encode(preset: u8) -> Job {
     Job::new(format!("lzma encode {preset}"), Direction::Encode, |_| liblzma(None))
         .with(Role::Ours, "ours", move |_| {
             let (mut encoder, settings) = (zcodecs_lzma::Encoder::new(), Settings::new(preset).unwrap());
-            move |input, output| encoder.compress(input, output, &settings).unwrap()
+            move |input, output| encoder.compress(input, output, settings).unwrap()
         })
-        .with(Role::Peer, "liblzma", move |_| liblzma(Some(preset)))
+        .with(Role::Peer, "liblzma", move |_| liblzma(Some(preset.into())))
 }
 
 pub fn jobs() -> Vec<Job> {

@@ -25,8 +25,7 @@ fn suits_reversible(sample: &Sample) -> bool {
 
 /// The lossy modes cannot hold NaN.
 fn suits_lossy(sample: &Sample) -> bool {
-    let fits =
-        |chunk: &Vec<u8>| zcodecs_zfp::compress(chunk, &settings(sample, Mode::FixedRate(1.0))).is_ok();
+    let fits = |chunk: &Vec<u8>| zcodecs_zfp::compress(chunk, settings(sample, Mode::FixedRate(1.0))).is_ok();
     suits_reversible(sample) && sample.chunks.iter().all(fits)
 }
 
@@ -42,15 +41,13 @@ fn pair(name: &str, mode: Mode) -> [Job; 2] {
     let decode = Job::new(format!("zfp decode {name}"), Direction::Decode, peer_encoder)
         .with(Role::Ours, "ours", move |sample| {
             let settings = settings(sample, mode);
-            move |input: &[u8], output: &mut [u8]| {
-                Decoder::new().decompress(input, output, &settings).unwrap()
-            }
+            move |input: &[u8], output: &mut [u8]| Decoder::new().decompress(input, output, settings).unwrap()
         })
         .with(Role::Peer, "libzfp", peer_decoder);
     let encode = Job::new(format!("zfp encode {name}"), Direction::Encode, peer_decoder)
         .with(Role::Ours, "ours", move |sample| {
             let settings = settings(sample, mode);
-            move |input: &[u8], output: &mut [u8]| Encoder::new().compress(input, output, &settings).unwrap()
+            move |input: &[u8], output: &mut [u8]| Encoder::new().compress(input, output, settings).unwrap()
         })
         .with(Role::Peer, "libzfp", peer_encoder);
     [decode, encode].map(|job| {
