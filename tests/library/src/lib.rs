@@ -11,6 +11,10 @@ use zcodecs::{
     Scratch,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
 /// A codec's entry in metadata.
 pub fn codec(name: &str, configuration: Value) -> Value {
     json!({ "name": name, "configuration": configuration })
