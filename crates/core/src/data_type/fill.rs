@@ -13,6 +13,7 @@ use crate::Result;
 /// One element, as it lies in memory. Equality is bit for bit, since NaN payloads and -0.0 are data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 // Shared, because every stage of a chain has the fill value, and a few bytes of metadata can make it large.
+#[allow(clippy::box_collection, reason = "the `Box` stands in for `Arc`")]
 pub struct FillValue(Shared<Vec<u8>>);
 
 impl FillValue {
