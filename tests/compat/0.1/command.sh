@@ -9,6 +9,8 @@ trap 'echo "command.sh: lines $LINENO ${BASH_LINENO[*]}: $BASH_COMMAND" >&2' ERR
 cd "$work"
 
 holds() { "$zcodecs" read "$1" -o - | cmp - "$2"; }
+# Reads to the end. `grep -q` would close the pipe early, which fails the command that writes.
+contains() { grep "$1" > /dev/null; }
 exits_with() {
     local status=0
     "$zcodecs" "${@:2}" > /dev/null 2>&1 || status=$?
@@ -21,8 +23,8 @@ for array in "$arrays"/*/*; do
 done
 
 source=$arrays/int16/zstd values=$arrays/int16.bin
-"$zcodecs" --version | grep -q '^zcodecs '
-"$zcodecs" info "$source" | grep -q int16
+"$zcodecs" --version | contains '^zcodecs '
+"$zcodecs" info "$source" | contains int16
 "$zcodecs" read "$source" --region :1,0:4 --output - | cmp - <(head -c 8 "$values")
 "$zcodecs" read "$source" -o values.npy --threads 1 --no-verify --limit decoded_bytes=1MiB --elementsize-0 item-size
 exits_with 2 read "$source" -o values.npy
@@ -39,7 +41,7 @@ for codecs in blosc:zstd:3:bitshuffle transpose:1x0,bytes:big,gzip:level=6,crc32
     exits_with 0 recode "$source" recoded --chunks 12,32 --codecs "$codecs" --force
     holds recoded "$values"
 done
-"$zcodecs" compare "$source" --codecs zstd:1 --codecs lz4 | grep -q lz4
+"$zcodecs" compare "$source" --codecs zstd:1 --codecs lz4 | contains lz4
 
 "$zcodecs" compress --codec zstd:19 --long 20 "$values" --output values.zst --force
 "$zcodecs" decompress --codec zstd --long 20 values.zst -o - --force | cmp - "$values"
