@@ -66,7 +66,7 @@ pub fn parameters(level: i32, span: usize) -> Parameters {
         ..=0 => (Kind::Fast, 13, by_size(5, 5, 6), STEPS[level.unsigned_abs().clamp(2, 8) as usize - 2], 48),
         1 => (Kind::Fast, 14, by_size(5, 6, 7), by_size(3, 2, 2), by_size(8, 24, 24)),
         2 => (Kind::Fast, by_size(13, 15, 16), by_size(5, 5, 6), 2, 20),
-        3 => (double(by_size(13, 15, 16)), by_size(13, 15, 16), 5, 2, 20),
+        3 => (double(by_size(13, 15, 17)), by_size(13, 15, 16), 5, 2, 20),
         // At these sizes libzstd's level 4 searches harder too, and a level should mean the same in both.
         _ if matches!(span_log, 0..=14 | 18) => (Kind::Chain, 17, 5, 2, 4),
         _ => (double(by_size(13, 16, 17)), by_size(13, 16, 18), 5, 2, 12),

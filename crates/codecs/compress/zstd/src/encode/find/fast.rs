@@ -142,6 +142,8 @@ impl Search<'_> {
                     pace += parameters.haste + pace / PACE_UNIT;
                     continue;
                 }
+                // Inside the match, and one pixel on in an image of three colours.
+                let inside = position + 3;
                 position += ahead;
                 let (before, after) = extent(cpu, window, position, distance, position - anchor);
                 if after < 4 {
@@ -153,8 +155,8 @@ impl Search<'_> {
                 let Some(slot) = slots.next() else { break };
                 *slot = [position - anchor - before, before + after, distance];
                 (latest, previous) = (distance, latest);
-                if let Some(word) = bytes_at(window, position + 2) {
-                    strategy.remember(u64::from_le_bytes(*word), position + 2);
+                if let Some(word) = bytes_at(window, inside) {
+                    strategy.remember(u64::from_le_bytes(*word), inside);
                 }
                 position += after;
             }

@@ -10,7 +10,7 @@ pub type Words = [u8; 10];
 pub type Table<'a> = super::table::Table<'a, 18>;
 
 pub trait Strategy {
-    /// Records the first two or three of `words`, and picks a candidate. Returns its
+    /// Records the first two of `words`, and picks a candidate. Returns its
     /// distance, which is above `max_distance` if there is none, and how far after `position` it starts.
     fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32);
 
@@ -51,14 +51,12 @@ pub struct DoubleFast<'a> {
 impl Strategy for DoubleFast<'_> {
     #[inline(always)]
     fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
-        // Long matches are sought one byte later, so that each short one competes with its successor. One that
-        // starts earlier regains that byte when it is extended backwards.
-        let first_long = self.long.insert(read_u64(words, 1), position + 1);
+        let first_long = self.long.insert(read_u64(words, 0), position);
         let first_short = self.short.insert(read_u64(words, 0), position);
-        let second_long = self.long.insert(read_u64(words, 2), position + 2);
+        let second_long = self.long.insert(read_u64(words, 1), position + 1);
         let second_short = self.short.insert(read_u64(words, 1), position + 1);
         let prefer = |better: (u32, u32), other| select(better.0 <= max_distance, better, other);
-        prefer((first_long, 1), prefer((second_long, 2), prefer((first_short, 0), (second_short, 1))))
+        prefer((first_long, 0), prefer((second_long, 1), prefer((first_short, 0), (second_short, 1))))
     }
 
     #[inline(always)]
