@@ -62,7 +62,8 @@ fn write_header(output: &mut Output, mut len: u32) -> Result<(), Fault> {
 struct Elements;
 
 impl Format for Elements {
-    const PATIENCE: u32 = 20;
+    // Any more, and nearly random floats take much longer for a gain of 2%.
+    const PATIENCE: u32 = 13;
     const RECORDED_BEFORE_END: usize = 1;
 
     #[inline(always)]
