@@ -35,7 +35,7 @@ struct Arguments {
     /// The corpus folder
     #[arg(long, default_value_os_t = corpus::cache().join("corpus"))]
     corpus: PathBuf,
-    /// Draw ratio against speed, for the first chunk size, into this SVG file
+    /// Draw ratio against speed, for the usual jobs and the first chunk size, into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
 }
@@ -75,14 +75,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let titles: String = sizes.iter().map(|(size, _)| format!(" Speed, {size} | Worst | Ratio |")).collect();
     println!("| Job | Peer | Ours, MB/s |{titles} Others at {}, MB/s |", sizes[0].0);
     println!("| --- | --- |{} --- |", " ---: |".repeat(1 + 3 * sizes.len()));
-    let mut means = Vec::new();
-    for job in zcodecs_benches::jobs() {
+    let jobs = zcodecs_benches::jobs();
+    for job in &jobs {
         let name = format!("{}$", job.name);
         if !arguments.jobs.is_empty() && !arguments.jobs.iter().any(|part| name.contains(part)) {
             continue;
         }
-        let rows = sizes.iter().map(|(_, samples)| arguments.method.row(&job, samples));
-        let Some(mut rows) = rows.collect::<Option<Vec<_>>>() else { continue };
+        let rows = sizes.iter().map(|(_, samples)| arguments.method.row(job, samples));
+        let Some(rows) = rows.collect::<Option<Vec<_>>>() else { continue };
         let worst = |lines: &[Line]| lines.iter().map(Line::relative_speed).min_by(f64::total_cmp);
         print(
             &job.name,
@@ -93,9 +93,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             let lines: Vec<_> = rows.iter().filter_map(|row| Some((row.arrays.get(index)?, None))).collect();
             print(&format!("- {}", line.name), job.direction, &lines);
         }
-        if !job.lossy {
-            means.push((job.direction, rows.swap_remove(0).mean));
-        }
     }
-    arguments.chart.map_or(Ok(()), |path| chart::draw(&path, &means))
+    arguments.chart.map_or(Ok(()), |path| chart::draw(&path, &arguments.method, &jobs, &sizes[0].1))
 }

@@ -7,7 +7,7 @@ use harness::{Contender, Job, Role, Sample, Trial};
 
 /// Where one round on this much of an array takes longer than `SLOW_ROUND`, the rest is left out and the
 /// rounds are fewer. The strong levels would otherwise take an hour.
-const PART_BYTES: usize = 1 << 20;
+pub const PART_BYTES: usize = 1 << 20;
 const SLOW_ROUND: Duration = Duration::from_millis(25);
 const SLOW_ROUNDS: usize = 2;
 
