@@ -1,0 +1,3 @@
+//! One streaming interface for every compressor, without std or alloc.
+#![no_std]
+#![forbid(unsafe_code)]
