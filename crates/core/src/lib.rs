@@ -29,11 +29,9 @@ mod array;
 mod chain;
 pub mod codec;
 mod data_type;
-mod error;
 #[cfg(feature = "json")]
 pub mod json;
 mod limits;
-pub mod memory;
 mod options;
 mod scratch;
 mod spec;
@@ -47,10 +45,10 @@ pub use data_type::{
     CustomType, DataType, Element, Endian, Field, FillValue, FloatType, IntType, NdArrayType, Number,
     NumpyType, Rounding, TimeScale, TimeUnit,
 };
-pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "json")]
 pub use json::Registry;
 pub use limits::Limits;
 pub use options::CodecOptions;
 pub use scratch::Scratch;
 pub use spec::ChunkSpec;
+pub use zcodecs_stream::{Error, ErrorKind, Result, memory};

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::hint::cold_path;
 use core::ops::Range;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_stream::{Result, memory};
 
 use crate::copy::SLACK;
 use crate::matching::{match_len, match_len_backwards, read_u32, read_u64, window};

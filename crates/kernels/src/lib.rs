@@ -9,15 +9,18 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
 
 pub mod bits;
 pub mod copy;
 pub mod crc;
 pub mod elements;
+#[cfg(feature = "alloc")]
 pub mod greedy;
 pub mod huffman;
 pub mod matching;
+#[cfg(feature = "numbers")]
 pub mod numbers;
 pub mod output;
 pub mod vectors;

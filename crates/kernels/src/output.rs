@@ -1,7 +1,7 @@
 //! The output of the byte-aligned LZ77 formats (LZ4, Snappy and BloscLZ), in both directions.
 
-use zcodecs_core::{Error, ErrorKind};
 use zcodecs_simd::{window, window_mut};
+use zcodecs_stream::fault;
 
 use crate::copy::{LONG, SLACK, copy_match, try_copy_match, try_copy_short_match};
 use crate::vectors::Vectors;
@@ -21,15 +21,22 @@ pub enum Fault {
 
 impl Fault {
     /// The public error. This allocates nothing.
-    #[cold]
-    pub fn in_codec(self, name: &'static str) -> Error {
-        let (kind, message) = match self {
-            Self::Truncated => (ErrorKind::Truncated, "the input ends too early"),
-            Self::ZeroDistance => (ErrorKind::Corrupt, "a match has an offset of 0"),
-            Self::DistanceTooLong => (ErrorKind::Corrupt, "a match starts before the start of the data"),
-            Self::Full => (ErrorKind::OutputTooSmall, "the result does not fit the output"),
-        };
-        Error::new(kind, message).in_codec(name)
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn in_codec(self, name: &'static str) -> zcodecs_stream::Error {
+        zcodecs_stream::Error::from(zcodecs_stream::Fault::from(self)).in_codec(name)
+    }
+}
+
+impl From<Fault> for zcodecs_stream::Fault {
+    #[inline]
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Truncated => fault!(Truncated, "the input ends too early"),
+            Fault::ZeroDistance => fault!(Corrupt, "a match has an offset of 0"),
+            Fault::DistanceTooLong => fault!(Corrupt, "a match starts before the start of the data"),
+            Fault::Full => fault!(OutputTooSmall, "the result does not fit the output"),
+        }
     }
 }
 

@@ -122,10 +122,7 @@ impl Codec {
                 })
             }),
             None => written(py, data.len(), |buffer, scratch| {
-                let decode = |output: &mut [u8]| codec.decode_into(data, output, scratch);
-                memory::decode_growing(buffer, data.len(), declared, limit, decode)
-                    .map_err(name_limit)
-                    .map_err(self.named())
+                codec.decode_unsized(data, buffer, limit, scratch).map_err(name_limit).map_err(self.named())
             }),
         }
     }

@@ -75,8 +75,7 @@ impl Call<'_> {
     #[cfg(any(feature = "decode", feature = "chain"))]
     pub fn decode(self, codec: &(impl zcodecs::BytesToBytesCodec + ?Sized), limit: usize) -> Result<usize> {
         let Self { input, output, scratch } = self;
-        let mut decode = |room: &mut [u8]| codec.decode_into(input, room, scratch);
-        decode_growing(codec.name(), input.len(), codec.declared_len(input), limit, output, &mut decode)
+        codec.decode_unsized(input, output, limit, scratch).map_err(|error| error.in_codec(codec.name()))
     }
 
     /// Encodes the input.
@@ -86,20 +85,4 @@ impl Call<'_> {
             .and_then(|room| codec.encode_into(self.input, room, self.scratch))
             .map_err(|error| error.in_codec(codec.name()))
     }
-}
-
-/// What all decoders share, apart so that a module holds it once.
-#[cfg(any(feature = "decode", feature = "chain"))]
-#[inline(never)]
-fn decode_growing(
-    name: &'static str,
-    encoded_len: usize,
-    declared: Result<Option<u64>>,
-    limit: usize,
-    output: &mut Vec<u8>,
-    decode: &mut dyn FnMut(&mut [u8]) -> Result<usize>,
-) -> Result<usize> {
-    declared
-        .and_then(|declared| memory::decode_growing(output, encoded_len, declared, limit, decode))
-        .map_err(|error| error.in_codec(name))
 }

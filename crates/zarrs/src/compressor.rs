@@ -83,9 +83,8 @@ impl Compressor {
     fn decode_within(&self, encoded: &[u8], bound: Option<u64>, scratch: &mut Scratch) -> Result<Vec<u8>> {
         let size = bound.and_then(|bound| to_usize(bound).ok()).map_or(Size::Unknown, Size::AtMost);
         let (limit, limit_name) = limits().stage_bytes(size);
-        let declared = self.codec.declared_len(encoded)?;
-        let decode = |output: &mut [u8]| self.codec.decode_into(encoded, output, scratch);
-        memory::decode_to_vec(encoded.len(), declared, limit, decode).map_err(|error| match error.kind() {
+        let decoded = memory::filled(|buffer| self.codec.decode_unsized(encoded, buffer, limit, scratch));
+        decoded.map_err(|error| match error.kind() {
             ErrorKind::Limit => Error::new(ErrorKind::Limit, format!("{} (`{limit_name}`)", error.message())),
             _ => error,
         })

@@ -1,5 +1,7 @@
 //! Seeded sample data and property-test settings for the tests of zcodecs.
 
+pub mod streams;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

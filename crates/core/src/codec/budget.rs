@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use super::{BytesToBytesCodec, Size};
-use crate::memory::decode_growing;
 use crate::{ErrorKind, Limits, Result, Scratch};
 
 /// What one stage or inner chunk may hold.
@@ -60,26 +59,19 @@ impl Budget {
     ) -> Result<usize> {
         let spent = scratch.spent.unwrap_or(0);
         let room = self.usual.saturating_add(self.allowance.saturating_sub(spent));
-        let decode = |output: &mut [u8]| {
-            // A try that ran out of room does not count, as a warm buffer would have spared it.
-            scratch.spent = Some(spent);
-            codec.decode_into(encoded, output, scratch)
-        };
-        let declared = codec.declared_len(encoded)?;
-        decode_growing(buffer, encoded.len(), declared, room.min(self.decoded_bytes), decode).map_err(
-            |error| {
-                let (name, limit) = if room < self.decoded_bytes {
-                    (self.name, self.allowance)
-                } else {
-                    ("decoded_bytes", self.decoded_bytes)
-                };
-                // With a codec's name, the error is that of a stage inside this one.
-                if error.kind() == ErrorKind::Limit && error.codec().is_none() {
-                    return Limits::passed("the decoded bytes", name, limit);
-                }
-                error
-            },
-        )
+        scratch.spent = Some(spent);
+        codec.decode_unsized(encoded, buffer, room.min(self.decoded_bytes), scratch).map_err(|error| {
+            let (name, limit) = if room < self.decoded_bytes {
+                (self.name, self.allowance)
+            } else {
+                ("decoded_bytes", self.decoded_bytes)
+            };
+            // With a codec's name, the error is that of a stage inside this one.
+            if error.kind() == ErrorKind::Limit && error.codec().is_none() {
+                return Limits::passed("the decoded bytes", name, limit);
+            }
+            error
+        })
     }
 
     /// How far `len` bytes are beyond the usual size.

@@ -71,6 +71,27 @@ pub trait BytesToBytesCodec: NamedCodec {
         None
     }
 
+    /// Decodes bytes of unknown length, at most `limit`, to the start of a reused buffer. Returns the length.
+    ///
+    /// Without a [`declared_len`](Self::declared_len), this default starts again each time the buffer grows. A codec
+    /// whose decoder can resume replaces it.
+    fn decode_unsized(
+        &self,
+        encoded: &[u8],
+        buffer: &mut Vec<u8>,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        let spent = scratch.spent;
+        // A trait object, so that all codecs share one copy of the loop.
+        let decode: &mut dyn FnMut(&mut [u8]) -> Result<usize> = &mut |output| {
+            // A try that ran out of room does not count, as a warm buffer would have spared it.
+            scratch.spent = spent;
+            self.decode_into(encoded, output, scratch)
+        };
+        memory::decode_growing(buffer, encoded.len(), self.declared_len(encoded)?, limit, decode)
+    }
+
     /// Encodes to a new vector.
     fn encode(&self, decoded: &[u8]) -> Result<Vec<u8>> {
         let max_len = self.max_encoded_len(decoded.len());
@@ -80,10 +101,7 @@ pub trait BytesToBytesCodec: NamedCodec {
 
     /// Decodes to a new vector of at most `limit` bytes.
     fn decode(&self, encoded: &[u8], limit: usize) -> Result<Vec<u8>> {
-        let mut scratch = Scratch::new();
-        let decode = |output: &mut [u8]| self.decode_into(encoded, output, &mut scratch);
-        self.declared_len(encoded)
-            .and_then(|declared| memory::decode_to_vec(encoded.len(), declared, limit, decode))
+        memory::filled(|buffer| self.decode_unsized(encoded, buffer, limit, &mut Scratch::new()))
             .map_err(|error| error.in_codec(self.name()))
     }
 }

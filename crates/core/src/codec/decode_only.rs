@@ -39,6 +39,16 @@ impl<C: BytesToBytesCodec + Clone> BytesToBytesCodec for DecodeOnly<C> {
         self.0.decode_into(encoded, output, scratch)
     }
 
+    fn decode_unsized(
+        &self,
+        encoded: &[u8],
+        buffer: &mut alloc::vec::Vec<u8>,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        self.0.decode_unsized(encoded, buffer, limit, scratch)
+    }
+
     fn has_static_size(&self) -> bool {
         self.0.has_static_size()
     }

@@ -1,4 +1,4 @@
-//! The one error type.
+//! The error type of everything that may allocate.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -7,36 +7,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
 
+use crate::fault::{Cause, ErrorKind, Fault};
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = core::result::Result<T, E>;
-
-/// What sort of thing went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The encoded bytes end too early.
-    Truncated,
-    /// The encoded bytes break their format, or decode to the wrong size.
-    Corrupt,
-    /// A checksum does not match.
-    Checksum,
-    /// The result does not fit the buffer that was given for it.
-    OutputTooSmall,
-    /// A value cannot be represented, as in a cast that overflows.
-    Value,
-    /// Metadata or a codec's configuration is invalid.
-    Config,
-    /// Metadata breaks a specification, but its meaning is beyond doubt: it can be read, not written.
-    Deviation,
-    /// The input is valid, but needs something that this build lacks.
-    Unsupported,
-    /// The input is past a limit.
-    Limit,
-    /// Memory could not be allocated.
-    OutOfMemory,
-    /// The arguments of a call do not fit together.
-    Usage,
-}
 
 /// An error, with its kind, the codec that raised it and the place: a chunk, a member of the metadata,
 /// a byte or an element.
@@ -46,6 +20,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Cow<'static, str>,
+    numbers: Option<(&'static Cause, [u64; 2])>,
     codec: Option<&'static str>,
     position: Option<Position>,
     // Apart, so that a failed allocation can be reported without another.
@@ -69,7 +44,7 @@ impl Error {
     /// An error whose message gives the cause, in lower case and without a full stop.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, message: message.into(), codec: None, position: None, context: None }
+        Self { kind, message: message.into(), numbers: None, codec: None, position: None, context: None }
     }
 
     /// Names the codec, unless one nested inside it is named already.
@@ -143,6 +118,11 @@ impl Error {
         &self.message
     }
 
+    /// The bytes of window or of workspace that a refused stream needs.
+    pub fn needed(&self) -> Option<u64> {
+        self.numbers.and_then(|(cause, numbers)| cause.needed(numbers))
+    }
+
     /// The name of the codec or format that raised the error.
     pub fn codec(&self) -> Option<&'static str> {
         self.codec
@@ -187,7 +167,10 @@ impl Display for Error {
             for part in [problem.place(), problem.path(), problem.codec].into_iter().flatten() {
                 write!(f, "{part}: ")?;
             }
-            f.write_str(&problem.message)?;
+            match problem.numbers {
+                Some((cause, numbers)) => cause.write(numbers, f)?,
+                None => f.write_str(&problem.message)?,
+            }
             match problem.position {
                 Some(Position::Byte(offset)) => write!(f, " (at byte {offset})")?,
                 Some(Position::Element(index)) => write!(f, " (at element {index})")?,
@@ -199,6 +182,34 @@ impl Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl From<Fault> for Error {
+    // Inline, so that a caller who drops the error is left with none of it.
+    #[inline(always)]
+    fn from(fault: Fault) -> Self {
+        // Without `std` the numbers wait for `Display`, so only a program that prints errors links `core::fmt`.
+        let message = if cfg!(feature = "std") && !fault.cause.detail.is_empty() {
+            format!("{}", fmt::from_fn(|f| fault.cause.write(fault.numbers, f))).into()
+        } else {
+            fault.message().into()
+        };
+        Self {
+            kind: fault.kind(),
+            message,
+            numbers: Some((fault.cause, fault.numbers)),
+            codec: fault.codec(),
+            position: fault.byte().map(Position::Byte),
+            context: None,
+        }
+    }
+}
+
+#[cfg(feature = "std")]
+impl From<Fault> for std::io::Error {
+    fn from(fault: Fault) -> Self {
+        Error::from(fault).into()
+    }
+}
 
 #[cfg(feature = "std")]
 impl From<Error> for std::io::Error {

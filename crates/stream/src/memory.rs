@@ -1,16 +1,15 @@
 //! Allocation for codec authors: it fails with an error, never with an abort.
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::vec::Vec;
 
 pub use bytemuck::Zeroable;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Fault, Result};
 
-#[cold]
+#[inline]
 fn out_of_memory() -> Error {
-    Error::new(ErrorKind::OutOfMemory, "out of memory")
+    Fault::OUT_OF_MEMORY.into()
 }
 
 /// `len` zeroed items. The system supplies large ones lazily, so untouched pages cost nothing.
@@ -26,8 +25,9 @@ pub fn zeroed_box<T: Zeroable>() -> Result<Box<T>> {
 
 /// A default value on the heap. It is in an array, because only a vector can be allocated without aborting.
 // Out of line, so that the value's copy on the stack is gone before the caller's work starts.
+#[doc(hidden)]
 #[inline(never)]
-pub(crate) fn default_box<T: Default>() -> Result<Box<[T; 1]>> {
+pub fn default_box<T: Default>() -> Result<Box<[T; 1]>> {
     let mut items = Vec::new();
     items.try_reserve_exact(1).map_err(|_| out_of_memory())?;
     items.push(T::default());
@@ -54,18 +54,56 @@ pub fn room<T: Zeroable>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
 /// Runs `encode` on a buffer of `max_len` bytes, and keeps as many as it says that it wrote.
 #[doc(hidden)]
 pub fn encode_to_vec(max_len: usize, encode: impl FnOnce(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
-    let mut buffer = zeroed(max_len)?;
-    let len = encode(&mut buffer)?;
+    filled(|buffer| encode(room(buffer, max_len)?))
+}
+
+/// Runs `fill` on a new buffer, and keeps as many bytes as it says that it wrote.
+#[doc(hidden)]
+pub fn filled(fill: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<Vec<u8>> {
+    let mut buffer = Vec::new();
+    let len = fill(&mut buffer)?;
     buffer.truncate(len);
     buffer.shrink_to_fit();
     Ok(buffer)
 }
 
-/// Decodes to at most `limit` bytes when the size is not known beforehand.
+/// Decodes to at most `limit` bytes at the start of a reused buffer, which grows and keeps what it holds.
 ///
-/// `declared` is the size that the input states, once it has been checked against what an input of that
-/// length could produce. Without one, `decode` gets ever larger buffers while it fails with
-/// [`ErrorKind::OutputTooSmall`].
+/// `resume` gets the whole buffer each time and goes on where it stopped, so the buffer is also its window. It
+/// returns the decoded length at the end, or `None` for more room.
+#[doc(hidden)]
+pub fn decode_resuming(
+    buffer: &mut Vec<u8>,
+    encoded_len: usize,
+    limit: usize,
+    mut resume: impl FnMut(&mut [u8]) -> Result<Option<usize>>,
+) -> Result<usize> {
+    /// Growth is zeroed, so a step should still be in the cache when the decoder comes to it.
+    const STEP: usize = 256 << 10;
+    let mut len = first_guess(buffer, encoded_len, limit);
+    room(buffer, len)?;
+    loop {
+        if let Some(decoded) = resume(&mut buffer[..len])? {
+            return Ok(decoded);
+        }
+        if len == limit {
+            return Err(Fault::past_limit(limit as u64).into());
+        }
+        // Steps grow too, so that a decoder that repeats its last element still takes linear time.
+        len = len.saturating_add(len.min(STEP).max(len / 16)).min(limit);
+        if len > buffer.capacity() {
+            let more = len.saturating_mul(2).min(limit) - buffer.len();
+            buffer.try_reserve_exact(more).map_err(|_| out_of_memory())?;
+        }
+        buffer.resize(len, 0);
+    }
+}
+
+fn first_guess(buffer: &[u8], encoded_len: usize, limit: usize) -> usize {
+    encoded_len.saturating_mul(4).max(buffer.len()).max(256).min(limit)
+}
+
+/// [`decode_growing`] into a new vector.
 #[doc(hidden)]
 pub fn decode_to_vec(
     encoded_len: usize,
@@ -73,14 +111,14 @@ pub fn decode_to_vec(
     limit: usize,
     decode: impl FnMut(&mut [u8]) -> Result<usize>,
 ) -> Result<Vec<u8>> {
-    let mut buffer = Vec::new();
-    let len = decode_growing(&mut buffer, encoded_len, declared, limit, decode)?;
-    buffer.truncate(len);
-    buffer.shrink_to_fit();
-    Ok(buffer)
+    filled(|buffer| decode_growing(buffer, encoded_len, declared, limit, decode))
 }
 
-/// [`decode_to_vec`] into a reused buffer. Returns the decoded length.
+/// Decodes to at most `limit` bytes in a reused buffer, with a decoder that cannot resume. Returns the length.
+///
+/// `declared` is the size that the input states, once it has been checked against what an input of that
+/// length could produce. Without one, `decode` starts again on ever larger buffers while it fails with
+/// [`ErrorKind::OutputTooSmall`].
 #[doc(hidden)]
 pub fn decode_growing(
     buffer: &mut Vec<u8>,
@@ -89,13 +127,12 @@ pub fn decode_growing(
     limit: usize,
     mut decode: impl FnMut(&mut [u8]) -> Result<usize>,
 ) -> Result<usize> {
-    let past_limit =
-        || Error::new(ErrorKind::Limit, format!("decodes to more than the limit of {limit} bytes"));
+    let past_limit = || Error::from(Fault::past_limit(limit as u64));
     if let Some(declared) = declared {
         let len = usize::try_from(declared).ok().filter(|&len| len <= limit).ok_or_else(past_limit)?;
         return decode(room(buffer, len)?);
     }
-    let mut len = encoded_len.saturating_mul(4).max(buffer.len()).max(256).min(limit);
+    let mut len = first_guess(buffer, encoded_len, limit);
     loop {
         match decode(room(buffer, len)?) {
             Err(error) if error.kind() == ErrorKind::OutputTooSmall => {
@@ -112,7 +149,5 @@ pub fn decode_growing(
 /// The first `len` bytes of `output`, or [`ErrorKind::OutputTooSmall`].
 #[inline]
 pub fn output_prefix(output: &mut [u8], len: usize) -> Result<&mut [u8]> {
-    output
-        .get_mut(..len)
-        .ok_or_else(|| Error::new(ErrorKind::OutputTooSmall, "the output buffer is too small"))
+    output.get_mut(..len).ok_or_else(|| Fault::OUTPUT_FULL.into())
 }
