@@ -11,11 +11,17 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(any(feature = "std", feature = "embedded-io"))]
+mod adapter;
 mod decode;
+#[cfg(feature = "embedded-io")]
+pub mod embedded;
 mod encode;
 #[cfg(feature = "alloc")]
 mod error;
 mod fault;
+#[cfg(feature = "std")]
+pub mod io;
 #[cfg(feature = "alloc")]
 pub mod memory;
 mod progress;
