@@ -1,4 +1,4 @@
-//! CRCs from one small table, for WebAssembly: it has no instruction for them, and tables do not compress.
+//! CRCs from one small table, for WebAssembly and microcontrollers: no instruction for them, and little room.
 //!
 //! Adding a multiple of the polynomial to a message keeps its CRC. A multiple with few terms cancels the
 //! message's first word with a few XORs into later ones, and so on until only a short tail is left.
@@ -10,10 +10,10 @@ const REACH: usize = 300 * WORD;
 const LANE: usize = 16;
 const BLOCK: usize = 128 * LANE;
 
-/// The CRC-32 of gzip.
-pub fn crc32(data: &[u8]) -> u32 {
+/// Updates the bare register of gzip's CRC-32, without the inversions at both ends.
+pub fn update_crc32(crc: u32, data: &[u8]) -> u32 {
     // x^300 + x^155 + x^117 + x^89 + 1
-    !update(!0, data, const { &table(0xedb8_8320) }, [145, 183, 211, 300])
+    update(crc, data, const { &table(0xedb8_8320) }, [145, 183, 211, 300])
 }
 
 /// Updates the bare register of CRC-32C, without the inversions at both ends.
@@ -44,7 +44,8 @@ fn by_bytes(crc: u32, data: &[u8], table: &[u32; 256]) -> u32 {
 #[inline(always)]
 fn update<const N: usize>(crc: u32, data: &[u8], table: &[u32; 256], distances: [usize; N]) -> u32 {
     let (head, tail) = data.split_at(data.len().saturating_sub(REACH) / LANE * LANE);
-    if head.is_empty() {
+    // A microcontroller has no stack to spare for the buffer.
+    if head.is_empty() || cfg!(target_os = "none") {
         return by_bytes(crc, data, table);
     }
     // The bytes that were cancelled last, and then the block at hand.
@@ -91,6 +92,7 @@ mod tests {
 
     #[test]
     fn cancelling_keeps_the_crc() {
+        let crc32 = |data: &[u8]| !update_crc32(!0, data);
         let crc32c = |data: &[u8]| !update_crc32c(!0, data);
         assert_eq!((crc32(b"123456789"), crc32c(b"123456789")), (0xcbf4_3926, 0xe306_9283));
         let noise = zcodecs_test_support::noise(1, REACH + 2 * BLOCK + 100);

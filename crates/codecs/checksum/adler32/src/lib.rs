@@ -6,9 +6,12 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "codec")]
 mod codec;
 mod sum;
 
+#[cfg(feature = "codec")]
 pub use codec::Adler32Codec;
-pub use sum::checksum;
+pub use sum::{checksum, update};
+#[cfg(feature = "codec")]
 pub use zcodecs_core::codec::Location;

@@ -6,11 +6,16 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "codec")]
 mod codec;
+#[cfg(feature = "codec")]
 mod numcodecs;
 mod sum;
 
+#[cfg(feature = "codec")]
 pub use codec::Crc32cCodec;
+#[cfg(feature = "codec")]
 pub use numcodecs::NumcodecsCrc32cCodec;
-pub use sum::checksum;
+pub use sum::{checksum, update};
+#[cfg(feature = "codec")]
 pub use zcodecs_core::codec::Location;

@@ -6,8 +6,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "codec")]
 mod codec;
 mod sum;
 
+#[cfg(feature = "codec")]
 pub use codec::Fletcher32Codec;
 pub use sum::checksum;

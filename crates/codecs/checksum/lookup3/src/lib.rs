@@ -6,10 +6,13 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "codec")]
 extern crate alloc;
 
+#[cfg(feature = "codec")]
 mod codec;
 mod sum;
 
+#[cfg(feature = "codec")]
 pub use codec::Lookup3Codec;
 pub use sum::checksum;

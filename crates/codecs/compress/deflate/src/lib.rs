@@ -21,11 +21,7 @@ mod decode;
 mod encode;
 mod format;
 
-#[cfg(not(target_arch = "wasm32"))]
-use crc32fast::hash as crc32;
-// The tables of crc32fast would add 16 KiB to a download.
-#[cfg(target_arch = "wasm32")]
-use zcodecs_kernels::crc::crc32;
+use zcodecs_crc32::checksum as crc32;
 
 pub use codec::{GzipCodec, ZlibCodec};
 pub use decode::{Decoder, decompress};

@@ -30,12 +30,21 @@ type Path = fn(&[Row]) -> Option<[u64; 2]>;
 
 /// The Adler-32 of `data`, as RFC 1950 defines it.
 pub fn checksum(data: &[u8]) -> u32 {
-    checksum_by(data, |rows| vector::PATHS.iter().find_map(|path| path(rows)))
+    update(1, data)
 }
 
-fn checksum_by(data: &[u8], path: Path) -> u32 {
+/// The Adler-32 of the bytes whose checksum is `sum`, followed by `data`.
+pub fn update(sum: u32, data: &[u8]) -> u32 {
+    if vector::PATHS.is_empty() {
+        let [a, b] = portable([sum & 0xffff, sum >> 16], data);
+        return b << 16 | a;
+    }
+    update_by(sum, data, |rows| vector::PATHS.iter().find_map(|path| path(rows)))
+}
+
+fn update_by(sum: u32, data: &[u8], path: Path) -> u32 {
     let (rows, rest) = data.as_chunks();
-    let mut state = [1, 0];
+    let mut state = [sum & 0xffff, sum >> 16];
     for block in rows.chunks(MAX_ROWS) {
         let bytes = block.as_flattened();
         state = match path(block) {
@@ -53,10 +62,19 @@ fn checksum_by(data: &[u8], path: Path) -> u32 {
 fn portable([mut a, mut b]: [u32; 2], data: &[u8]) -> [u32; 2] {
     // Few enough bytes that `b` stays within 32 bits.
     for block in data.chunks(4096) {
-        for &byte in block {
+        let mut add = |byte: u8| {
             a += u32::from(byte);
             b += a;
+        };
+        // Unrolled by hand, since firmware is built for size.
+        let (quads, rest) = block.as_chunks();
+        for &[first, second, third, fourth] in quads {
+            add(first);
+            add(second);
+            add(third);
+            add(fourth);
         }
+        rest.iter().copied().for_each(add);
         [a, b] = [a % MODULUS, b % MODULUS];
     }
     [a, b]
@@ -79,9 +97,10 @@ mod tests {
         for data in [&noise[..], &[0xff; 70_000], &halves, &halves[32..]] {
             for len in (0..300).chain([16_383, 16_384, 16_385, 16_448, 69_000]) {
                 let (data, expected) = (&data[..len], by_definition(&data[..len]));
-                assert_eq!(checksum_by(data, |_| None), expected);
+                assert_eq!(update_by(1, data, |_| None), expected);
+                assert_eq!(update(checksum(&data[..len / 3]), &data[len / 3..]), expected);
                 for (index, path) in vector::PATHS.into_iter().enumerate() {
-                    assert_eq!(checksum_by(data, path), expected, "path {index}, {len} bytes");
+                    assert_eq!(update_by(1, data, path), expected, "path {index}, {len} bytes");
                 }
             }
         }

@@ -22,7 +22,12 @@ type Path = fn(u32, &[u8]) -> Option<u32>;
 
 /// The CRC-32C (Castagnoli) of `data`, as RFC 3720 defines it.
 pub fn checksum(data: &[u8]) -> u32 {
-    !PATHS.iter().find_map(|path| path(!0, data)).unwrap_or_else(|| portable::update(!0, data))
+    update(0, data)
+}
+
+/// The CRC-32C of the bytes whose checksum is `crc`, followed by `data`.
+pub fn update(crc: u32, data: &[u8]) -> u32 {
+    !PATHS.iter().find_map(|path| path(!crc, data)).unwrap_or_else(|| portable::update(!crc, data))
 }
 
 /// `value` times x to the `power`, modulo the polynomial. The highest bit stands for x to the 0.
@@ -42,6 +47,7 @@ mod tests {
     fn rfc_3720_examples() {
         assert_eq!(checksum(&[]), 0);
         assert_eq!(checksum(&[0; 32]), 0x8a91_36aa);
+        assert_eq!(update(checksum(&[0; 9]), &[0; 23]), 0x8a91_36aa);
         assert_eq!(checksum(&[0xff; 32]), 0x62a8_ab43);
         assert_eq!(checksum(&core::array::from_fn::<u8, 32, _>(|i| i as u8)), 0x46dd_794e);
     }
