@@ -1,4 +1,4 @@
-"""numcodecs' filters on every pair of types, bit for bit in both directions."""
+"""numcodecs' filters on every pair of types, bit for bit in both directions, or refused where numcodecs loses values."""
 
 import itertools
 import json
@@ -24,13 +24,27 @@ def values(dtype):
     return walk + 1j * walk[::-1].real if walk.dtype.kind == "c" else walk
 
 
+def is_lost(data, decoded, config):
+    """Whether numcodecs gives back something other than what the filter's own rounding explains."""
+    if config["id"] not in ("astype", "delta", "fixedscaleoffset"):
+        return False
+    encoded_type = np.dtype(config.get("astype") or config["encode_dtype"])
+    if config["id"] == "delta" and not (data.dtype.kind in "fc" and encoded_type.kind in "fc"):
+        return not np.array_equal(data, decoded)
+    return not np.allclose(data.astype("c16"), decoded.astype("c16"), rtol=0.01, atol=2)
+
+
 def agree(zcodecs, data, config, dtype=None):
     codec = numcodecs.get_codec(config)
     encoded = codec.encode(data)
     expected = np.asarray(codec.decode(encoded))
     document = v2(dtype or data.dtype.str, data.shape, data.shape, None, [config], fill_value=None)
     Path("metadata").write_text(json.dumps(document))
-    zcodecs("write", "-", "array", "--metadata", "metadata", "--force", "--store-empty-chunks", stdin=raw(data))
+    write = ("write", "-", "array", "--metadata", "metadata", "--force", "--store-empty-chunks")
+    if is_lost(data, expected, config):
+        assert "at element" in zcodecs(*write, stdin=raw(data), status=1), config
+        return
+    zcodecs(*write, stdin=raw(data))
     assert Path("array/0").read_bytes() == bytes(memoryview(encoded).cast("B")), config
     assert zcodecs("read", "array", "-o", "-") == raw(expected), config
 

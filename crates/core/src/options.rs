@@ -11,7 +11,7 @@ pub struct CodecOptions {
     /// Whether decoding refuses chunks that break their format in a harmless way, such as bytes after a
     /// frame, with [`ErrorKind::Deviation`]. Default: false.
     pub refuse_deviations: bool,
-    /// Whether a chunk that holds only the fill value is stored. Default: false.
+    /// Whether a chunk that holds only [the fill value](crate::ChunkSpec::is_fill_value) is stored. Default: false.
     pub store_empty_chunks: bool,
     /// How many threads to use, with the `threads` feature. Default: 0, the size of rayon's pool.
     pub concurrent_target: usize,

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use crate::array::{check_rank, product};
-use crate::{DataType, Error, ErrorKind, FillValue, Limits, Result};
+use crate::{ArrayView, DataType, Error, ErrorKind, FillValue, Limits, Result};
 
 /// The shape, data type and fill value of a chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,7 @@ pub struct ChunkSpec {
     shape: Vec<usize>,
     data_type: DataType,
     fill_value: FillValue,
+    floats_may_be_integers: bool,
 }
 
 impl ChunkSpec {
@@ -27,7 +28,7 @@ impl ChunkSpec {
         }
         let bytes = product(shape).and_then(|count| count.checked_mul(data_type.slot_size()));
         Limits::check("the chunk's size in bytes", bytes, "address space", isize::MAX as usize)?;
-        Ok(Self { shape: shape.into(), data_type, fill_value })
+        Ok(Self { shape: shape.into(), data_type, fill_value, floats_may_be_integers: false })
     }
 
     /// [`new`](Self::new) for a shape from untrusted input, so that a refusal names one of `limits`.
@@ -43,7 +44,18 @@ impl ChunkSpec {
 
     /// The same data type and fill value with another shape.
     pub fn with_shape(&self, shape: &[usize]) -> Result<Self> {
-        Self::new(shape, self.data_type.clone(), self.fill_value.clone())
+        let spec = Self::new(shape, self.data_type.clone(), self.fill_value.clone())?;
+        Ok(spec.with_floats_as_integers(self.floats_may_be_integers))
+    }
+
+    pub(crate) fn with_floats_as_integers(self, floats_may_be_integers: bool) -> Self {
+        Self { floats_may_be_integers, ..self }
+    }
+
+    /// Whether a stream that states its own type may state signed integers for these floats, because of the
+    /// filter before it.
+    pub fn floats_may_be_integers(&self) -> bool {
+        self.floats_may_be_integers
     }
 
     /// The length along each axis, in elements.
@@ -59,6 +71,29 @@ impl ChunkSpec {
     /// The value of elements that are not stored.
     pub fn fill_value(&self) -> &FillValue {
         &self.fill_value
+    }
+
+    /// Whether `element` is the fill value: bit for bit, but that any NaN stands for any other. Arithmetic gives
+    /// NaNs of either sign, depending on the CPU.
+    pub fn is_fill_value(&self, element: &[u8]) -> bool {
+        let fill = self.fill_value.as_bytes();
+        let (DataType::Float(float) | DataType::Complex(float)) = self.data_type else {
+            return element == fill;
+        };
+        let mut parts = element.chunks(float.size()).zip(fill.chunks(float.size()));
+        element.len() == fill.len() && parts.all(|(a, b)| a == b || (float.is_nan(a) && float.is_nan(b)))
+    }
+
+    /// Whether every element of `values` [is the fill value](Self::is_fill_value).
+    pub fn is_all_fill_value(&self, values: &ArrayView<'_>) -> bool {
+        let is_fill = |element| if self.is_fill_value(element) { Ok(()) } else { Err(()) };
+        // The first test is many times quicker, and both stop at the first value that differs.
+        values.is_all(&self.fill_value) || (self.has_nan_fill_value() && values.try_for_each(is_fill).is_ok())
+    }
+
+    fn has_nan_fill_value(&self) -> bool {
+        matches!(self.data_type, DataType::Float(float) | DataType::Complex(float)
+            if self.fill_value.as_bytes().chunks(float.size()).any(|part| float.is_nan(part)))
     }
 
     /// The number of elements.

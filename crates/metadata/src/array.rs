@@ -23,7 +23,8 @@ pub struct ArrayMetadata {
 }
 
 impl ArrayMetadata {
-    /// A Zarr v3 array with the default chunk keys.
+    /// A Zarr v3 array with the default chunk keys. Fails if the codecs do not [give the fill value
+    /// back](BoundChain::check_fill_value).
     pub fn new(
         grid: ChunkGrid,
         data_type: DataType,
@@ -43,6 +44,7 @@ impl ArrayMetadata {
     ) -> Result<Self> {
         let spec = ChunkSpec::with_limits(grid.chunk_shape(), data_type, fill_value, limits)?;
         let chain = codecs.bind_with_limits(&spec, limits).map_err(|error| error.in_member("codecs"))?;
+        chain.check_fill_value().map_err(|error| error.in_member("fill_value"))?;
         let (keys, attributes) = Default::default();
         Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })
     }

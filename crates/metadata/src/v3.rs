@@ -71,6 +71,7 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     {
         list.tolerate("`bytes` has no endian for this struct, which is taken to be little-endian");
     }
+    let has_fill_value = fill_value.is_some();
     // With a bad fill value the codecs are still checked, against zeros.
     let fill_value = fill_value.or_else(|| FillValue::zero(&data_type).ok())?;
     let spec = grid_member.accept(ChunkSpec::with_limits(
@@ -80,6 +81,9 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
         root.limits(),
     ))?;
     let chain = list.accept(codecs.bind_with_limits(&spec, root.limits()))?;
+    if has_fill_value {
+        fill_member.accept(chain.check_fill_value());
+    }
     Some(ArrayMetadata {
         format: ZarrFormat::V3,
         grid,
@@ -105,7 +109,7 @@ fn read_fill_value(
     data_type: &DataType,
     codecs: Option<&CodecChain>,
 ) -> Option<FillValue> {
-    if member.value()?.is_null() && matches!(data_type, DataType::Float(_) | DataType::Complex(_)) {
+    if member.value()?.is_null() && matches!(data_type, DataType::Float(_)) {
         member.refuse("cannot be null in Zarr v3, and for floats writers have meant both NaN and zero by it");
         return None;
     }

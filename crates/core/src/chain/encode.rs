@@ -74,7 +74,7 @@ impl BoundChain {
 
     /// Whether a chunk should be left out of the store, because it holds only the fill value.
     pub fn can_omit(&self, chunk: &ArrayView<'_>, scratch: &Scratch) -> bool {
-        !scratch.options().store_empty_chunks && chunk.is_all(self.spec.fill_value())
+        !scratch.options().store_empty_chunks && self.spec.is_all_fill_value(chunk)
     }
 
     /// The chunk `encoded`, or one of fill values, with `region` set to `values`. It is `None` if the result

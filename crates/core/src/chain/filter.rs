@@ -38,6 +38,10 @@ impl FilterStage {
                     Error::new(error.kind(), format!("cannot encode the fill value: {}", error.message()))
                 })?;
             let encoded = ChunkSpec::new(&codec.encoded_shape(decoded.shape())?, data_type, fill_value)?;
+            let only_moves = matches!(filter, BoundFilter::Permute(_) | BoundFilter::Reshape);
+            let encoded = encoded.with_floats_as_integers(
+                codec.hands_on_integers() || (only_moves && decoded.floats_may_be_integers()),
+            );
             encoded.check_limits(limits)?;
             let stage = Self { name: codec.name(), filter, decoded: decoded.clone(), encoded };
             if !stage.is_consistent() {
@@ -175,6 +179,11 @@ impl FilterStage {
             BoundFilter::Elements(transform) | BoundFilter::Chunk(transform) => Some(&**transform),
             _ => None,
         }
+    }
+
+    /// The bytes in a decoded and in an encoded element.
+    pub(super) fn item_sizes(&self) -> [usize; 2] {
+        [&self.decoded, &self.encoded].map(|spec| spec.data_type().slot_size())
     }
 
     /// Whether `region` is all of the decoded chunk.

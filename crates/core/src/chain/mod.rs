@@ -5,6 +5,7 @@ mod compressors;
 mod decode;
 mod encode;
 mod encoded_chunk;
+mod fidelity;
 mod filter;
 mod partial;
 mod reshape;

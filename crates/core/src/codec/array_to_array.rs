@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 
-use super::NamedCodec;
+use super::{Fidelity, NamedCodec};
 use crate::chain::FilterStage;
 use crate::{ArrayBytes, ChunkSpec, DataType, FillValue, Limits, NumpyType, Result};
 
@@ -52,6 +52,12 @@ pub trait ArrayToArrayCodec: NamedCodec {
         None
     }
 
+    /// Whether other implementations of this filter hand on floats as the signed integers with their bits, as
+    /// numcodecs' `BitRound` does. See [`ChunkSpec::floats_may_be_integers`].
+    fn hands_on_integers(&self) -> bool {
+        false
+    }
+
     /// Encodes one chunk, which `decoded` describes.
     fn encode(&self, value: &ArrayBytes, decoded: &ChunkSpec) -> Result<ArrayBytes> {
         FilterStage::new(self, decoded, &Limits::default())?.encode_alone(value)
@@ -89,6 +95,11 @@ pub trait Transform: Debug + Send + Sync {
 
     /// Sets `decoded` from `encoded`.
     fn decode(&self, encoded: &[u8], decoded: &mut [u8]) -> Result<()>;
+
+    /// What becomes of values. The default assumes the worst.
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Lossy
+    }
 
     /// Whether [`decode`](Self::decode) only copies, so that the chain can skip it.
     fn decodes_verbatim(&self) -> bool {

@@ -5,8 +5,10 @@ use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::ops::Range;
 
-use super::{NamedCodec, Plan, Size, Stored};
-use crate::{ArrayBytes, ArrayView, ArrayViewMut, ChunkSpec, CodecChain, Limits, Result, Scratch};
+use super::{Fidelity, NamedCodec, Plan, Size, Stored};
+use crate::{
+    ArrayBytes, ArrayView, ArrayViewMut, BoundChain, ChunkSpec, CodecChain, Limits, Result, Scratch,
+};
 
 /// A serializer.
 ///
@@ -70,6 +72,22 @@ pub trait BoundSerializer: Debug + Send + Sync {
     /// Whether the encoded bytes are just the elements in memory, so that the chain can skip this stage.
     fn is_verbatim(&self) -> bool {
         false
+    }
+
+    /// What becomes of values. The default assumes the worst, unless the bytes are verbatim.
+    fn fidelity(&self) -> Fidelity {
+        if self.is_verbatim() { Fidelity::Exact } else { Fidelity::Lossy }
+    }
+
+    /// False for an element that never comes back, whatever its neighbours are.
+    #[expect(unused_variables, reason = "the name documents the argument")]
+    fn holds(&self, element: &[u8]) -> bool {
+        true
+    }
+
+    /// The chain of its inner chunks, if it has any. That then decides what becomes of values.
+    fn inner_chain(&self) -> Option<&BoundChain> {
+        None
     }
 
     /// The size of the items in the encoded bytes, for a compressor that shuffles them.

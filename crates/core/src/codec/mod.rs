@@ -79,6 +79,18 @@ impl Codec {
     }
 }
 
+/// What a codec does to values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fidelity {
+    /// Every value comes back bit for bit.
+    Exact,
+    /// A value may change, whatever its neighbours are, into one that comes back unchanged from then on.
+    Idempotent,
+    /// Values may change, or be refused, each time that they are encoded.
+    Lossy,
+}
+
 /// What is known beforehand about a number of bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -166,6 +166,13 @@ impl FloatType {
         }
     }
 
+    /// Whether this little-endian element is a NaN of any sign and payload.
+    pub(crate) fn is_nan(self, element: &[u8]) -> bool {
+        let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let magnitude = bits & ((1 << self.magnitude_bits()) - 1);
+        Some(bits) == self.nan() || magnitude > self.infinity(false).unwrap_or(self.max())
+    }
+
     /// An infinity, if the type has them.
     pub const fn infinity(self, negative: bool) -> Option<u64> {
         match self.specials() {

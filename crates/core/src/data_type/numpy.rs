@@ -25,6 +25,24 @@ pub struct NumpyType {
     endians: Vec<Endian>,
 }
 
+/// NumPy's other names for each type, as they are on 64-bit Linux and macOS. Zarr v3 shares the rest.
+const ALIASES: [(&str, &str); 14] = [
+    ("b1", "? bool_"),
+    ("i1", "b byte"),
+    ("u1", "B ubyte"),
+    ("i2", "h short"),
+    ("u2", "H ushort"),
+    ("i4", "i intc"),
+    ("u4", "I uintc"),
+    ("i8", "l q n p int int_ intp long longlong"),
+    ("u8", "L Q N P uint uintp ulong ulonglong"),
+    ("f2", "e half"),
+    ("f4", "f single"),
+    ("f8", "d float float_ double"),
+    ("c8", "F csingle"),
+    ("c16", "D complex complex_ cdouble"),
+];
+
 impl NumpyType {
     /// `data_type` with all its numbers in one byte order.
     pub fn new(data_type: DataType, endian: Endian) -> Self {
@@ -32,10 +50,18 @@ impl NumpyType {
         Self { data_type, endians: [endian].into() }
     }
 
-    /// Reads a type string such as `<f4`, `|S5` or `>M8[10us]`. Without a byte order it is little-endian.
+    /// Reads a type string such as `<f4`, `|S5` or `>M8[10us]`, or another of NumPy's spellings, such as `short`,
+    /// `d` or `datetime64[s]`. Without a byte order it is little-endian.
     pub fn parse(text: &str) -> Option<Self> {
         let mut endian = if text.starts_with('>') { Endian::Big } else { Endian::Little };
-        let (kind, rest) = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text).split_at_checked(1)?;
+        let text = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);
+        let alias = ALIASES.iter().find(|(_, names)| names.split(' ').any(|name| name == text));
+        let text = alias.map_or(text, |(code, _)| code);
+        let (kind, rest) = match (text.strip_prefix("datetime64"), text.strip_prefix("timedelta64")) {
+            (Some(scale), _) => return Some(Self::new(DataType::DateTime(time_scale(scale)?), endian)),
+            (_, Some(scale)) => return Some(Self::new(DataType::TimeDelta(time_scale(scale)?), endian)),
+            _ => text.split_at_checked(1)?,
+        };
         let count = rest.parse::<usize>().ok().filter(|_| !rest.starts_with('+'));
         let bits = count.and_then(|bytes| bytes.checked_mul(8));
         let data_type = match kind {
@@ -62,6 +88,8 @@ impl NumpyType {
     pub fn structured(fields: impl IntoIterator<Item = (String, Self, Vec<usize>)>) -> Result<Self> {
         let (mut members, mut endians) = (Vec::new(), Vec::new());
         for (name, field, shape) in fields {
+            // Padding is listed as raw bytes with no name, and NumPy names such a field by its position.
+            let name = if name.is_empty() { format!("f{}", members.len()) } else { name };
             endians.extend((0..scalar_fields(&field.data_type)).map(|index| field.endian_of(index)));
             let shape: Vec<_> = shape.into_iter().map(Some).collect();
             let mut data_type = field.data_type;

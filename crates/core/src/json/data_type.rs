@@ -143,8 +143,13 @@ impl DataType {
                 json!({ "unit": scale.unit().name(), "scale_factor": scale.factor() })
             }
             Self::Struct(fields) => {
+                // Structs come from zarr-python, which does not know the names `r8`, `r16` and so on.
+                let spell = |data_type: &Self| match data_type {
+                    Self::RawBytes(len) => named("raw_bytes", Some(json!({ "length_bytes": len }))),
+                    other => other.to_json(),
+                };
                 let entry =
-                    |field: &Field| json!({ "name": field.name(), "data_type": field.data_type().to_json() });
+                    |field: &Field| json!({ "name": field.name(), "data_type": spell(field.data_type()) });
                 json!({ "fields": fields.iter().map(entry).collect::<Value>() })
             }
             Self::NdArray(array) => json!({ "dtype": array.scalar().to_json(), "shape": array.shape() }),

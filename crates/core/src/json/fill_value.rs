@@ -68,6 +68,12 @@ impl Member<'_> {
                 self.tolerate(format_args!("0 is not a value of {data_type}"));
                 self.accept(FillValue::zero(data_type)).map(|zero| zero.as_bytes().into())
             }
+            // GDAL's nodata value is one number, which it takes for the real part.
+            DataType::Complex(part) if value.is_number() || value.is_string() => {
+                let real = self.real(&DataType::Float(*part))?;
+                self.tolerate("expected a real and an imaginary part, found only the first");
+                padded(real)
+            }
             DataType::Complex(part) => {
                 self.expect("a real and an imaginary part", |value| {
                     value.as_array().filter(|parts| parts.len() == 2)
@@ -185,7 +191,10 @@ fn element_to_json(bytes: &[u8], data_type: &DataType) -> Value {
             let entry = |field: &Field| {
                 let bytes;
                 (bytes, rest) = rest.split_at(field.data_type().slot_size());
-                (String::from(field.name()), element_to_json(bytes, field.data_type()))
+                // As `raw_bytes`, which is how a field of that type is spelt.
+                let is_raw = matches!(field.data_type(), DataType::RawBytes(_));
+                let data_type = if is_raw { &DataType::Bytes } else { field.data_type() };
+                (String::from(field.name()), element_to_json(bytes, data_type))
             };
             fields.iter().map(entry).collect()
         }

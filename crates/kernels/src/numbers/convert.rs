@@ -38,6 +38,21 @@ impl Scalar {
             Self::Float(float) => float.size(),
         }
     }
+
+    /// Whether every value of `other` is one of this type. Among unusual floats it may miss a pair that is.
+    pub fn holds_all(self, other: Self) -> bool {
+        match (self, other) {
+            _ if self == other || other == Self::Bool => true,
+            (Self::Int(wide), Self::Int(int)) => {
+                wide.range().contains(int.range().start()) && wide.range().contains(int.range().end())
+            }
+            (Self::SINGLE | Self::DOUBLE | Self::Float(FloatType::Float16), Self::Int(int)) => {
+                2 * int.size() <= self.size()
+            }
+            (Self::SINGLE | Self::DOUBLE, Self::Float(float)) => float.size() < self.size(),
+            _ => false,
+        }
+    }
 }
 
 /// Expands `$body` with `$name` as the Rust type of a scalar that has one.

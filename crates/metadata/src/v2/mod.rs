@@ -34,6 +34,8 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
     let fill_value = read_fill_value(root.get("fill_value"), &stored_type);
 
     let (grid, data_type) = (grid?, stored_type.data_type());
+    let stated = root.get("fill_value").nullable();
+    let has_fill_value = fill_value.is_some() && stated.value().is_some();
     // With a bad fill value the codecs are still checked, against zeros.
     let fill_value = fill_value.or_else(|| FillValue::zero(data_type).ok())?;
     let spec = chunks.accept(ChunkSpec::with_limits(
@@ -43,6 +45,9 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
         root.limits(),
     ))?;
     let (codecs, chain) = stages.bind(root, &spec, stored_type, is_fortran?)?;
+    if has_fill_value {
+        stated.accept(chain.check_fill_value());
+    }
     let attributes = Attributes::default();
     let array = ArrayMetadata {
         format: ZarrFormat::V2,

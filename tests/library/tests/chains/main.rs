@@ -8,6 +8,7 @@ mod checksums;
 mod common;
 mod damage;
 mod data_types;
+mod fidelity;
 mod limits;
 mod long_elements;
 mod metadata;

@@ -62,6 +62,10 @@ impl ArrayToArrayCodec for BitroundCodec {
         };
         Ok(BoundFilter::Elements(Box::new(round)))
     }
+
+    fn hands_on_integers(&self) -> bool {
+        self.name != NAME
+    }
 }
 
 #[cfg(feature = "json")]

@@ -1,6 +1,6 @@
 //! Rounding to nearest, with ties to even.
 
-use zcodecs_core::codec::Transform;
+use zcodecs_core::codec::{Fidelity, Transform};
 use zcodecs_core::{IntType, Result, Rounding};
 use zcodecs_kernels::numbers::{read_bits, write_bits};
 
@@ -31,7 +31,10 @@ macro_rules! round_floats {
                     let is_nan =
                         (bits & <$bits>::MAX >> 1).cast_signed() > ($infinity as $bits).cast_signed();
                     let rounded = bits.wrapping_add(under_half + (bits >> $dropped & 1)) & mask;
-                    *to = if is_nan { bits } else { rounded }.to_le_bytes();
+                    // The largest floats, which often mark missing data, round down rather than to infinity.
+                    let overflows = rounded & <$bits>::MAX >> 1 == $infinity as $bits;
+                    let finite = if overflows { bits & mask } else { rounded };
+                    *to = if is_nan { bits } else { finite }.to_le_bytes();
                 }
             },
         )
@@ -49,6 +52,10 @@ fn round_int(value: i128, int: IntType, keepbits: u32, least: i128) -> i128 {
 }
 
 impl Transform for Round {
+    fn fidelity(&self) -> Fidelity {
+        if matches!(self, Self::Float { dropped: 0, .. }) { Fidelity::Exact } else { Fidelity::Idempotent }
+    }
+
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         match *self {
             Self::Float { dropped: 0, .. } => encoded.copy_from_slice(decoded),

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
-use zcodecs_core::codec::{BoundFilter, Transform};
+use zcodecs_core::codec::{BoundFilter, Fidelity, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Member, Value, json};
 use zcodecs_core::{
@@ -99,7 +99,19 @@ impl CastValueCodec {
         let encode = self.cast(source, self.target, &self.encode_pairs, "encode");
         let decode = self.cast(self.target, source, &self.decode_pairs, "decode");
         Error::join([encode.as_ref().err(), decode.as_ref().err()].into_iter().flatten().cloned())?;
-        Ok(Casts { encode: encode?, decode: decode? })
+        Ok(Casts { encode: encode?, decode: decode?, fidelity: self.fidelity(source) })
+    }
+
+    fn fidelity(&self, source: Real) -> Fidelity {
+        // A pair, or a wrap on the way back, can send a decoded value anywhere.
+        if !self.encode_pairs.is_empty() || !self.decode_pairs.is_empty() {
+            return Fidelity::Lossy;
+        }
+        match (source.scalar(), self.target.scalar()) {
+            (from, to) if to.holds_all(from) => Fidelity::Exact,
+            (from, to) if from.holds_all(to) || self.out_of_range.is_none() => Fidelity::Idempotent,
+            _ => Fidelity::Lossy,
+        }
     }
 }
 
@@ -107,9 +119,14 @@ impl CastValueCodec {
 struct Casts {
     encode: Cast,
     decode: Cast,
+    fidelity: Fidelity,
 }
 
 impl Transform for Casts {
+    fn fidelity(&self) -> Fidelity {
+        self.fidelity
+    }
+
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         self.encode.run(decoded, encoded)
     }

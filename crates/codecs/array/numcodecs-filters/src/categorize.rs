@@ -5,7 +5,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use zcodecs_core::codec::BoundSerializer;
+use zcodecs_core::codec::{BoundSerializer, Fidelity};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::memory::output_prefix;
@@ -125,6 +125,14 @@ impl Categories {
 }
 
 impl BoundSerializer for Categories {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Idempotent
+    }
+
+    fn holds(&self, element: &[u8]) -> bool {
+        self.elements.iter().any(|known| known == element)
+    }
+
     fn encoded_size(&self) -> Size {
         Size::Exact(self.count.saturating_mul(self.size))
     }

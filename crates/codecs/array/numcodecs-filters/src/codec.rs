@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::format;
 
-use zcodecs_core::codec::{BoundFilter, Transform};
+use zcodecs_core::codec::BoundFilter;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Member, Value, json};
 use zcodecs_core::{
@@ -13,7 +13,9 @@ use zcodecs_core::{
 use zcodecs_kernels::numbers::Scalar;
 
 use crate::delta::Delta;
+use crate::range::{Conversion, InRange};
 use crate::scaling::{FixedScaleOffset, Quantize};
+use crate::time::Units;
 use crate::types::Types;
 
 const NAMES: [&str; 4] =
@@ -38,7 +40,7 @@ pub struct NumcodecsFilterCodec {
 }
 
 impl NumcodecsFilterCodec {
-    /// `numcodecs.astype`, which converts as NumPy does.
+    /// `numcodecs.astype`, which converts as NumPy does, and refuses a value that is out of range.
     pub fn astype(decoded: DataType, encoded: DataType) -> Result<Self> {
         Self::new(Kind::AsType, decoded, encoded)
     }
@@ -74,12 +76,20 @@ impl NumcodecsFilterCodec {
         if matches!(self.kind, Kind::AsType) { ["decode_dtype", "encode_dtype"] } else { ["dtype", "astype"] }
     }
 
+    fn named_type<'a>(&'a self, handed: &'a DataType) -> &'a DataType {
+        self.decoded.as_ref().map_or(handed, NumpyType::data_type)
+    }
+
+    fn units(&self, handed: &DataType) -> Result<Option<Units>> {
+        Ok(Units::between(self.named_type(handed), &self.encoded_data_type(handed)?))
+    }
+
     /// Checks the settings against the type that the filter is handed.
     fn types(&self, handed: &DataType) -> Result<Types> {
         let refuse = |key: &str, why| {
             Err(Error::new(ErrorKind::Config, why).in_member(format_args!("configuration.{key}")))
         };
-        let decoded = self.decoded.as_ref().map_or(handed, NumpyType::data_type);
+        let decoded = self.named_type(handed);
         // NumPy takes the bytes for the type named, whatever they were.
         if decoded.size() != handed.size() {
             return refuse(self.keys()[0], format!("is {decoded}, and the filter is handed {handed}"));
@@ -87,7 +97,8 @@ impl NumcodecsFilterCodec {
         let encoded = self.encoded_data_type(handed)?;
         let types = Types::new(decoded, &encoded)?;
         let both = [types.decoded, types.encoded];
-        let is_real = types.parts == 1 && !both.contains(&Scalar::Bool);
+        let changes_unit = self.units(handed)?.is_some();
+        let is_real = types.parts == 1 && !both.contains(&Scalar::Bool) && !changes_unit;
         let is_finite = |number| {
             matches!(number, Number::Int(_)) || matches!(number, Number::Float(x) if f64::is_finite(x))
         };
@@ -103,7 +114,9 @@ impl NumcodecsFilterCodec {
             Kind::Quantize { digits } if digits.abs() > Quantize::MAX_DIGITS => {
                 refuse("digits", format!("cannot be {digits}"))
             }
-            Kind::AsType | Kind::Delta => Ok(types),
+            Kind::AsType => Ok(types),
+            // A difference of two dates is no date, so it has no other unit as one.
+            Kind::Delta if !(changes_unit && matches!(decoded, DataType::DateTime(_))) => Ok(types),
             Kind::FixedScaleOffset { .. } if is_real => Ok(types),
             Kind::Quantize { .. } if is_real && matches!(both, [Scalar::Float(_), Scalar::Float(_)]) => {
                 Ok(types)
@@ -113,16 +126,33 @@ impl NumcodecsFilterCodec {
     }
 }
 
+fn is_time(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::DateTime(_) | DataType::TimeDelta(_))
+}
+
 impl ArrayToArrayCodec for NumcodecsFilterCodec {
     fn bind(&self, decoded: &ChunkSpec) -> Result<BoundFilter> {
         let types = self.types(decoded.data_type())?;
+        let (encoded_type, units) =
+            (self.encoded_data_type(decoded.data_type())?, self.units(decoded.data_type())?);
+        fn in_range(
+            conversion: impl Conversion + 'static,
+            spec: &ChunkSpec,
+            encoded_type: DataType,
+        ) -> BoundFilter {
+            BoundFilter::Elements(Box::new(InRange { conversion, spec: spec.clone(), encoded_type }))
+        }
         Ok(match self.kind {
-            Kind::AsType => BoundFilter::Elements(Box::new(types)),
-            Kind::Delta => BoundFilter::Chunk(Box::new(Delta(types))),
-            Kind::FixedScaleOffset { scale, offset } => {
-                BoundFilter::Elements(Box::new(FixedScaleOffset { types, scale, offset }))
+            Kind::AsType if let Some(units) = units => in_range(units, decoded, encoded_type),
+            Kind::AsType => in_range(types, decoded, encoded_type),
+            Kind::Delta => {
+                let of_times = is_time(self.named_type(decoded.data_type()));
+                BoundFilter::Chunk(Box::new(Delta { types, of_times, units }))
             }
-            Kind::Quantize { digits } => BoundFilter::Elements(Box::new(Quantize::new(types, digits))),
+            Kind::FixedScaleOffset { scale, offset } => {
+                in_range(FixedScaleOffset { types, scale, offset }, decoded, encoded_type)
+            }
+            Kind::Quantize { digits } => in_range(Quantize::new(types, digits), decoded, encoded_type),
         })
     }
 
@@ -135,7 +165,10 @@ impl ArrayToArrayCodec for NumcodecsFilterCodec {
         let types = self.types(handed)?;
         let mut encoded =
             memory::zeroed(fill_value.as_bytes().len() / types.decoded.size() * types.encoded.size())?;
-        types.encode(fill_value.as_bytes(), &mut encoded)?;
+        match self.units(handed)? {
+            Some(units) => units.encode(fill_value.as_bytes(), &mut encoded),
+            None => types.encode(fill_value.as_bytes(), &mut encoded),
+        };
         Ok(FillValue::from_bytes(encoded))
     }
 

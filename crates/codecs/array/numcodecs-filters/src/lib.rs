@@ -1,6 +1,6 @@
 //! numcodecs' filters on NumPy types: `delta`, `fixedscaleoffset`, `quantize`, `astype` and `categorize`.
 //!
-//! They give numcodecs' results bit for bit, which means NumPy's rules: integers wrap without an error.
+//! They give numcodecs' results bit for bit, but refuse to encode a value that it would wrap or lose.
 //! `docs/codecs/numcodecs-filters.md` in the repository describes each.
 //!
 //! ```
@@ -21,7 +21,9 @@ extern crate alloc;
 mod categorize;
 mod codec;
 mod delta;
+mod range;
 mod scaling;
+mod time;
 mod types;
 
 pub use categorize::CategorizeCodec;

@@ -2,11 +2,13 @@
 
 use alloc::format;
 
-use zcodecs_core::codec::Transform;
+use zcodecs_core::codec::Fidelity;
 use zcodecs_core::{DataType, Error, ErrorKind, FloatType, IntType, Result};
-use zcodecs_kernels::numbers::{Scalar, convert};
+use zcodecs_kernels::numbers::{Scalar, batches, convert};
 
-/// As a [`Transform`], it is `astype`.
+use crate::range::{Conversion, convert_in_range};
+
+/// As a [`Conversion`], it is `astype`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Types {
     pub decoded: Scalar,
@@ -27,15 +29,8 @@ impl Types {
             DataType::DateTime(_) | DataType::TimeDelta(_) => Some((Scalar::Int(IntType::Int64), 1)),
             _ => None,
         };
-        let scale = |data_type: &DataType| match *data_type {
-            DataType::DateTime(scale) | DataType::TimeDelta(scale) => Some(scale),
-            _ => None,
-        };
-        let changes_unit = scale(decoded).zip(scale(encoded)).is_some_and(|(from, to)| from != to);
         match (split(decoded), split(encoded)) {
-            (Some((decoded, parts)), Some((encoded, encoded_parts)))
-                if parts == encoded_parts && !changes_unit =>
-            {
+            (Some((decoded, parts)), Some((encoded, encoded_parts))) if parts == encoded_parts => {
                 Ok(Self { decoded, encoded, parts })
             }
             _ => Err(Error::new(
@@ -71,15 +66,19 @@ impl Types {
     }
 }
 
-impl Transform for Types {
-    fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
-        convert(self.decoded, decoded, self.encoded, encoded);
-        Ok(())
+impl Conversion for Types {
+    fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> bool {
+        let Self { decoded: from, encoded: to, .. } = *self;
+        batches(decoded, from.size(), encoded, to.size())
+            .fold(true, |all, (input, output)| all & convert_in_range(from, input, to, output))
     }
 
-    fn decode(&self, encoded: &[u8], decoded: &mut [u8]) -> Result<()> {
+    fn decode(&self, encoded: &[u8], decoded: &mut [u8]) {
         convert(self.encoded, encoded, self.decoded, decoded);
-        Ok(())
+    }
+
+    fn fidelity(&self) -> Fidelity {
+        if self.encoded.holds_all(self.decoded) { Fidelity::Exact } else { Fidelity::Idempotent }
     }
 
     fn decodes_verbatim(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use zcodecs_core::codec::Transform;
+use zcodecs_core::codec::{Fidelity, Transform};
 use zcodecs_core::{DataType, Error, ErrorKind, FloatType, IntType, Number, Result};
 use zcodecs_kernels::numbers::{Arithmetic, read_bits, write_bits};
 use zcodecs_kernels::with_arithmetic;
@@ -50,6 +50,10 @@ impl Floats {
 }
 
 impl Transform for Floats {
+    fn fidelity(&self) -> Fidelity {
+        if self.decodes_verbatim() { Fidelity::Exact } else { Fidelity::Lossy }
+    }
+
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         self.run::<true>(decoded, encoded)
     }
@@ -93,6 +97,10 @@ impl Ints {
 }
 
 impl Transform for Ints {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Exact
+    }
+
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         self.run(decoded, encoded, |x| Some(x - self.offset), |x| x.checked_mul(self.scale))
     }

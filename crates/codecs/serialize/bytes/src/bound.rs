@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use zcodecs_core::codec::{BoundSerializer, PartialDecoder, Plan, Stored};
+use zcodecs_core::codec::{BoundSerializer, Fidelity, PartialDecoder, Plan, Stored};
 use zcodecs_core::memory::output_prefix;
 use zcodecs_core::{ArrayView, ArrayViewMut, ByteRange, Result, Scratch, Size};
 
@@ -49,6 +49,10 @@ impl BoundBytes {
 }
 
 impl BoundSerializer for BoundBytes {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Exact
+    }
+
     fn encoded_size(&self) -> Size {
         Size::Exact(self.len)
     }

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use zcodecs_core::codec::BoundSerializer;
+use zcodecs_core::codec::{BoundSerializer, Fidelity};
 use zcodecs_core::memory::output_prefix;
 use zcodecs_core::{ArrayView, ArrayViewMut, Error, ErrorKind, Result, Scratch, Size};
 use zcodecs_kernels::numbers::{read_bits, write_bits};
@@ -20,6 +20,7 @@ pub(crate) struct Packing {
     pub first_bit: u32,
     pub bits: u32,
     pub is_signed: bool,
+    pub keeps_all_bits: bool,
 }
 
 /// Fails unless the byte at `offset` gives the number of padding bits that there must be.
@@ -86,6 +87,18 @@ impl Packing {
 }
 
 impl BoundSerializer for Packing {
+    fn fidelity(&self) -> Fidelity {
+        if self.keeps_all_bits { Fidelity::Exact } else { Fidelity::Idempotent }
+    }
+
+    fn holds(&self, element: &[u8]) -> bool {
+        // An element is one number or two, of at most 8 bytes each.
+        let (mut packed, mut back) = ([0; 16], [0; 16]);
+        self.pack(element, &mut packed);
+        self.unpack(&packed, &mut back[..element.len()]);
+        back[..element.len()] == *element
+    }
+
     fn encoded_size(&self) -> Size {
         Size::Exact(self.len())
     }

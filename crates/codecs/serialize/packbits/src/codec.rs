@@ -77,6 +77,7 @@ impl ArrayToBytesCodec for PackbitsCodec {
             first_bit,
             bits,
             is_signed,
+            keeps_all_bits: bits == width,
         }))
     }
 }

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
-use zcodecs_core::codec::{BoundFilter, Transform};
+use zcodecs_core::codec::{BoundFilter, Fidelity, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{
@@ -81,6 +81,10 @@ fn padding_bits(count: usize) -> u8 {
 }
 
 impl Transform for Pack {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Exact
+    }
+
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         encoded[0] = padding_bits(decoded.len());
         bools::pack(decoded, &mut encoded[1..], true);

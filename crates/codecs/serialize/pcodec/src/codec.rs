@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::format;
 
-use zcodecs_core::codec::{ArrayToBytesCodec, BoundSerializer, NamedCodec, Size};
+use zcodecs_core::codec::{ArrayToBytesCodec, BoundSerializer, Fidelity, NamedCodec, Size};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{ArrayView, ArrayViewMut, ChunkSpec, DataType, Limits, Scratch};
@@ -107,7 +107,19 @@ impl ArrayToBytesCodec for PcodecCodec {
                 return Err(Error::new(ErrorKind::Config, message));
             }
         };
-        Ok(Box::new(Bound { settings: self.settings, number_type, count: decoded.element_count() }))
+        let as_integers = match number_type {
+            NumberType::F16 => Some(NumberType::I16),
+            NumberType::F32 => Some(NumberType::I32),
+            NumberType::F64 => Some(NumberType::I64),
+            _ => None,
+        };
+        let as_integers = as_integers.filter(|_| decoded.floats_may_be_integers());
+        Ok(Box::new(Bound {
+            settings: self.settings,
+            number_type,
+            as_integers,
+            count: decoded.element_count(),
+        }))
     }
 }
 
@@ -115,10 +127,16 @@ impl ArrayToBytesCodec for PcodecCodec {
 struct Bound {
     settings: Settings,
     number_type: NumberType,
+    /// The type that numcodecs' streams state instead, after its `BitRound`.
+    as_integers: Option<NumberType>,
     count: usize,
 }
 
 impl BoundSerializer for Bound {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Exact
+    }
+
     fn encoded_size(&self) -> Size {
         Size::AtMost(max_compressed_len(
             self.count * self.number_type.size(),
@@ -136,9 +154,11 @@ impl BoundSerializer for Bound {
     }
 
     fn decode(&self, encoded: &[u8], chunk: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
+        let stated = self.as_integers.filter(|&integers| crate::number_type(encoded) == Ok(Some(integers)));
+        let number_type = stated.unwrap_or(self.number_type);
         chunk.write_with(scratch, |bytes, scratch| {
             let found = match scratch
-                .with_state(|decoder: &mut Decoder, _| decoder.decompress(encoded, bytes, self.number_type))
+                .with_state(|decoder: &mut Decoder, _| decoder.decompress(encoded, bytes, number_type))
             {
                 Ok(len) if len == bytes.len() => return Ok(()),
                 Ok(len) => format!("only {}", len / self.number_type.size()),

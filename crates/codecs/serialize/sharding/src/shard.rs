@@ -101,6 +101,10 @@ impl BoundSerializer for Shard {
         self.decode_tiles(encoded.into(), &self.tiling, chunk, scratch)
     }
 
+    fn inner_chain(&self) -> Option<&BoundChain> {
+        Some(&self.inner)
+    }
+
     fn concurrency(&self) -> usize {
         self.concurrency_for(self.index.count)
     }

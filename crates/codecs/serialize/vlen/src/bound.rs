@@ -3,7 +3,7 @@
 use alloc::format;
 use core::ops::Range;
 
-use zcodecs_core::codec::BoundSerializer;
+use zcodecs_core::codec::{BoundSerializer, Fidelity};
 use zcodecs_core::memory::{output_prefix, room};
 use zcodecs_core::{ArrayView, ArrayViewMut, Error, ErrorKind, Result, Scratch, Size};
 
@@ -128,6 +128,10 @@ impl BoundVlen {
 }
 
 impl BoundSerializer for BoundVlen {
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::Exact
+    }
+
     fn encoded_size(&self) -> Size {
         Size::Unknown
     }

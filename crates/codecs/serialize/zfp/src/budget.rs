@@ -14,7 +14,7 @@ pub enum Mode {
     FixedRate(f64),
     /// This many bit planes of each block. 0 means all.
     FixedPrecision(u32),
-    /// An absolute error of at most this, for floats. Integers keep all their bit planes.
+    /// An absolute error of at most this, or else the array is refused. Integers keep all their bit planes.
     FixedAccuracy(f64),
     /// zfp's own four limits.
     Expert {

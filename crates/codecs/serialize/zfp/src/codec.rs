@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::format;
 
-use zcodecs_core::codec::{ArrayToBytesCodec, BoundSerializer, NamedCodec, Size};
+use zcodecs_core::codec::{ArrayToBytesCodec, BoundSerializer, Fidelity, NamedCodec, Size};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{ArrayView, ArrayViewMut, ChunkSpec, DataType, FloatType, Limits, Scratch};
@@ -181,7 +181,7 @@ impl ArrayToBytesCodec for ZfpCodec {
         let cubic =
             Budget::new(self.mode, number_type, 64).ok().map(|budget| Settings { budget, ..settings });
         let cubic = cubic.filter(|cubic| max_compressed_len(*cubic) != max_compressed_len(settings));
-        Ok(Box::new(Bound { settings, cubic }))
+        Ok(Box::new(Bound { settings, cubic, as_integers: None }))
     }
 }
 
@@ -196,7 +196,9 @@ impl ArrayToBytesCodec for ZfpyCodec {
         let with_shape = |shape| Settings::new(number_type, shape, self.mode)?.with_header();
         let flat = [decoded.element_count()];
         let settings = with_shape(decoded.shape()).or_else(|_| with_shape(&flat))?;
-        Ok(Box::new(Bound { settings, cubic: None }))
+        let integers = if number_type.size() == 4 { NumberType::I32 } else { NumberType::I64 };
+        let as_integers = decoded.floats_may_be_integers().then_some(integers);
+        Ok(Box::new(Bound { settings, cubic: None, as_integers }))
     }
 }
 
@@ -206,9 +208,16 @@ struct Bound {
     /// zarrs turns a fixed rate into bits for each block as if every chunk had three dimensions. A fixed
     /// rate fixes a stream's length, which therefore tells such streams apart.
     cubic: Option<Settings>,
+    /// The type that numcodecs' streams state instead, after its `BitRound`.
+    as_integers: Option<NumberType>,
 }
 
 impl BoundSerializer for Bound {
+    fn fidelity(&self) -> Fidelity {
+        let is_exact = self.settings.budget == Budget::REVERSIBLE;
+        if is_exact { Fidelity::Exact } else { Fidelity::Lossy }
+    }
+
     fn encoded_size(&self) -> Size {
         Size::AtMost(max_compressed_len(self.settings))
     }
@@ -220,6 +229,11 @@ impl BoundSerializer for Bound {
     fn decode(&self, encoded: &[u8], chunk: &mut ArrayViewMut<'_>, scratch: &mut Scratch) -> Result<()> {
         let settings =
             self.cubic.filter(|cubic| max_compressed_len(*cubic) == encoded.len()).unwrap_or(self.settings);
+        let stated = |integers: &NumberType| {
+            Settings::from_header(encoded).is_ok_and(|found| found.number_type == *integers)
+        };
+        let number_type = self.as_integers.filter(stated).unwrap_or(settings.number_type);
+        let settings = Settings { number_type, ..settings };
         let found = decode::open(encoded, &settings)?.0;
         if found.array_len() != settings.array_len() {
             let count = settings.grid.element_count();

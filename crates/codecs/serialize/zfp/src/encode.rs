@@ -8,7 +8,9 @@ use crate::budget::Budget;
 use crate::grid::Cursor;
 use crate::settings::instance;
 use crate::word::{Word, union};
-use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings, float, header, planes, transform};
+use crate::{
+    Error, ErrorKind, NAME, NumberType, Result, Settings, float, header, planes, tolerance, transform,
+};
 
 /// Compresses arrays. It never allocates.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +26,7 @@ impl Encoder {
     ///
     /// The lossy modes refuse, with [`ErrorKind::Value`], what they would turn into noise along with its
     /// neighbours: NaN, infinities, and integers of 32 or 64 bits that do not fit in one bit less.
+    /// [`Mode::FixedAccuracy`](crate::Mode::FixedAccuracy) also refuses an array that would miss its tolerance.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
         settings.check_array(data)?;
         let mut writer = BitWriter::new(output);
@@ -65,6 +68,12 @@ fn encode_blocks<'a, W: Word, const N: usize>(
                 if let Some(position) = first_unfit(&block, number_type, budget.is_reversible()) {
                     return Err(unfit(settings).at_element(cursor.element(position) as u64));
                 }
+                if let Some(tolerance) = settings.tolerance
+                    && tolerance::may_miss(&block, number_type, &budget)
+                {
+                    tolerance::check(&block, number_type, &budget, tolerance)
+                        .map_err(|(position, error)| error.at_element(cursor.element(position) as u64))?;
+                }
                 let start = writer.position();
                 encode_block(&mut writer, &mut block, &mut coefficients, number_type.is_float(), &budget);
                 writer.pad_to(start + u64::from(budget.min_bits));
@@ -86,8 +95,7 @@ fn first_unfit<W: Word, const N: usize>(block: &[W; N], of: NumberType, reversib
     }
     let unsigned = matches!(of, NumberType::U32 | NumberType::U64);
     match (reversible, unsigned) {
-        (true, false) => None,
-        (true, true) => first(block, |word| word),
+        (true, _) => None,
         (false, true) => first(block, |word| word | word << 1),
         _ if of.is_float() => first(block, |word| (word & !W::SIGN).plus(W::of(1 << W::MANTISSA_BITS))),
         _ => first(block, |word| word ^ word << 1),
@@ -99,8 +107,6 @@ fn unfit(settings: &Settings) -> Error {
     let bits = 8 * settings.number_type.size();
     let message = if settings.number_type.is_float() {
         "only reversible mode can hold NaN or an infinity".into()
-    } else if settings.budget.is_reversible() {
-        format!("unsigned integers are stored as signed ones, so they must be below 2^{}", bits - 1)
     } else {
         format!("the lossy modes hold integers from -2^{0} to 2^{0} - 1", bits - 2)
     };

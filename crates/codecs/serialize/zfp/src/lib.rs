@@ -35,6 +35,7 @@ mod number;
 mod order;
 mod planes;
 mod settings;
+mod tolerance;
 mod transform;
 mod word;
 

@@ -22,9 +22,9 @@ pub enum NumberType {
     U8,
     /// Zarr's `uint16`.
     U16,
-    /// Stored as `I32`, so values must be below 2³¹.
+    /// Stored as the `I32` with the same bits.
     U32,
-    /// Stored as `I64`, so values must be below 2⁶³.
+    /// Stored as the `I64` with the same bits.
     U64,
     /// Zarr's `float16`.
     F16,

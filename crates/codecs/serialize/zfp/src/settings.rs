@@ -9,13 +9,25 @@ use crate::grid::Grid;
 use crate::{Error, ErrorKind, Mode, NAME, NumberType, Result, header};
 
 /// An array's type and shape, its compression mode, and whether its stream has a header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub(crate) number_type: NumberType,
     pub(crate) grid: Grid,
     pub(crate) budget: Budget,
     pub(crate) header: bool,
+    /// The largest error that the encoder accepts, if the mode states one.
+    pub(crate) tolerance: Option<f64>,
 }
+
+/// Settings are equal if they describe the same streams, which keep only a tolerance's exponent.
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        let stream = |of: &Self| (of.number_type, of.grid, of.budget, of.header);
+        stream(self) == stream(other)
+    }
+}
+
+impl Eq for Settings {}
 
 impl Settings {
     /// Settings for a stream with no header. `shape` is in C order and has at most four lengths. An empty
@@ -37,7 +49,9 @@ impl Settings {
         }
         let budget =
             Budget::new(mode, number_type, grid.block_len()).map_err(|error| error.in_codec(NAME))?;
-        Ok(Self { number_type, grid, budget, header: false })
+        let tolerance =
+            if let Mode::FixedAccuracy(tolerance @ 0.0..) = mode { Some(tolerance) } else { None };
+        Ok(Self { number_type, grid, budget, header: false, tolerance })
     }
 
     /// The same, for a stream with a full header, as zfpy writes it.

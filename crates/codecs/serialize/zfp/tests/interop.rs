@@ -83,6 +83,27 @@ impl Case {
         (0..self.shape.iter().product()).flat_map(element).collect()
     }
 
+    fn misses_tolerance(&self, array: &[u8], decoded: &[u8]) -> bool {
+        let (Mode::FixedAccuracy(tolerance), size) = (self.mode, self.number_type.size()) else {
+            return false;
+        };
+        array.chunks(size).zip(decoded.chunks(size)).any(|(a, b)| {
+            macro_rules! load {
+                ($type:ty) => {
+                    [a, b].map(|bytes| <$type>::from_le_bytes(bytes.try_into().unwrap()))
+                };
+            }
+            let distance = |[a, b]: [f64; 2]| (a - b).abs();
+            tolerance
+                < match self.number_type {
+                    NumberType::I32 => distance(load!(i32).map(f64::from)),
+                    NumberType::I64 => load!(i64)[0].abs_diff(load!(i64)[1]) as f64,
+                    NumberType::F32 => distance(load!(f32).map(f64::from)),
+                    _ => distance(load!(f64)),
+                }
+        })
+    }
+
     /// The peer's stream, and what it decodes that to.
     fn peer(&self, array: &[u8]) -> (Vec<u8>, Vec<u8>) {
         match self.number_type {
@@ -141,7 +162,12 @@ proptest! {
     fn streams_and_values_equal_the_peers(case in any_case()) {
         let (array, settings) = (case.array(), case.settings());
         let (stream, decoded) = case.peer(&array);
-        prop_assert!(compress(&array, settings).unwrap() == stream);
+        match compress(&array, settings) {
+            Ok(ours) => prop_assert!(ours == stream && !case.misses_tolerance(&array, &decoded)),
+            // The values that fill up a block at an edge count too, and the peer does not show them.
+            Err(_) if case.shape.iter().any(|len| len % 4 > 0) => prop_assert!(matches!(case.mode, Mode::FixedAccuracy(_))),
+            Err(_) => prop_assert!(case.misses_tolerance(&array, &decoded)),
+        }
         prop_assert!(decompress(&stream, settings, array.len()).unwrap() == decoded);
         prop_assert!(case.mode != Mode::Reversible || decoded == array);
     }
@@ -149,7 +175,8 @@ proptest! {
     #[test]
     fn the_output_may_fit_exactly_and_hold_anything(case in any_case()) {
         let (array, settings) = (case.array(), case.settings());
-        let stream = compress(&array, settings).unwrap();
+        let stream = case.peer(&array).0;
+        prop_assume!(compress(&array, settings).is_ok());
         let mut output = vec![0xff; stream.len()];
         prop_assert_eq!(Encoder::new().compress(&array, &mut output, settings), Ok(stream.len()));
         prop_assert!(output == stream);
@@ -160,7 +187,7 @@ proptest! {
     #[test]
     fn damage_gives_an_error_or_values_that_ignore_the_buffer(case in any_case(), seed: u64) {
         let (array, settings) = (case.array(), case.settings());
-        let stream = compress(&array, settings).unwrap();
+        let stream = case.peer(&array).0;
         let error = decompress(&stream[..stream.len() - 8], settings, array.len()).unwrap_err();
         prop_assert_eq!(error.kind(), ErrorKind::Truncated);
 

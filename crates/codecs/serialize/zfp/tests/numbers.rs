@@ -10,9 +10,9 @@ fn flat(number_type: NumberType, bytes: &[u8], mode: Mode) -> Settings {
 }
 
 #[test]
-fn every_narrow_value_is_reversible() {
+fn every_narrow_or_unsigned_value_is_reversible() {
     let bytes: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
-    for number_type in [I8, U8, I16, U16, F16, BF16] {
+    for number_type in [I8, U8, I16, U16, F16, BF16, U32, U64] {
         let settings = flat(number_type, &bytes, Mode::Reversible);
         let stream = compress(&bytes, settings).unwrap();
         assert!(decompress(&stream, settings, bytes.len()).unwrap() == bytes, "{number_type:?}");
@@ -79,7 +79,6 @@ fn values_that_would_be_destroyed_are_refused_by_position() {
         (I32, lossy, (1 << 30) - 1, 1 << 30),
         (I64, lossy, (-1i64 << 62) as u64, (-1i64 << 62) as u64 - 1),
         (U32, lossy, (1 << 30) - 1, u32::MAX.into()),
-        (U64, Mode::Reversible, (1 << 63) - 1, 1 << 63),
     ] {
         let settings = Settings::new(number_type, &[6, 7], mode).unwrap();
         let attempt = |value: u64| {
@@ -93,6 +92,23 @@ fn values_that_would_be_destroyed_are_refused_by_position() {
             "{number_type:?}"
         );
     }
+}
+
+#[test]
+fn a_tolerance_holds_or_is_refused() {
+    let attempt = |number_type, bytes: &[u8], tolerance| {
+        let settings = flat(number_type, bytes, Mode::FixedAccuracy(tolerance));
+        compress(bytes, settings).map(drop).map_err(|error| (error.kind(), error.element()))
+    };
+    let floats =
+        |large: f32| [280.0, 280.0, 280.0, 280.0, large, 280.3, 279.1, 281.7].map(f32::to_le_bytes).concat();
+    assert_eq!(attempt(F32, &floats(1e4), 0.01), Ok(()));
+    assert!(matches!(attempt(F32, &floats(9.96921e36), 0.01), Err((ErrorKind::Value, Some(4..)))));
+    // The transform rounds away the lowest bits of integers, unless they were promoted.
+    let integers: Vec<u8> =
+        noise(3, 200).into_iter().flat_map(|byte| i32::from(byte).to_le_bytes()).collect();
+    assert_eq!((attempt(I32, &integers, 16.0), attempt(I16, &integers, 0.5)), (Ok(()), Ok(())));
+    assert_eq!(attempt(I32, &integers, 0.5).unwrap_err().0, ErrorKind::Value);
 }
 
 #[test]
