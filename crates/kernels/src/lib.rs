@@ -20,7 +20,10 @@ pub mod elements;
 pub mod greedy;
 pub mod huffman;
 pub mod matching;
+#[cfg(feature = "alloc")]
+pub mod memory;
 #[cfg(feature = "numbers")]
 pub mod numbers;
 pub mod output;
+pub mod pieces;
 pub mod vectors;

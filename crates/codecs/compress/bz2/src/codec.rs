@@ -1,5 +1,7 @@
 //! The Zarr `numcodecs.bz2` codec.
 
+use alloc::vec::Vec;
+
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
@@ -18,7 +20,8 @@ pub struct Bz2Codec {
 impl Bz2Codec {
     /// The codec at a `level` from 1 to 9.
     pub fn new(level: u8) -> Result<Self> {
-        check_level(level).map(|()| Self { level })
+        check_level(level)?;
+        Ok(Self { level })
     }
 }
 
@@ -51,6 +54,18 @@ impl BytesToBytesCodec for Bz2Codec {
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         scratch.with_state(|decoder: &mut Decoder, scratch| {
             decoder.validate_checksums(scratch.options().validate_checksums).decompress(encoded, output)
+        })
+    }
+
+    fn decode_unsized(
+        &self,
+        encoded: &[u8],
+        buffer: &mut Vec<u8>,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        scratch.with_state(|decoder: &mut Decoder, scratch| {
+            decoder.validate_checksums(scratch.options().validate_checksums).grow(encoded, buffer, limit)
         })
     }
 }

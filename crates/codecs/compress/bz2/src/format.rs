@@ -17,10 +17,11 @@ pub const MAX_CODE_LEN: usize = 20;
 /// A selector names the Huffman table for this many symbols.
 pub const GROUP_LEN: usize = 50;
 
-/// CRC-32 with the most significant bit first, which is the mirror image of the usual one.
+/// CRC-32 with the most significant bit first, which is the mirror image of the usual one. `data` follows bytes
+/// whose CRC is `crc`, which is 0 for none.
 #[inline(never)]
-pub fn block_crc(data: &[u8]) -> u32 {
-    let mut crc = crc32fast::Hasher::new();
+pub fn block_crc(crc: u32, data: &[u8]) -> u32 {
+    let mut crc = crc32fast::Hasher::new_with_initial(crc.reverse_bits());
     let mut mirrored = [0; 1024];
     for piece in data.chunks(mirrored.len()) {
         zcodecs_simd::dispatch(

@@ -8,12 +8,14 @@
 //! # Ok::<(), zcodecs_bz2::Error>(())
 //! ```
 //!
-//! For many chunks, keep an [`Encoder`] or a [`Decoder`]: once warm, they allocate nothing.
+//! For many chunks, keep an [`Encoder`] or a [`Decoder`]: once warm, they allocate nothing. For data that comes in
+//! pieces there are [`StreamEncoder`] and [`StreamDecoder`].
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
+#[cfg(feature = "codec")]
 mod codec;
 mod decode;
 mod encode;
@@ -21,12 +23,20 @@ mod format;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
-pub use zcodecs_core::{Error, ErrorKind, Result};
+use zcodecs_stream::memory;
+pub use zcodecs_stream::{Decode, Encode, Error, ErrorKind, Fault, Flush, Progress, Result, Status};
 
+#[cfg(feature = "codec")]
 pub use codec::Bz2Codec;
-pub use decode::Decoder;
-pub use encode::Encoder;
+pub use decode::{Decoder, StreamDecoder};
+pub use encode::{Encoder, StreamEncoder};
+
+/// Decompresses what it reads from `R`.
+#[cfg(feature = "std")]
+pub type Reader<R> = zcodecs_stream::io::Reader<R, StreamDecoder>;
+/// Compresses what is written to it into `W`.
+#[cfg(feature = "std")]
+pub type Writer<W> = zcodecs_stream::io::Writer<W, StreamEncoder>;
 
 const NAME: &str = "bz2";
 
@@ -39,9 +49,7 @@ pub fn compress(data: &[u8], level: u8) -> Result<Vec<u8>> {
 
 /// Decompresses one or more streams that hold at most `limit` bytes in all.
 pub fn decompress(data: &[u8], limit: usize) -> Result<Vec<u8>> {
-    let mut decoder = Decoder::new();
-    memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress(data, output))
-        .map_err(|error| error.in_codec(NAME))
+    memory::filled(|buffer| Decoder::new().grow(data, buffer, limit))
 }
 
 /// The most that `len` bytes compress to.

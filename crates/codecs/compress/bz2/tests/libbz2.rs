@@ -3,7 +3,9 @@
 use std::io::Read;
 
 use proptest::prelude::*;
+use zcodecs_bz2::{Decode, Flush, StreamDecoder, StreamEncoder};
 use zcodecs_bz2::{Decoder, Encoder, ErrorKind, compress, decompress, max_compressed_len};
+use zcodecs_test_support::streams::{self, Lacks, Splits};
 use zcodecs_test_support::{Random, any_bytes, damaged, mixed, noise, seeded};
 
 fn their_compress(data: &[u8], level: u8) -> Vec<u8> {
@@ -147,6 +149,7 @@ fn excess_selectors() {
         let encoded: Vec<u8> = bytes.collect();
         assert_eq!(their_decompress(&encoded), data);
         assert_eq!(decompress(&encoded, data.len()).unwrap(), data);
+        assert_eq!(Decoder::new().decompress(&encoded, &mut [0; 900]), Ok(900));
     }
 }
 
@@ -180,4 +183,37 @@ fn errors_name_their_cause() {
     let mut long = compress(&noise(1, 110_000), 2).unwrap();
     long[3] = b'1';
     assert!(failure(&long).1.contains("longer than its level allows"));
+}
+
+#[test]
+fn streams_split_anywhere() {
+    let (mut encoder, mut decoder) = (StreamEncoder::new(1).unwrap(), StreamDecoder::new());
+    streams::check(&mut encoder, &mut decoder, their_decompress, Lacks::default(), (30, 20_000));
+    let data = [noise(1, 99_990), vec![7; 600], mixed(5, 30_000)].concat();
+    streams::check_decoder(&mut decoder, &their_compress(&data, 1), &data, Lacks::default(), 0);
+    for splits in &mut [Splits::BYTES, Splits::seeded(1)] {
+        let (mut encoder, mut stream) = (StreamEncoder::new(1).unwrap(), Vec::new());
+        streams::encode(&mut encoder, &data, Flush::Finish, splits, &mut stream);
+        assert!(stream == compress(&data, 1).unwrap());
+    }
+}
+
+#[test]
+fn libbz2_reads_all_that_is_flushed() {
+    let (mut encoder, mut theirs) = (StreamEncoder::new(1).unwrap(), bzip2::Decompress::new(false));
+    // The long ones fill a block exactly, and pass it.
+    for (seed, len) in (0..).zip((1..40).map(|step| step * step).chain([99_999, 100_100])) {
+        let data = if len < 2000 { mixed(seed, len) } else { noise(seed, len) };
+        let (mut stream, mut content) = (Vec::new(), Vec::with_capacity(len));
+        streams::encode(&mut encoder, &data, Flush::Sync, &mut Splits::seeded(seed), &mut stream);
+        theirs.decompress_vec(&stream, &mut content).unwrap();
+        assert!(content == data, "{len}");
+    }
+}
+
+#[test]
+fn the_block_size_is_the_window() {
+    let (mut decoder, encoded) = (StreamDecoder::new(), compress(b"", 3).unwrap());
+    assert_eq!(decoder.window_limit(299_999).decode(&encoded, &mut []).unwrap_err().needed(), Some(300_000));
+    assert_eq!(streams::decode(decoder.window_limit(300_000), &encoded, Splits::NONE), Ok(Vec::new()));
 }

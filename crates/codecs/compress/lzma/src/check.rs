@@ -1,6 +1,6 @@
 //! The integrity checks of xz.
 
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 use crate::crc64::crc64;
 
@@ -40,16 +40,46 @@ impl Check {
             Self::Sha256 => 32,
         }
     }
+}
 
-    /// What is stored for `data`, in the first [`Check::len`] bytes.
-    pub(crate) fn digest(self, data: &[u8]) -> [u8; 32] {
-        let mut bytes = [0; 32];
+/// A check on its way through a block.
+#[derive(Default)]
+pub enum Digest {
+    #[default]
+    None,
+    Crc32(crc32fast::Hasher),
+    Crc64(u64),
+    Sha256(Sha256),
+}
+
+impl Digest {
+    pub fn new(check: Check) -> Self {
+        match check {
+            Check::None => Self::None,
+            Check::Crc32 => Self::Crc32(crc32fast::Hasher::new()),
+            Check::Crc64 => Self::Crc64(0),
+            Check::Sha256 => Self::Sha256(Sha256::new()),
+        }
+    }
+
+    pub fn update(&mut self, data: &[u8]) {
         match self {
             Self::None => {}
-            Self::Crc32 => bytes[..4].copy_from_slice(&crc32fast::hash(data).to_le_bytes()),
-            Self::Crc64 => bytes[..8].copy_from_slice(&crc64(data).to_le_bytes()),
-            Self::Sha256 => bytes.copy_from_slice(&Sha256::digest(data)),
+            Self::Crc32(hasher) => hasher.update(data),
+            Self::Crc64(crc) => *crc = crc64(*crc, data),
+            Self::Sha256(hasher) => hasher.update(data),
         }
-        bytes
+    }
+
+    /// What is stored, in the first [`Check::len`] bytes, if anything was computed.
+    pub fn finish(&mut self) -> Option<[u8; 32]> {
+        let mut bytes = [0; 32];
+        match core::mem::take(self) {
+            Self::None => return None,
+            Self::Crc32(hasher) => bytes[..4].copy_from_slice(&hasher.finalize().to_le_bytes()),
+            Self::Crc64(crc) => bytes[..8].copy_from_slice(&crc.to_le_bytes()),
+            Self::Sha256(hasher) => bytes.copy_from_slice(&hasher.finalize()),
+        }
+        Some(bytes)
     }
 }

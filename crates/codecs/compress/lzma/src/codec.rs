@@ -1,5 +1,7 @@
 //! The Zarr `numcodecs.lzma` codec.
 
+use alloc::vec::Vec;
+
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
@@ -19,7 +21,13 @@ pub struct LzmaCodec {
 impl LzmaCodec {
     /// The codec with these settings.
     pub fn new(settings: Settings) -> Result<Self> {
-        settings.validate().map(|()| Self { settings, detects_format: false })
+        settings.validate()?;
+        Ok(Self { settings, detects_format: false })
+    }
+
+    /// The settings that decoding needs, unless the chunk has to say.
+    fn reading(&self) -> Option<Settings> {
+        (!self.detects_format).then_some(self.settings)
     }
 }
 
@@ -46,10 +54,20 @@ impl BytesToBytesCodec for LzmaCodec {
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         scratch.with_state(|decoder: &mut Decoder, scratch| {
             decoder.validate_checksums(scratch.options().validate_checksums);
-            match self.detects_format {
-                true => decoder.decompress(encoded, output),
-                false => decoder.decompress_as(encoded, output, self.settings),
-            }
+            decoder.fill(encoded, output, self.reading())
+        })
+    }
+
+    fn decode_unsized(
+        &self,
+        encoded: &[u8],
+        buffer: &mut Vec<u8>,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        scratch.with_state(|decoder: &mut Decoder, scratch| {
+            decoder.validate_checksums(scratch.options().validate_checksums);
+            decoder.grow(encoded, buffer, self.reading(), limit)
         })
     }
 }

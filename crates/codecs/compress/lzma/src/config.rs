@@ -1,13 +1,14 @@
 //! Settings as numcodecs spells them, which is with the constants of Python's `lzma` module.
 
+use alloc::format;
 use alloc::vec::Vec;
 
 use zcodecs_core::json::{Config, Member, Value, json};
 
-use crate::format::{DELTA_ID, LZMA1_ID, LZMA2_ID, X86_ID};
+use crate::format::{DELTA_ID, LZMA1_ID, LZMA2_ID};
 use crate::model::Properties;
 use crate::settings::within;
-use crate::{Check, Filter, Format, LzmaCodec, MatchFinder, Mode, Result, Settings, filter};
+use crate::{Check, Error, ErrorKind, Filter, Format, LzmaCodec, MatchFinder, Mode, Result, Settings};
 
 const FORMAT_AUTO: u8 = 0;
 const FORMAT_XZ: u8 = 1;
@@ -121,18 +122,16 @@ fn read_stage(stage: &Config<'_>, is_raw: bool) -> Option<Stage> {
         Some(DELTA_ID) => {
             or_else("dist", 1, 1..=256).map(|distance| Stage::Filter(Filter::Delta { distance }))
         }
-        Some(X86_ID) => or_else("start_offset", 0, 0..=u32::MAX)
-            .map(|start_offset| Stage::Filter(Filter::X86 { start_offset })),
         Some(LZMA1_ID) => read_lzma(stage, Format::RawLzma1),
         Some(LZMA2_ID) => read_lzma(stage, Format::RawLzma2),
         id => {
-            // The one key of the filters that we lack.
-            stage.member("start_offset");
-            match filter::unsupported(id?) {
-                error if is_raw => id_member.report(error),
-                error => id_member.refuse(error.message()),
+            let (start_offset, id) = (or_else("start_offset", 0, 0..=u32::MAX), id?);
+            let filter = Filter::branch(id, start_offset?);
+            if filter.is_none() {
+                let error = Error::new(ErrorKind::Unsupported, format!("the filter with id {id} is unknown"));
+                if is_raw { id_member.report(error) } else { id_member.refuse(error.message()) }
             }
-            None
+            filter.map(Stage::Filter)
         }
     }
 }
@@ -197,10 +196,10 @@ pub fn write(codec: &LzmaCodec) -> Value {
             "depth": settings.depth,
         }),
     };
-    let filters = settings.filters.into_iter().flatten().map(|filter| match filter {
-        Filter::Delta { distance } => json!({ "id": DELTA_ID, "dist": distance }),
-        Filter::X86 { start_offset: 0 } => json!({ "id": X86_ID }),
-        Filter::X86 { start_offset } => json!({ "id": X86_ID, "start_offset": start_offset }),
+    let filters = settings.filters.into_iter().flatten().map(|filter| match filter.stored() {
+        (DELTA_ID, distance) => json!({ "id": DELTA_ID, "dist": distance }),
+        (id, 0) => json!({ "id": id }),
+        (id, start_offset) => json!({ "id": id, "start_offset": start_offset }),
     });
     json!({ "format": format, "check": check, "preset": null, "filters": filters.chain([last]).collect::<Vec<_>>() })
 }

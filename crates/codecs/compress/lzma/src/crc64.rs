@@ -22,12 +22,13 @@ static TABLES: [[u64; 256]; 8] = {
     tables
 };
 
-pub fn crc64(data: &[u8]) -> u64 {
+/// The CRC of `data` after bytes whose CRC is `crc`, which is 0 for none.
+pub fn crc64(crc: u64, data: &[u8]) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if let (Some(cpu), ([first, blocks @ ..], rest)) = (zcodecs_simd::Clmul::detect(), data.as_chunks()) {
-        return !update(update(0, &fold(cpu, first, blocks)), rest);
+        return !update(update(0, &fold(cpu, !crc, first, blocks)), rest);
     }
-    !update(!0, data)
+    !update(!crc, data)
 }
 
 fn update(crc: u64, data: &[u8]) -> u64 {
@@ -41,15 +42,15 @@ fn update(crc: u64, data: &[u8]) -> u64 {
 
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
-    /// 64 bytes with the same remainder as all the blocks, the CRC's initial ones included.
-    fn fold(_cpu: Clmul, first: &[u8; 64], blocks: &[[u8; 64]]) -> [u8; 64] {
+    /// 64 bytes with the same remainder as all the blocks, after a register of `crc`.
+    fn fold(_cpu: Clmul, crc: u64, first: &[u8; 64], blocks: &[[u8; 64]]) -> [u8; 64] {
         use zcodecs_simd::{arch::*, load, store};
         // Each half moves 512 bits on. A product of mirrored operands comes out one place further.
         const LOW: i64 = shifted(1 << 63, 512 + 64 - 1) as i64;
         const HIGH: i64 = shifted(1 << 63, 512 - 1) as i64;
         let factors = _mm_set_epi64x(HIGH, LOW);
         let mut sums: [__m128i; 4] = load(first);
-        sums[0] = _mm_xor_si128(sums[0], _mm_set_epi64x(0, -1));
+        sums[0] = _mm_xor_si128(sums[0], _mm_set_epi64x(0, crc as i64));
         for block in blocks {
             for (sum, next) in sums.iter_mut().zip(load::<[__m128i; 4]>(block)) {
                 let low = _mm_clmulepi64_si128::<0x00>(*sum, factors);
@@ -69,11 +70,12 @@ mod tests {
 
     #[test]
     fn every_path_matches_the_definition() {
-        assert_eq!(crc64(b"123456789"), 0x995d_c9bb_df19_39fa);
+        assert_eq!(crc64(0, b"123456789"), 0x995d_c9bb_df19_39fa);
         let data = zcodecs_test_support::noise(1, 400);
         for data in (0..data.len()).map(|start| &data[start..]) {
             let expected = !data.iter().fold(!0, |crc, &byte| shifted(crc ^ u64::from(byte), 8));
-            assert_eq!([crc64(data), !update(!0, data)], [expected; 2]);
+            let (front, back) = data.split_at(data.len() / 3);
+            assert_eq!([crc64(crc64(0, front), back), !update(!0, data)], [expected; 2]);
         }
     }
 }

@@ -6,11 +6,15 @@ pub const XZ_FOOTER_MAGIC: [u8; 2] = *b"YZ";
 pub const MAX_FRAMING_LEN: usize = 128;
 
 pub const DELTA_ID: u64 = 0x03;
-pub const X86_ID: u64 = 0x04;
 pub const LZMA2_ID: u64 = 0x21;
 /// liblzma's number for LZMA1, which never appears in a file.
 #[cfg(feature = "json")]
 pub const LZMA1_ID: u64 = 0x4000_0000_0000_0001;
+
+/// The sizes that LZMA2 can declare: 4 KiB, 6 KiB, 8 KiB, 12 KiB and so on, up to code 40.
+pub fn dictionary_size(code: u8) -> u32 {
+    if code < 40 { (2 | u32::from(code) & 1) << (code / 2 + 11) } else { u32::MAX }
+}
 
 /// The first byte of an LZMA2 chunk. The low five bits of a packed chunk's belong to its length.
 pub mod control {

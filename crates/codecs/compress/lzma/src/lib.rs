@@ -13,13 +13,15 @@
 //! # Ok::<(), zcodecs_lzma::Error>(())
 //! ```
 //!
-//! For many chunks, keep an [`Encoder`] or a [`Decoder`]: once warm, they allocate nothing.
+//! For many chunks, keep an [`Encoder`] or a [`Decoder`]: once warm, they allocate nothing. For data that comes in
+//! pieces there are [`StreamEncoder`] and [`StreamDecoder`].
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
 mod check;
+#[cfg(feature = "codec")]
 mod codec;
 #[cfg(feature = "json")]
 mod config;
@@ -33,36 +35,41 @@ mod settings;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
-pub use zcodecs_core::{Error, ErrorKind, Result};
+use zcodecs_kernels::memory;
+use zcodecs_stream::memory::{encode_to_vec, filled};
+pub use zcodecs_stream::{Decode, Encode, Error, ErrorKind, Fault, Flush, Progress, Result, Status};
 
 pub use check::Check;
+#[cfg(feature = "codec")]
 pub use codec::LzmaCodec;
-pub use decode::Decoder;
-pub use encode::Encoder;
+pub use decode::{Decoder, StreamDecoder};
+pub use encode::{Encoder, StreamEncoder};
 pub use filter::Filter;
 pub use settings::{Format, MatchFinder, Mode, Settings};
+
+/// Decompresses what it reads from `R`.
+#[cfg(feature = "std")]
+pub type Reader<R> = zcodecs_stream::io::Reader<R, StreamDecoder>;
+/// Compresses what is written to it into `W`.
+#[cfg(feature = "std")]
+pub type Writer<W> = zcodecs_stream::io::Writer<W, StreamEncoder>;
 
 const NAME: &str = "lzma";
 
 /// Compresses `data`, which must be shorter than 4 GiB.
 pub fn compress(data: &[u8], settings: Settings) -> Result<Vec<u8>> {
     let max_len = settings.max_compressed_len(data.len());
-    memory::encode_to_vec(max_len, |output| Encoder::new().compress(data, output, settings))
+    encode_to_vec(max_len, |output| Encoder::new().compress(data, output, settings))
 }
 
 /// Decompresses xz or `.lzma` streams that hold at most `limit` bytes in all.
 pub fn decompress(data: &[u8], limit: usize) -> Result<Vec<u8>> {
-    let mut decoder = Decoder::new();
-    memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress(data, output))
-        .map_err(|error| error.in_codec(NAME))
+    filled(|buffer| Decoder::new().grow(data, buffer, None, limit))
 }
 
 /// Like [`decompress`], for the one format that `settings` names. Raw streams need this.
 pub fn decompress_as(data: &[u8], settings: Settings, limit: usize) -> Result<Vec<u8>> {
-    let mut decoder = Decoder::new();
-    memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress_as(data, output, settings))
-        .map_err(|error| error.in_codec(NAME))
+    filled(|buffer| Decoder::new().grow(data, buffer, Some(settings), limit))
 }
 
 /// The most that `len` bytes compress to, with any settings. [`Settings::max_compressed_len`] is tighter.

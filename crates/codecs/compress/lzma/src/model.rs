@@ -5,7 +5,9 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_stream::Fault;
+
+use crate::memory;
 
 pub const MIN_MATCH: usize = 2;
 pub const MAX_MATCH: usize = 273;
@@ -192,7 +194,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn model(&mut self, properties: Properties) -> Result<Model<'_>> {
+    pub fn model(&mut self, properties: Properties) -> Result<Model<'_>, Fault> {
         if self.packets.is_empty() {
             memory::reserve(&mut self.packets, 1)?;
             self.packets.push(Packets::FRESH);

@@ -3,7 +3,7 @@
 use alloc::format;
 use core::ops::RangeInclusive;
 
-use zcodecs_core::{Error, ErrorKind, Result};
+use zcodecs_stream::{Error, ErrorKind, Fault, Result, fault};
 
 use crate::filter::Chain;
 use crate::format::MAX_FRAMING_LEN;
@@ -108,6 +108,9 @@ impl Settings {
     pub fn with_filter(mut self, filter: Filter) -> Result<Self> {
         if let Filter::Delta { distance } = filter {
             within("the delta distance", distance, 1..=256)?;
+        } else if !filter.is_aligned() {
+            let (offset, alignment) = (filter.stored().1, filter.alignment());
+            return Err(invalid(format!("the start offset must be a multiple of {alignment}, not {offset}")));
         }
         let free = self.filters.iter_mut().find(|slot| slot.is_none());
         *free.ok_or_else(|| invalid("at most three filters can come before LZMA".into()))? = Some(filter);
@@ -150,11 +153,17 @@ impl Settings {
     }
 
     /// Refuses the one combination that the separate setters cannot.
-    pub(crate) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<(), Fault> {
         match (self.format, self.filters) {
-            (Format::Alone, [Some(_), ..]) => Err(invalid("the .lzma format has no filters".into())),
+            (Format::Alone, [Some(_), ..]) => {
+                Err(fault!(Config, "the .lzma format has no filters").in_codec(&NAME))
+            }
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn check(&self) -> Check {
+        if let Format::Xz(check) = self.format { check } else { Check::None }
     }
 
     /// The most that `len` bytes compress to with these settings.

@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use zcodecs_lzma::{
     Check, Decoder, ErrorKind, Filter, Format, Settings, compress, decompress, decompress_as,
 };
-use zcodecs_test_support::{any_bytes, damaged, mixed, seeded};
+use zcodecs_lzma::{Decode, Encode, Flush, StreamDecoder, StreamEncoder};
+use zcodecs_test_support::streams::{self, Splits};
+use zcodecs_test_support::{any_bytes, damaged, mixed, noise, seeded};
 
 const FORMATS: [Format; 4] = [Format::Xz(Check::Crc64), Format::Alone, Format::RawLzma1, Format::RawLzma2];
 
@@ -52,13 +54,12 @@ fn every_bit_of_an_xz_stream_is_checked() {
         // Other context bits can decode a short text alike.
         assert!(bit / 8 == 29 || decompress(&encoded, 1000).is_err(), "{bit}");
     }
-    for extra in [&b"more"[..], &[0; 3]] {
-        let error = decompress(&[&encoded, extra].concat(), 1000).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            format!("lzma: stray bytes follow the last stream (at byte {})", encoded.len())
-        );
-    }
+    let after = |extra: &[u8]| decompress(&[&encoded, extra].concat(), 1000).unwrap_err().to_string();
+    assert_eq!(
+        after(b"more"),
+        format!("lzma: stray bytes follow the last stream (at byte {})", encoded.len())
+    );
+    assert!(after(&[0; 3]).contains("no multiple of four"));
     assert_eq!(decompress(&encoded, 107).unwrap_err().kind(), ErrorKind::Limit);
 }
 
@@ -96,6 +97,7 @@ fn invalid_settings() {
         usual.with_filter(delta(0)),
         usual.with_filter(delta(257)),
         (0..4).try_fold(usual, |settings, _| settings.with_filter(delta(1))),
+        usual.with_filter(Filter::Arm { start_offset: 2 }),
         usual.with_dictionary_size(4095),
         usual.with_context_bits(3, 2, 0),
         usual.with_context_bits(u32::MAX, 1, 0),
@@ -105,4 +107,32 @@ fn invalid_settings() {
     errors.into_iter().for_each(|result| assert_eq!(result.unwrap_err().kind(), ErrorKind::Config));
     let filtered = settings(Format::Alone).with_filter(delta(1)).unwrap();
     assert_eq!(compress(b"", filtered).unwrap_err().kind(), ErrorKind::Config);
+}
+
+#[test]
+fn a_stream_is_held_to_its_dictionary_and_that_to_the_limit() {
+    let mut encoded = compress(&noise(1, 5000).repeat(2), settings(Format::Alone)).unwrap();
+    let mut decoder = StreamDecoder::new();
+    let refusal = streams::decode(decoder.window_limit(12_287), &encoded, Splits::NONE).unwrap_err();
+    assert_eq!((refusal.kind(), refusal.needed()), (ErrorKind::Limit, Some(12_288)));
+    encoded[1..5].copy_from_slice(&4096u32.to_le_bytes());
+    let fault = streams::decode(&mut decoder, &encoded, Splits::BYTES).unwrap_err();
+    assert!(fault.message().starts_with("a match reaches back"));
+    assert_eq!(decompress(&encoded, 10_000), Err(fault.into()));
+}
+
+#[test]
+fn a_flush_that_the_format_lacks_is_refused_and_loses_nothing() {
+    let branches = settings(Format::RawLzma2).with_filter(Filter::Arm64 { start_offset: 0 }).unwrap();
+    for settings in [settings(Format::Alone), settings(Format::RawLzma1), branches] {
+        let mut encoder = StreamEncoder::new(settings).unwrap();
+        assert_eq!(encoder.encode(b"some", &mut [], Flush::None).unwrap().consumed, 4);
+        assert_eq!(
+            encoder.encode(b" bytes", &mut [], Flush::Sync).unwrap_err().kind(),
+            ErrorKind::Unsupported
+        );
+        let mut stream = Vec::new();
+        streams::encode(&mut encoder, b" bytes", Flush::Finish, &mut Splits::seeded(0), &mut stream);
+        assert_eq!(decompress_as(&stream, settings, 10).unwrap(), b"some bytes");
+    }
 }

@@ -37,6 +37,10 @@ fn configurations_mean_what_they_do_in_python() -> Result<()> {
             usual.with_filter(Filter::X86 { start_offset: 7 })?.with_filter(Filter::Delta { distance: 1 })?,
         ),
         (
+            json!({ "filters": [{ "id": 8 }, { "id": 33 }] }),
+            usual.with_filter(Filter::ArmThumb { start_offset: 0 })?,
+        ),
+        (
             json!({ "format": 3, "filters": [{ "id": 3, "dist": 4 }, { "id": 33, "preset": 1 }] }),
             Settings::new(1)?.with_format(Format::RawLzma2).with_filter(Filter::Delta { distance: 4 })?,
         ),
@@ -72,7 +76,7 @@ fn what_only_an_encoder_needs_never_blocks_a_read() {
         (json!({ "preset": 10 }), "preset", xz),
         (json!({ "threads": 2 }), "threads", xz),
         (json!({ "preset": 1, "filters": [{ "id": 33 }] }), "preset", xz),
-        (json!({ "filters": [{ "id": 7 }, { "id": 33 }] }), "filters[0].id", xz),
+        (json!({ "filters": [{ "id": 12 }, { "id": 33 }] }), "filters[0].id", xz),
         (json!({ "filters": [{ "id": 3, "dist": 0 }, { "id": 33 }] }), "filters[0].dist", xz),
         (json!({ "filters": [{ "id": LZMA1 }] }), "filters", xz),
         (json!({ "format": 2, "filters": [{ "id": 3 }, { "id": LZMA1 }] }), "filters", alone),
@@ -96,7 +100,8 @@ fn a_raw_stream_needs_its_filters() {
         (json!([{ "id": 3 }, { "id": 3 }, { "id": 3 }, { "id": 3 }, { "id": 33 }]), "at most three"),
         (json!([{ "id": 3, "distance": 4 }, { "id": 33 }]), "not a known key"),
         (json!([{ "id": LZMA1, "lc": 4, "lp": 1 }]), "lc + lp"),
-        (json!([{ "id": 10 }, { "id": 33 }]), "the ARM64 filter"),
+        (json!([{ "id": 12 }, { "id": 33 }]), "the filter with id 12 is unknown"),
+        (json!([{ "id": 10, "start_offset": 2 }, { "id": 33 }]), "a multiple of 4"),
     ];
     for (filters, cause) in cases {
         let error = read(&json!({ "format": 3, "filters": filters }), Strictness::Tolerant).unwrap_err();

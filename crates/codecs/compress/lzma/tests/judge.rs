@@ -5,7 +5,9 @@ use std::io::{Read, Write};
 use lzma_rust2 as judge;
 use proptest::prelude::*;
 use zcodecs_lzma::{Check, Decoder, Encoder, ErrorKind, Filter, Format, MatchFinder, Mode, Settings};
+use zcodecs_lzma::{Flush, StreamDecoder, StreamEncoder};
 use zcodecs_lzma::{compress, decompress, decompress_as, max_compressed_len};
+use zcodecs_test_support::streams::{self, Lacks, Splits};
 use zcodecs_test_support::{Random, any_bytes, mixed, noise, seeded};
 
 const CHECKS: [(Check, judge::CheckType); 4] = [
@@ -59,17 +61,62 @@ fn tunings() -> impl Strategy<Value = Settings> {
     )
 }
 
-fn filters() -> impl Strategy<Value = Filter> {
+fn branch_filters(start_offset: u32) -> [(Filter, judge::FilterType, u32); 8] {
+    use judge::FilterType::*;
+    [
+        (Filter::X86 { start_offset }, BcjX86),
+        (Filter::PowerPc { start_offset }, BcjPpc),
+        (Filter::Ia64 { start_offset }, BcjIa64),
+        (Filter::Arm { start_offset }, BcjArm),
+        (Filter::ArmThumb { start_offset }, BcjArmThumb),
+        (Filter::Sparc { start_offset }, BcjSparc),
+        (Filter::Arm64 { start_offset }, BcjArm64),
+        (Filter::RiscV { start_offset }, BcjRiscv),
+    ]
+    .map(|(ours, theirs)| (ours, theirs, start_offset))
+}
+
+/// A filter, and the judge's name and number for it.
+fn filters() -> impl Strategy<Value = (Filter, judge::FilterType, u32)> {
     prop_oneof![
-        prop_oneof![1..=8u32, Just(256)].prop_map(|distance| Filter::Delta { distance }),
-        prop_oneof![Just(0), 0..1u32 << 30].prop_map(|start_offset| Filter::X86 { start_offset }),
+        prop_oneof![1..=8u32, Just(256)].prop_map(|distance| (
+            Filter::Delta { distance },
+            judge::FilterType::Delta,
+            distance
+        )),
+        (0..8usize, 0..1u32 << 26).prop_map(|(kind, offset)| branch_filters(16 * offset)[kind]),
     ]
 }
 
-/// Dense in the opcodes and the operand bytes that the x86 filter looks for.
+/// Dense in the opcodes and the operand bytes that the branch filters look for.
 fn branchy(seed: u64, len: usize) -> Vec<u8> {
-    let mut random = Random(seed);
-    (0..len).map(|_| [0xe8, 0xe9, 0, 0xff, 0xfe, 1, random.bits() as u8][random.below(7)]).collect()
+    let pieces: [&[u8]; 20] = [
+        &[0xe8],
+        &[0xe9],
+        &[0],
+        &[0xff],
+        &[0xfe],
+        &[1],
+        &[0xeb],
+        &[0x48],
+        &[0x40, 0],
+        &[0x7f, 0xff],
+        &[0x94],
+        &[0, 0x90],
+        &[0xf3, 0x12, 0xfd],
+        &[0x16],
+        &[0x50],
+        &[0xef, 0x30],
+        &[0x17, 0x31],
+        &[0x97, 0],
+        &[0x97, 0x10, 5, 9, 0xe7, 0x80, 0x90],
+        &[0x17, 0],
+    ];
+    let (mut random, mut bytes) = (Random(seed), Vec::new());
+    while bytes.len() < len {
+        bytes.extend(*pieces.get(random.below(28)).unwrap_or(&&[random.bits() as u8][..]));
+    }
+    bytes[..len].to_vec()
 }
 
 proptest! {
@@ -89,17 +136,11 @@ proptest! {
     #[test]
     fn filters_both_ways(seed: u64, len in 0..3000usize, chain in prop::collection::vec(filters(), 1..=3)) {
         let data = branchy(seed, len);
-        let add = |settings: Settings, &filter: &Filter| settings.with_filter(filter).unwrap();
+        let add = |settings: Settings, &(filter, ..): &(Filter, _, _)| settings.with_filter(filter).unwrap();
         let settings = chain.iter().fold(Settings::new(0).unwrap(), add);
         check_our_xz(&data, &settings);
         let theirs = their_xz(&data, |options| {
-            for filter in chain.iter().rev() {
-                match *filter {
-                    Filter::Delta { distance } => options.prepend_pre_filter(judge::FilterType::Delta, distance),
-                    Filter::X86 { start_offset } => options.prepend_pre_filter(judge::FilterType::BcjX86, start_offset),
-                    _ => unreachable!(),
-                }
-            }
+            chain.iter().rev().for_each(|&(_, filter, number)| options.prepend_pre_filter(filter, number));
         });
         prop_assert_eq!(&decompress(&theirs, len).unwrap(), &data);
         for raw in [Format::RawLzma1, Format::RawLzma2].map(|format| settings.with_format(format)) {
@@ -226,15 +267,82 @@ fn dictionary_resets_inside_a_stream() {
 }
 
 #[test]
-fn a_filter_that_we_lack_is_refused_by_name() {
-    use judge::FilterType::*;
-    let names = ["PowerPC", "IA-64", "ARM", "ARM-Thumb", "SPARC", "ARM64", "RISC-V"];
-    for (filter, name) in
-        [BcjPpc, BcjIa64, BcjArm, BcjArmThumb, BcjSparc, BcjArm64, BcjRiscv].into_iter().zip(names)
-    {
-        let error =
-            decompress(&their_xz(b"code", |options| options.prepend_pre_filter(filter, 0)), 9).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Unsupported);
-        assert!(error.message().starts_with(&format!("the {name} filter")), "{error}");
+fn every_branch_filter_both_ways() {
+    let data = branchy(1, 40_001);
+    let stream_of = |settings: Settings| compress(&data, settings.with_format(Format::RawLzma2)).unwrap();
+    for (filter, theirs, offset) in [branch_filters(0), branch_filters(0x0800_1230)].concat() {
+        let settings = Settings::new(0).unwrap().with_filter(filter).unwrap();
+        assert!(stream_of(settings) != stream_of(Settings::new(0).unwrap()), "{filter:?} finds nothing");
+        check_our_xz(&data, &settings);
+        let theirs = their_xz(&data, |options| options.prepend_pre_filter(theirs, offset));
+        assert!(streams::decode(&mut StreamDecoder::new(), &theirs, Splits::seeded(3)).unwrap() == data);
+    }
+}
+
+#[test]
+fn streams_split_anywhere() {
+    let small = |preset| Settings::new(preset).unwrap().with_dictionary_size(DICTIONARY).unwrap();
+    let delta = small(1).with_filter(Filter::Delta { distance: 3 }).unwrap();
+    let thumb = delta.with_filter(Filter::ArmThumb { start_offset: 0 }).unwrap();
+    let xz: fn(&[u8]) -> Vec<u8> = |stream| read_all(judge::XzReader::new(stream, false));
+    let alone: fn(&[u8]) -> Vec<u8> =
+        |stream| read_all(judge::LzmaReader::new_mem_limit(stream, u32::MAX, None).unwrap());
+    let raw: fn(&[u8]) -> Vec<u8> = |stream| read_all(judge::Lzma2Reader::new(stream, DICTIONARY, None));
+    for (settings, judge, flush) in [
+        (small(6), xz, false),
+        (delta.with_format(Format::Xz(Check::Sha256)), xz, false),
+        (thumb.with_format(Format::Xz(Check::Crc32)), xz, false),
+        (small(1).with_format(Format::Alone), alone, true),
+        (small(1).with_format(Format::RawLzma2), raw, false),
+    ] {
+        let (mut encoder, mut decoder) =
+            (StreamEncoder::new(settings).unwrap(), StreamDecoder::with_settings(settings));
+        streams::check(&mut encoder, &mut decoder, judge, Lacks { flush, end: false }, (16, 20_000));
+    }
+}
+
+/// Long enough for the encoder's buffer to slide twice, with stored chunks among the packed ones.
+#[test]
+fn a_long_stream_has_the_bytes_of_one_call() {
+    let data = [mixed(5, 200_000), noise(1, 140_000), branchy(2, 50_000), noise(2, 4990).repeat(50)].concat();
+    let filtered = Settings::new(4).unwrap().with_filter(Filter::X86 { start_offset: 0 }).unwrap();
+    for settings in [filtered, Settings::new(1).unwrap().with_format(Format::Alone)] {
+        let (settings, mut stream) = (settings.with_dictionary_size(DICTIONARY).unwrap(), Vec::new());
+        let mut encoder = StreamEncoder::new(settings).unwrap();
+        streams::encode(&mut encoder, &data, Flush::Finish, &mut Splits::seeded(1), &mut stream);
+        assert!(stream == compress(&data, settings).unwrap());
+        assert!(streams::decode(&mut StreamDecoder::new(), &stream, Splits::seeded(2)).unwrap() == data);
+    }
+}
+
+/// A binary tree must not take a node whose bytes are not all there yet.
+#[test]
+fn many_flushes_keep_the_matches_right_and_near() {
+    let (mut random, mut data, mut stream) = (Random(1), Vec::new(), Vec::new());
+    let mut encoder =
+        StreamEncoder::new(Settings::new(6).unwrap().with_dictionary_size(1 << 16).unwrap()).unwrap();
+    for _ in 0..3000 {
+        let line: Vec<u8> =
+            (0..1 + random.below(12)).flat_map(|_| [*b"abababab", *b"abababba"][random.below(2)]).collect();
+        streams::encode(&mut encoder, &line, Flush::Sync, &mut Splits::seeded(0), &mut stream);
+        data.extend(line);
+    }
+    streams::encode(&mut encoder, &[], Flush::Finish, &mut Splits::seeded(0), &mut stream);
+    assert!(read_all(judge::XzReader::new(&stream[..], false)) == data);
+    assert!(stream.len() < data.len() / 3, "{} of {}", stream.len(), data.len());
+}
+
+#[test]
+fn their_streams_split_anywhere() {
+    let data = mixed(7, 40_000);
+    let blocks = their_xz(&data, |options| {
+        options.lzma_options.dict_size = 4096;
+        options.set_block_size(15_000.try_into().ok());
+    });
+    let mut writer =
+        judge::LzmaWriter::new(Vec::new(), &their_options(6, (3, 0, 2)), true, false, Some(40_000)).unwrap();
+    writer.write_all(&data).unwrap();
+    for stream in [blocks, writer.finish().unwrap()] {
+        streams::check_decoder(&mut StreamDecoder::new(), &stream, &data, Lacks::default(), 0);
     }
 }

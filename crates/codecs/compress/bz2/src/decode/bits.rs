@@ -1,6 +1,13 @@
 //! Bit input, most significant bit first.
 
-/// Reads zeros past the end, so that callers need to ask [`Reader::overran`] only now and then.
+/// The bits that one input leaves to the next.
+#[derive(Clone, Copy, Default)]
+pub struct Carry {
+    buffer: u64,
+    count: u32,
+}
+
+/// Reads zeros past the end, so that callers need to ask [`Reader::available`] only now and then.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     data: &'a [u8],
@@ -10,8 +17,17 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(data: &'a [u8]) -> Self {
-        Self { data, next: 0, buffer: 0, count: 0 }
+    pub fn new(carry: Carry, data: &'a [u8]) -> Self {
+        Self { data, next: 0, buffer: carry.buffer, count: carry.count }
+    }
+
+    /// What the next reader starts with, and the input that is left. That is none if `is_starved`: then the
+    /// bits are too few for a field, which has at most 48.
+    pub fn suspend(mut self, is_starved: bool) -> (Carry, &'a [u8]) {
+        self.peek();
+        let rest = if is_starved { &[] } else { &self.data[self.position().min(self.data.len())..] };
+        let count = (self.available() - 8 * rest.len() as i64).max(0) as u32;
+        (Carry { buffer: self.buffer & !(u64::MAX >> count), count }, rest)
     }
 
     /// The next 32 bits.
@@ -42,19 +58,24 @@ impl<'a> Reader<'a> {
         bits
     }
 
+    /// [`Reader::take`], if the input has that many.
+    pub fn try_take(&mut self, count: u32) -> Option<u32> {
+        (self.available() >= count.into()).then(|| self.take(count))
+    }
+
     pub fn skip_to_byte(&mut self) {
         self.skip(self.count % 8);
     }
 
     /// How many bytes have been read, wholly or in part.
-    #[inline(always)]
-    pub fn position(&self) -> usize {
-        self.next - self.count as usize / 8
+    fn position(&self) -> usize {
+        self.next.saturating_sub(self.count as usize / 8)
     }
 
+    /// How many bits the input has left, which is negative after an overrun.
     #[inline(always)]
-    pub fn overran(&self) -> bool {
-        self.position() > self.data.len()
+    pub fn available(&self) -> i64 {
+        8 * (self.data.len() as i64 - self.next as i64) + i64::from(self.count)
     }
 }
 

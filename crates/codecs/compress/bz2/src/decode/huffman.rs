@@ -1,9 +1,6 @@
 //! A block's Huffman tables.
 
-use zcodecs_core::Result;
-
 use super::bits::Reader;
-use super::corrupt;
 use crate::format::{MAX_CODE_LEN, MAX_SYMBOLS};
 
 const QUICK_BITS: usize = 10;
@@ -27,30 +24,10 @@ impl Table {
         sorted: [0; MAX_SYMBOLS],
     };
 
-    /// Reads the code lengths of `symbols` symbols.
-    ///
     /// Writers pad blocks with tables that they never select, so a bad code is an error only once it is used.
-    pub fn read(&mut self, bits: &mut Reader, symbols: usize) -> Result<()> {
-        let mut lengths = [0; MAX_SYMBOLS];
+    pub fn build(&mut self, lengths: &[u8]) {
         let mut counts = [0u16; MAX_CODE_LEN + 1];
-        let mut length = bits.take(5) as usize;
-        for slot in &mut lengths[..symbols] {
-            loop {
-                if !(1..=MAX_CODE_LEN).contains(&length) {
-                    return Err(corrupt("a Huffman code length is outside 1 to 20"));
-                }
-                let step = bits.peek() >> 30;
-                bits.skip(1 + step / 2);
-                match step {
-                    0b10 => length += 1,
-                    0b11 => length -= 1,
-                    _ => break,
-                }
-            }
-            *slot = length as u8;
-            counts[length] += 1;
-        }
-
+        lengths.iter().for_each(|&length| counts[usize::from(length)] += 1);
         self.quick.fill(0);
         for length in 1..=MAX_CODE_LEN {
             self.starts[length] = self.starts[length - 1] + counts[length - 1];
@@ -59,10 +36,10 @@ impl Table {
         }
         if self.ends[MAX_CODE_LEN] > 1 << MAX_CODE_LEN {
             self.ends.fill(0);
-            return Ok(());
+            return;
         }
         counts.fill(0);
-        for (symbol, &length) in (0..).zip(&lengths[..symbols]) {
+        for (symbol, &length) in (0..).zip(lengths) {
             let length = usize::from(length);
             let rank = usize::from(counts[length]);
             counts[length] += 1;
@@ -72,7 +49,6 @@ impl Table {
                 self.quick[first..][..1 << spare].fill(symbol << 4 | length as u16);
             }
         }
-        Ok(())
     }
 
     /// The next symbol, unless the bits are no code.

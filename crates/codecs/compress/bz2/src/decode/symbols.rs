@@ -1,126 +1,112 @@
 //! From a block's bits to the last column of its sorted rotations: Huffman codes, zero runs, move-to-front.
 
-use alloc::vec::Vec;
-
-use zcodecs_core::{Result, memory};
+use zcodecs_stream::{Fault, fault};
 
 use super::bits::Reader;
-use super::corrupt;
-use super::huffman::Table;
-use crate::format::{GROUP_LEN, MAX_TABLES, MIN_TABLES};
+use super::header::Header;
+use crate::format::{GROUP_LEN, MAX_CODE_LEN};
 
 /// The room that `column` needs past its capacity, for short runs to be written whole.
 pub const SLACK: usize = 16;
 
-#[derive(Default)]
-pub struct SymbolReader {
-    tables: Vec<Table>,
-    selectors: Vec<u8>,
+pub enum Stop {
+    Starved,
+    /// The column lacks room. It can go on in a longer one.
+    Full,
+    End,
 }
 
-impl SymbolReader {
-    /// Reads the column and returns its length, or `None` if that would reach into the [`SLACK`].
-    pub fn read(&mut self, bits: &mut Reader, column: &mut [u8]) -> Result<Option<usize>> {
-        let mut recent = [0; 256];
-        let used = read_used_bytes(bits, &mut recent)?;
-        let table_count = bits.take(3) as usize;
-        if !(MIN_TABLES..=MAX_TABLES).contains(&table_count) {
-            return Err(corrupt("the number of Huffman tables is outside 2 to 6"));
-        }
+/// How far a block's symbols are read.
+#[derive(Clone, Copy, Default)]
+pub struct Symbols {
+    /// The column's length.
+    pub len: usize,
+    /// How many symbols are done.
+    count: usize,
+    /// The place of the next digit of a run. It stays small because each digit adds at least its place to `len`.
+    place: u32,
+    /// How many of the most recent byte did not fit the column.
+    owed: usize,
+}
 
-        // Every symbol but the last yields a byte. Selectors past those, as lbzip2 writes, are read and dropped.
-        let declared = bits.take(15) as usize;
-        let selectors = memory::room(&mut self.selectors, column.len() / GROUP_LEN + 1)?;
-        let kept = declared.min(selectors.len());
-        let mut order: [u8; MAX_TABLES] = core::array::from_fn(|table| table as u8);
-        for index in 0..declared {
-            let rank = bits.peek().leading_ones() as usize;
-            if rank >= table_count {
-                return Err(corrupt("a selector names a Huffman table that does not exist"));
-            }
-            bits.skip(rank as u32 + 1);
-            (0..rank).rev().for_each(|place| order.swap(place, place + 1));
-            if let Some(selector) = selectors.get_mut(index) {
-                *selector = order[0];
-            }
+impl Symbols {
+    pub fn resume(
+        &mut self,
+        bits: &mut Reader,
+        header: &mut Header,
+        column: &mut [u8],
+    ) -> Result<Stop, Fault> {
+        if self.owed > column.len() - SLACK - self.len {
+            return Ok(Stop::Full);
         }
-
-        if self.tables.is_empty() {
-            memory::reserve(&mut self.tables, MAX_TABLES)?;
-            self.tables.resize(MAX_TABLES, Table::EMPTY);
-        }
-        for table in &mut self.tables[..table_count] {
-            table.read(bits, used + 2)?;
-        }
+        column[self.len..][..self.owed].fill(header.recent[0]);
+        self.len += core::mem::take(&mut self.owed);
         zcodecs_simd::dispatch(
             #[inline(always)]
             || {
-                // A copy can stay in registers.
-                let mut local = *bits;
-                let result = read_groups(&mut local, &self.tables, &selectors[..kept], recent, used, column);
-                *bits = local;
+                // Copies can stay in registers.
+                let (mut symbols, mut local, mut recent) = (*self, *bits, header.recent);
+                let result = symbols.read_groups(&mut local, header, &mut recent, column);
+                (*self, *bits, header.recent) = (symbols, local, recent);
                 result
             },
         )
     }
-}
 
-/// Lists the byte values that the block holds, and returns how many there are.
-fn read_used_bytes(bits: &mut Reader, list: &mut [u8; 256]) -> Result<usize> {
-    let set_in = |map: u32| (0..16u8).filter(move |index| map << index & 0x8000 != 0);
-    let mut used = 0;
-    for high in set_in(bits.take(16)) {
-        for low in set_in(bits.take(16)) {
-            list[used] = high << 4 | low;
-            used += 1;
-        }
-    }
-    if used == 0 { Err(corrupt("a block uses no byte values")) } else { Ok(used) }
-}
-
-#[inline(always)]
-fn read_groups(
-    bits: &mut Reader,
-    tables: &[Table],
-    selectors: &[u8],
-    mut recent: [u8; 256],
-    used: usize,
-    column: &mut [u8],
-) -> Result<Option<usize>> {
-    let capacity = column.len() - SLACK;
-    let mut len = 0;
-    // The place of the next digit of a run. It stays small because each digit adds at least its place to `len`.
-    let mut place = 0;
-    for &selector in selectors {
-        let table = &tables[usize::from(selector)];
-        for _ in 0..GROUP_LEN {
-            let symbol = table.decode(bits).ok_or_else(|| corrupt("invalid Huffman code"))?;
-            if symbol < 2 {
-                let run = (symbol + 1) << place;
-                place += 1;
-                if run > capacity - len {
-                    return Ok(None);
-                } else if run <= SLACK {
-                    column[len..len + SLACK].fill(recent[0]);
-                } else {
-                    column[len..len + run].fill(recent[0]);
+    #[inline(always)]
+    fn read_groups(
+        &mut self,
+        bits: &mut Reader,
+        header: &Header,
+        recent: &mut [u8; 256],
+        column: &mut [u8],
+    ) -> Result<Stop, Fault> {
+        let (capacity, used) = (column.len() - SLACK, header.used);
+        loop {
+            let table = header.table(self.count / GROUP_LEN);
+            let table = table.ok_or(fault!(Corrupt, "a block has more symbols than its selectors cover"))?;
+            let safe = (bits.available() / MAX_CODE_LEN as i64).min(GROUP_LEN as i64) as usize;
+            if safe == 0 {
+                // A flush may end with this code, so it cannot wait for as many bits as the longest has.
+                let mut trial = *bits;
+                if table.decode(&mut trial).is_none() || trial.available() < 0 {
+                    return Ok(Stop::Starved);
                 }
-                len += run;
-            } else if symbol > used {
-                return Ok(Some(len));
-            } else if len == capacity {
-                return Ok(None);
-            } else {
-                column[len] = move_to_front(&mut recent, (symbol - 1) as u8);
-                len += 1;
-                place = 0;
+            }
+            let end = self.count + safe.clamp(1, GROUP_LEN - self.count % GROUP_LEN);
+            while self.count < end {
+                let Some(symbol) = table.decode(bits) else {
+                    bits.skip(MAX_CODE_LEN as u32);
+                    return Err(fault!(Corrupt, "invalid Huffman code"));
+                };
+                self.count += 1;
+                let len = self.len;
+                if symbol < 2 {
+                    let run = (symbol + 1) << self.place;
+                    self.place += 1;
+                    if run > capacity - len {
+                        self.owed = run;
+                        return Ok(Stop::Full);
+                    } else if run <= SLACK {
+                        column[len..len + SLACK].fill(recent[0]);
+                    } else {
+                        column[len..len + run].fill(recent[0]);
+                    }
+                    self.len += run;
+                } else if symbol > used {
+                    return Ok(Stop::End);
+                } else {
+                    column[len] = move_to_front(recent, (symbol - 1) as u8);
+                    self.place = 0;
+                    if len == capacity {
+                        self.owed = 1;
+                        return Ok(Stop::Full);
+                    }
+                    self.len += 1;
+                }
             }
         }
-        if bits.overran() {
-            break;
-        }
     }
-    Err(corrupt("a block has more symbols than its selectors cover"))
 }
 
 /// For each small rank, the bytes that move.

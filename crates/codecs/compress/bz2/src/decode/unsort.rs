@@ -5,7 +5,8 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_kernels::memory;
+use zcodecs_stream::Fault;
 
 use crate::format::counts_to_starts;
 
@@ -24,7 +25,7 @@ pub struct Unsorter {
 impl Unsorter {
     /// Fills `text`, whose own rotation is row `origin`, from as many bytes of `column`, which are overwritten.
     /// Memory follows the whole of `column`, so that it does not depend on the content.
-    pub fn unsort(&mut self, column: &mut [u8], origin: usize, text: &mut [u8]) -> Result<()> {
+    pub fn unsort(&mut self, column: &mut [u8], origin: usize, text: &mut [u8]) -> Result<(), Fault> {
         let len = text.len();
         let links = &mut memory::room(&mut self.links, column.len())?[..len];
         let stretches = memory::room(&mut self.stretches, column.len().div_ceil(SPACING))?;

@@ -13,6 +13,16 @@ impl<'a> Writer<'a> {
         Self { output, len: 0, buffer: 0, count: 0 }
     }
 
+    /// How many bits the last byte lacks.
+    pub fn missing(&self) -> usize {
+        self.count.wrapping_neg() as usize % 8
+    }
+
+    /// How many whole bytes are written, and the bits after them with their number.
+    pub fn suspend(self) -> (usize, (u32, u64)) {
+        (self.len, (self.count, self.buffer & ((1 << self.count) - 1)))
+    }
+
     /// Appends `bits`, which has `count` bits, from 1 to 56.
     #[inline(always)]
     pub fn put(&mut self, count: u32, bits: u64) {

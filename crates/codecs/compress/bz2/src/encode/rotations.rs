@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::matching::common_prefix;
+use zcodecs_kernels::memory;
+use zcodecs_stream::Fault;
 
 use super::suffixes;
 
@@ -16,7 +17,7 @@ pub struct RotationSorter {
 impl RotationSorter {
     /// Replaces `block`, of 1 to `capacity` bytes, with the last column of its sorted rotations, and returns
     /// the row of the block itself.
-    pub fn transform(&mut self, block: &mut [u8], capacity: usize) -> Result<usize> {
+    pub fn transform(&mut self, block: &mut [u8], capacity: usize) -> Result<usize, Fault> {
         let len = block.len();
         let order = &mut memory::room(&mut self.order, capacity)?[..len];
         let spare = memory::room(&mut self.spare, suffixes::spare_len(capacity))?;

@@ -16,7 +16,8 @@ type Counts = [u32; MAX_SYMBOLS];
 type Lengths = [u8; MAX_SYMBOLS];
 
 /// Writes selectors, tables and `symbols`, whose last is the greatest. `counts` is room for [`MAX_TABLES`].
-pub fn write(symbols: &[u16], counts: &mut [Counts], selectors: &mut [u8], bits: &mut Writer) {
+/// If `aligns`, the last symbol ends a byte.
+pub fn write(symbols: &[u16], counts: &mut [Counts], selectors: &mut [u8], aligns: bool, bits: &mut Writer) {
     let alphabet = usize::from(symbols[symbols.len() - 1]) + 1;
     let selectors = &mut selectors[..symbols.len().div_ceil(GROUP_LEN)];
     // A table costs some bits for each symbol of the alphabet, so it needs enough symbols to earn them back.
@@ -43,10 +44,15 @@ pub fn write(symbols: &[u16], counts: &mut [Counts], selectors: &mut [u8], bits:
     }
 
     bits.put(3, tables.len() as u64);
-    bits.put(15, selectors.len() as u64);
-    selector_ranks(selectors).for_each(|rank| bits.put(rank as u32 + 1, (2 << rank) - 2));
+    // As in lbzip2, the padding is a selector that is never used, and a detour to the first code length.
+    let padding =
+        if aligns { bits.missing().wrapping_sub(15 + exact_cost(tables, symbols, selectors)) % 8 } else { 0 };
+    bits.put(15, (selectors.len() + padding % 2) as u64);
+    let ranks = selector_ranks(selectors).chain((padding % 2 == 1).then_some(0));
+    ranks.for_each(|rank| bits.put(rank as u32 + 1, (2 << rank) - 2));
+    let mut detour = padding as u8 / 2;
     for (table, codes) in tables.iter().zip(&mut *counts) {
-        write_lengths(&table[..alphabet], bits);
+        write_lengths(&table[..alphabet], core::mem::take(&mut detour), bits);
         assign_codes(&table[..alphabet], codes);
     }
     for (group, &selector) in symbols.chunks(GROUP_LEN).zip(&*selectors) {
@@ -125,6 +131,15 @@ fn cost(tables: &[Lengths], counts: &[Counts], alphabet: usize, selectors: &[u8]
     total
 }
 
+/// [`cost`] from the symbols themselves, since the counts do not follow a way out.
+fn exact_cost(tables: &[Lengths], symbols: &[u16], selectors: &[u8]) -> usize {
+    let alphabet = usize::from(symbols[symbols.len() - 1]) + 1;
+    let groups = symbols.chunks(GROUP_LEN).zip(selectors).flat_map(|(group, &selector)| {
+        group.iter().map(move |&symbol| usize::from(tables[usize::from(selector)][usize::from(symbol)]))
+    });
+    groups.sum::<usize>() + cost(tables, &[[0; MAX_SYMBOLS]; MAX_TABLES], alphabet, selectors)
+}
+
 fn selector_ranks(selectors: &[u8]) -> impl Iterator<Item = usize> {
     let mut ranks: [u8; MAX_TABLES] = core::array::from_fn(|table| table as u8);
     selectors.iter().map(move |&selector| {
@@ -134,8 +149,9 @@ fn selector_ranks(selectors: &[u8]) -> impl Iterator<Item = usize> {
     })
 }
 
-fn write_lengths(lengths: &[u8], bits: &mut Writer) {
-    let mut previous = lengths[0];
+/// Starts `detour` steps above the first length. That is at most 3, which [`LONGEST_CODE`] leaves room for.
+fn write_lengths(lengths: &[u8], detour: u8, bits: &mut Writer) {
+    let mut previous = lengths[0] + detour;
     bits.put(5, previous.into());
     for &length in lengths {
         // `10` for each step up, `11` for each step down, and then `0`.

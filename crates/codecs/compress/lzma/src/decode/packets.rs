@@ -1,4 +1,4 @@
-//! LZMA itself: literals, matches and repeats. The output is the dictionary.
+//! LZMA itself: literals, matches and repeats.
 
 use core::hint::cold_path;
 
@@ -6,6 +6,8 @@ use zcodecs_kernels::copy::{SLACK, copy_match, copy_match_wide};
 use zcodecs_kernels::vectors::Vectors;
 
 use super::range::RangeDecoder;
+use super::rehearsal::{MAX_PACKET_LEN, next_packet_fits};
+use super::window::{Window, byte_at, copy_wrapped};
 use crate::model::{END_MARKER, FIRST_FAR_SLOT, History, Lengths, MAX_MATCH, MIN_MATCH, Model, Packets};
 use crate::model::{length_class, slot_range};
 
@@ -15,41 +17,67 @@ const CHECK_PERIOD: usize = 4096;
 /// Why decoding stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    /// The window is full, and the range decoder has finished.
+    /// At the declared end, where the range decoder has finished too.
     Full,
     Marker,
-    /// A packet does not fit the window.
+    Paused,
+    /// The next packet needs input that is yet to come.
+    Starved,
+    /// A packet passes the declared end, or does not fit the window.
     Overflow,
     /// A match starts before the window.
     TooFar,
-    OutOfInput,
+    /// A packet has read past an input that is whole.
+    Overran,
 }
 
-/// Decodes into `window` from `start`, and returns how far it got. Unless `may_fill`, only a marker ends it well.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// The position at which the data is declared to end, or `usize::MAX`.
+    pub end: usize,
+    /// Distances, counted from 0, lie below this.
+    pub dictionary: u32,
+    /// Whether no input follows, so that no packet needs to wait for it.
+    pub is_whole: bool,
+}
+
 #[inline(always)]
 pub fn decode(
     cpu: impl Vectors,
     model: &mut Model,
     history: &mut History,
     input: &mut RangeDecoder,
-    window: &mut [u8],
-    start: usize,
-    may_fill: bool,
-) -> (Stop, usize) {
+    target: &mut Window,
+    bounds: &Bounds,
+) -> Stop {
     // Copies can stay in registers.
-    let (mut recent, mut range, mut position) = (*history, *input, start);
+    let (mut recent, mut range, mut position) = (*history, *input, target.position);
     let (properties, packets, literals) = (model.properties, &mut *model.packets, &mut *model.literals);
-    let mut previous = window[..start].last().copied().unwrap_or(0);
-    let mut checkpoint = start;
+    let (window, lap_end) = (&mut *target.bytes, target.lap_end);
+    let mut previous = window[..position].last().copied().unwrap_or(0);
+    let mut checkpoint = position;
     let stop = loop {
         if position >= checkpoint {
             cold_path();
             if range.overran() {
-                break Stop::OutOfInput;
-            } else if position == window.len() && may_fill && range.is_finished() {
+                break Stop::Overran;
+            } else if position > bounds.end {
+                break Stop::Overflow;
+            } else if position == bounds.end && range.is_finished() {
                 break Stop::Full;
+            } else if position >= target.pause && position != bounds.end {
+                break Stop::Paused;
             }
-            checkpoint = window.len().min(position + CHECK_PERIOD);
+            // Each packet gives a byte at least, so this many bytes cannot take more input than there is.
+            let safe = if bounds.is_whole { CHECK_PERIOD } else { range.rest_len() / MAX_PACKET_LEN };
+            if safe == 0 {
+                let expected = byte_at(window, position, lap_end, recent.repeats[0]).unwrap_or(0);
+                let table = &literals[properties.literal_table(position, previous)];
+                if !next_packet_fits(range, packets, table, recent, properties.phase(position), expected) {
+                    break Stop::Starved;
+                }
+            }
+            checkpoint = (position + safe.min(CHECK_PERIOD)).min(bounds.end).min(target.pause);
         }
         let (state, phase) = (recent.state(), properties.phase(position));
         if !range.flag(&mut packets.is_match[state][phase]) {
@@ -58,7 +86,10 @@ pub fn decode(
                 range.wide_tree::<16>(table, 8) as u8
             } else {
                 // The match before has shown that this distance is within reach.
-                range.expected_literal(table, window[position - recent.repeats[0] as usize - 1])
+                range.expected_literal(
+                    table,
+                    byte_at(window, position, lap_end, recent.repeats[0]).unwrap_or(0),
+                )
             };
             let Some(byte) = window.get_mut(position) else { break Stop::Overflow };
             *byte = previous;
@@ -75,8 +106,8 @@ pub fn decode(
             let [above_0, above_1, above_2] = &mut packets.is_older[state];
             if !range.flag(above_0) {
                 if !range.flag(&mut packets.is_long_repeat[state][phase]) {
-                    let source = position.wrapping_sub(recent.repeats[0] as usize + 1);
-                    let Some(&byte) = window.get(source) else { break Stop::TooFar };
+                    let byte = byte_at(window, position, lap_end, recent.repeats[0]);
+                    let Some(byte) = byte else { break Stop::TooFar };
                     let Some(slot) = window.get_mut(position) else { break Stop::Overflow };
                     (*slot, previous, position) = (byte, byte, position + 1);
                     recent.push_short_repeat();
@@ -93,11 +124,17 @@ pub fn decode(
             length(&mut range, &mut packets.repeat_lengths, phase)
         };
         let distance = recent.repeats[0];
-        if distance as usize >= position || distance == END_MARKER {
+        if distance >= bounds.dictionary {
             break if distance == END_MARKER { Stop::Marker } else { Stop::TooFar };
         }
         let (back, room) = (distance as usize + 1, window.len() - position);
-        if room >= MAX_MATCH + SLACK {
+        if back > position {
+            cold_path();
+            if lap_end == 0 {
+                break Stop::TooFar;
+            }
+            copy_wrapped(window, position, lap_end, back, len);
+        } else if room >= MAX_MATCH + SLACK {
             copy_match_wide(cpu, window, position, back, len);
         } else if room >= len {
             copy_match(window, position, back, len);
@@ -107,8 +144,8 @@ pub fn decode(
         previous = window[position + len - 1];
         position += len;
     };
-    (*history, *input) = (recent, range);
-    (if range.overran() { Stop::OutOfInput } else { stop }, position)
+    (*history, *input, target.position) = (recent, range, position);
+    if range.overran() { Stop::Overran } else { stop }
 }
 
 #[inline(always)]

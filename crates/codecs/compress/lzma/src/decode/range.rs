@@ -17,9 +17,19 @@ pub struct RangeDecoder<'a> {
 }
 
 impl<'a> RangeDecoder<'a> {
-    /// From the four bytes of `code`, and what follows them.
-    pub fn new(code: [u8; 4], data: &'a [u8]) -> Self {
-        Self { data, position: 0, range: u32::MAX, code: u32::from_be_bytes(code) }
+    /// From a range and a code, and the bytes that follow.
+    pub fn new([range, code]: [u32; 2], data: &'a [u8]) -> Self {
+        Self { data, position: 0, range, code }
+    }
+
+    /// What [`RangeDecoder::new`] takes to go on from here.
+    pub fn state(&self) -> [u32; 2] {
+        [self.range, self.code]
+    }
+
+    #[inline(always)]
+    pub fn rest_len(&self) -> usize {
+        self.data.len().saturating_sub(self.position)
     }
 
     #[inline(always)]
@@ -69,6 +79,13 @@ impl<'a> RangeDecoder<'a> {
         let bit = self.code >= bound;
         self.range = select_unpredictable(bit, self.range - bound, bound);
         self.code = select_unpredictable(bit, self.code.wrapping_sub(bound), self.code);
+        bit
+    }
+
+    /// A bit that leaves its probability as it is.
+    pub fn glance(&mut self, probability: Probability) -> bool {
+        let bit = self.split(probability.into());
+        self.normalize();
         bit
     }
 
@@ -228,7 +245,7 @@ mod tests {
     #[test]
     fn wide_trees_equal_plain_ones() {
         let data = zcodecs_test_support::mixed(3, 5000);
-        let mut wide = RangeDecoder::new([1, 2, 3, 4], &data);
+        let mut wide = RangeDecoder::new([u32::MAX, 0x0102_0304], &data);
         let (mut plain, mut wide_tree, mut plain_tree) = (wide, [1024; 64], [1024; 64]);
         while !plain.overran() {
             assert_eq!(wide.wide_tree::<8>(&mut wide_tree, 3), plain.tree(&mut plain_tree, 3));

@@ -1,163 +1,234 @@
-//! The xz container.
+//! The xz container: all that surrounds the blocks' data. Sections are those of "The .xz File Format".
 
-use alloc::format;
+use zcodecs_kernels::pieces::Field;
+use zcodecs_stream::{Fault, fault};
 
-use zcodecs_core::{ErrorKind, Result};
-
-use super::input::Input;
-use super::streams::read_lzma2;
-use crate::filter::{self, Chain};
-use crate::format::{DELTA_ID, LZMA2_ID, X86_ID, XZ_FOOTER_MAGIC, XZ_MAGIC};
-use crate::model::Tables;
+use super::index::{Index, Records, Varint};
+use crate::filter::Chain;
+use crate::format::{DELTA_ID, LZMA2_ID, XZ_FOOTER_MAGIC, XZ_MAGIC, dictionary_size};
 use crate::{Check, Filter};
 
-/// One stream, and the padding after it.
-pub fn read_stream(tables: &mut Tables, input: &mut Input, output: &mut [u8], verify: bool) -> Result<usize> {
-    if !starts_with_magic(input.rest()) {
-        let is_first = input.position == 0;
-        return Err(input.corrupt(if is_first {
-            "not an xz stream"
+const MAX_BLOCK_HEADER_LEN: usize = 1024;
+const ODD_PADDING: Fault = fault!(Corrupt, "the padding after a stream is no multiple of four bytes");
+pub const NONZERO_PADDING: Fault = fault!(Corrupt, "padding is not zero");
+
+#[derive(Default)]
+pub struct Container {
+    state: State,
+    field: Field<MAX_BLOCK_HEADER_LEN>,
+    follows_stream: bool,
+    flags: [u8; 2],
+    block: Block,
+    blocks: Records,
+    index: Index,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    /// After some zeros, counted modulo 4, and then some bytes of the magic number.
+    Magic {
+        zeros: u8,
+        matched: usize,
+    },
+    Flags,
+    BlockOrIndex,
+    /// The padding and the check, which should be the digest if there is one.
+    Trailer {
+        padding: usize,
+        digest: Option<[u8; 32]>,
+    },
+    Index,
+    Footer,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self::Magic { zeros: 0, matched: 0 }
+    }
+}
+
+/// A block's header.
+#[derive(Clone, Copy, Default)]
+pub struct Block {
+    pub filters: Chain,
+    pub dictionary: u32,
+    pub size: Option<u64>,
+    packed_size: Option<u64>,
+    header_len: usize,
+}
+
+pub enum Next {
+    Input,
+    /// A block's data follows, and then [`Container::end_block`].
+    Block(Block),
+    StreamEnd,
+}
+
+impl Container {
+    pub fn check(&self) -> Check {
+        Check::from_id(self.flags[1]).unwrap_or(Check::None)
+    }
+
+    /// Whether the input may end here.
+    pub fn finish(&self) -> Result<(), Fault> {
+        match self.state {
+            State::Magic { zeros: 0, matched: 0 } if self.follows_stream => Ok(()),
+            State::Magic { zeros: 1.., .. } => Err(ODD_PADDING),
+            _ => Err(Fault::TRUNCATED),
+        }
+    }
+
+    pub fn resume(&mut self, input: &mut &[u8]) -> Result<Next, Fault> {
+        loop {
+            self.state = match self.state {
+                State::Magic { matched: 6, .. } => State::Flags,
+                State::Magic { zeros, matched } => {
+                    let Some(&byte) = input.first() else { return Ok(Next::Input) };
+                    let state = self.after_magic_byte(byte, zeros, matched)?;
+                    *input = &input[1..];
+                    state
+                }
+                State::Flags => {
+                    let Some([high, low, crc @ ..]) = self.field.array::<6>(input) else {
+                        return Ok(Next::Input);
+                    };
+                    if crc != crc32fast::hash(&[high, low]).to_le_bytes() {
+                        return Err(fault!(Checksum, "the CRC of the stream header does not match"));
+                    } else if high != 0 || Check::from_id(low).is_none() {
+                        let id = u16::from_be_bytes([high, low]);
+                        return Err(fault!(
+                            Unsupported,
+                            "the stream's check is unknown",
+                            ": its id is {}",
+                            id
+                        ));
+                    }
+                    (self.flags, self.blocks) = ([high, low], Records::default());
+                    State::BlockOrIndex
+                }
+                State::BlockOrIndex => {
+                    let Some(&[words]) = self.field.peek(input, 1) else { return Ok(Next::Input) };
+                    if words != 0 {
+                        let len = 4 * usize::from(words) + 4;
+                        let Some(header) = self.field.take(input, len) else { return Ok(Next::Input) };
+                        self.block = read_block_header(header)?;
+                        return Ok(Next::Block(self.block));
+                    }
+                    self.field.clear();
+                    self.index = Index::start();
+                    State::Index
+                }
+                State::Trailer { padding, digest } => {
+                    let len = padding + self.check().len();
+                    let Some(trailer) = self.field.take(input, len) else { return Ok(Next::Input) };
+                    let (zeros, stored) = trailer.split_at(padding);
+                    if zeros.iter().any(|&byte| byte != 0) {
+                        return Err(NONZERO_PADDING);
+                    } else if digest.is_some_and(|digest| !digest.starts_with(stored)) {
+                        return Err(fault!(Checksum, "a block's check does not match its data"));
+                    }
+                    State::BlockOrIndex
+                }
+                State::Index if self.index.resume(input, &self.blocks)? => State::Footer,
+                State::Index => return Ok(Next::Input),
+                State::Footer => {
+                    let Some(footer) = self.field.array(input) else { return Ok(Next::Input) };
+                    self.check_footer(footer)?;
+                    (self.state, self.follows_stream) = (State::default(), true);
+                    return Ok(Next::StreamEnd);
+                }
+            };
+        }
+    }
+
+    fn after_magic_byte(&self, byte: u8, zeros: u8, matched: usize) -> Result<State, Fault> {
+        if byte == 0 && matched == 0 && self.follows_stream {
+            Ok(State::Magic { zeros: (zeros + 1) % 4, matched })
+        } else if byte == XZ_MAGIC[matched] {
+            if zeros == 0 { Ok(State::Magic { zeros, matched: matched + 1 }) } else { Err(ODD_PADDING) }
+        } else if self.follows_stream {
+            Err(fault!(Corrupt, "stray bytes follow the last stream"))
         } else {
-            "stray bytes follow the last stream"
-        }));
-    }
-    input.take(XZ_MAGIC.len())?;
-    let place = *input;
-    let flags = input.array::<2>()?;
-    verify_crc(input, &flags, "the stream header")?;
-    let check = Check::from_id(flags[1]).filter(|_| flags[0] == 0).ok_or_else(|| {
-        let id = u16::from_be_bytes(flags);
-        place.error(ErrorKind::Unsupported, format!("the check with id {id} is unknown"))
-    })?;
-
-    let (mut len, mut blocks) = (0, Records::default());
-    while input.rest().first() != Some(&0) {
-        let (unpadded_len, block_len) = read_block(tables, input, &mut output[len..])?;
-        let (place, stored) = (*input, input.take(check.len())?);
-        if verify && *stored != check.digest(&output[len..][..block_len])[..check.len()] {
-            return Err(place.error(ErrorKind::Checksum, "a block's check does not match its data"));
+            Err(fault!(Corrupt, "not an xz stream"))
         }
-        blocks.push((unpadded_len + check.len()) as u64, block_len as u64);
-        len += block_len;
     }
-    let index_len = read_index(input, blocks)?;
 
-    let mut footer = input.field(12)?;
-    let (place, fields) = (footer, &footer.rest()[4..10]);
-    verify_crc(&mut footer, fields, "the stream footer")?;
-    let declared_index_len = 4 * (u64::from(u32::from_le_bytes(footer.array()?)) + 1);
-    if declared_index_len != index_len as u64
-        || footer.array()? != flags
-        || footer.array()? != XZ_FOOTER_MAGIC
-    {
-        return Err(place.corrupt("the stream footer does not match the stream"));
+    pub fn end_block(&mut self, packed_size: u64, size: u64, digest: Option<[u8; 32]>) -> Result<(), Fault> {
+        let differs = |declared: Option<u64>, actual| declared.is_some_and(|size| size != actual);
+        if differs(self.block.packed_size, packed_size) || differs(self.block.size, size) {
+            return Err(fault!(Corrupt, "a block's sizes differ from those in its header"));
+        }
+        self.blocks.push((self.block.header_len + self.check().len()) as u64 + packed_size, size);
+        self.state = State::Trailer { padding: (packed_size.wrapping_neg() % 4) as usize, digest };
+        Ok(())
     }
-    while input.rest().starts_with(&[0; 4]) {
-        input.take(4)?;
-    }
-    Ok(len)
-}
 
-/// Whether `bytes` and the magic number agree as far as both go.
-pub fn starts_with_magic(bytes: &[u8]) -> bool {
-    bytes.iter().zip(XZ_MAGIC).all(|(&byte, magic)| byte == magic)
-}
-
-/// A summary of the sizes of blocks, which can be compared with the index's without keeping a list.
-#[derive(Default, PartialEq)]
-struct Records {
-    count: u64,
-    crc: u32,
-}
-
-impl Records {
-    fn push(&mut self, unpadded_size: u64, decoded_size: u64) {
-        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc);
-        hasher.update([unpadded_size.to_le_bytes(), decoded_size.to_le_bytes()].as_flattened());
-        *self = Self { count: self.count + 1, crc: hasher.finalize() };
+    /// Section 2.1.2.
+    fn check_footer(&self, footer: [u8; 12]) -> Result<(), Fault> {
+        let [_, _, _, _, a, b, c, d, high, low, magic @ ..] = footer;
+        let index_len = 4 * (u64::from(u32::from_le_bytes([a, b, c, d])) + 1);
+        if footer[..4] != crc32fast::hash(&footer[4..10]).to_le_bytes() {
+            Err(fault!(Checksum, "the CRC of the stream footer does not match"))
+        } else if index_len != self.index.len || [high, low] != self.flags || magic != XZ_FOOTER_MAGIC {
+            Err(fault!(Corrupt, "the stream footer does not match the stream"))
+        } else {
+            Ok(())
+        }
     }
 }
 
-/// Reads up to the check. Returns the length of the header and the packed data, and the decoded length.
-fn read_block(tables: &mut Tables, input: &mut Input, output: &mut [u8]) -> Result<(usize, usize)> {
-    let block = *input;
-    let header_len = 4 * usize::from(input.byte()?);
-    let mut header = input.field(header_len - 1)?;
-    verify_crc(input, input.since(block.position), "a block header")?;
-    let flags = header.byte()?;
-    let packed_size = (flags & 0x40 != 0).then(|| header.varint()).transpose()?;
-    let size = (flags & 0x80 != 0).then(|| header.varint()).transpose()?;
-    let filters = read_filters(&mut header, usize::from(flags & 3))?;
-    if flags & 0x3c != 0 || header.rest().iter().any(|&byte| byte != 0) {
-        return Err(block.error(ErrorKind::Unsupported, "a block header uses reserved fields"));
+/// Section 3.1. The header has eight bytes or more.
+fn read_block_header(header: &[u8]) -> Result<Block, Fault> {
+    let (covered, crc) = header.split_at(header.len() - 4);
+    if crc != crc32fast::hash(covered).to_le_bytes() {
+        return Err(fault!(Checksum, "the CRC of a block header does not match"));
     }
-
-    let start = input.position;
-    let len = read_lzma2(tables, input, output)?;
-    let differs = |declared: Option<u64>, actual: usize| declared.is_some_and(|size| size != actual as u64);
-    if differs(packed_size, input.position - start) || differs(size, len) {
-        return Err(block.corrupt("a block's sizes differ from those in its header"));
-    }
-    filter::undo(&filters, &mut output[..len]);
-
-    let unpadded_len = input.position - block.position;
-    read_padding(input, unpadded_len)?;
-    Ok((unpadded_len, len))
-}
-
-/// Reads `count` filters, and LZMA2 after them.
-fn read_filters(header: &mut Input, count: usize) -> Result<Chain> {
-    let mut chain = Chain::default();
-    for index in 0..=count {
-        let place = *header;
-        let id = header.varint()?;
-        let len = usize::try_from(header.varint()?).unwrap_or(usize::MAX);
-        let filter = match (id, header.take(len)?) {
-            (LZMA2_ID, [0..=40]) => None,
-            (DELTA_ID, &[distance]) => Some(Filter::Delta { distance: u32::from(distance) + 1 }),
-            (X86_ID, []) => Some(Filter::X86 { start_offset: 0 }),
-            (X86_ID, &[a, b, c, d]) => Some(Filter::X86 { start_offset: u32::from_le_bytes([a, b, c, d]) }),
-            (LZMA2_ID | DELTA_ID | X86_ID, _) => {
-                return Err(place.corrupt("a filter's properties are invalid"));
+    let (flags, fields) = (covered[1], &mut &covered[2..]);
+    let mut block = Block { header_len: header.len(), ..Block::default() };
+    block.packed_size = (flags & 0x40 != 0).then(|| read_varint(fields)).transpose()?;
+    block.size = (flags & 0x80 != 0).then(|| read_varint(fields)).transpose()?;
+    let last = usize::from(flags & 3);
+    for index in 0..=last {
+        let (id, len) = (read_varint(fields)?, read_varint(fields)?);
+        let properties =
+            usize::try_from(len).ok().and_then(|len| fields.split_off(..len)).ok_or(SHORT_HEADER)?;
+        match (id, properties) {
+            (LZMA2_ID, &[code @ 0..=40]) if index == last => block.dictionary = dictionary_size(code),
+            (LZMA2_ID, [0..=40]) => return Err(MISPLACED_LZMA2),
+            _ => {
+                let filter = read_filter(id, properties)?;
+                *block.filters[..last].get_mut(index).ok_or(MISPLACED_LZMA2)? = Some(filter);
             }
-            _ => return Err(filter::unsupported(id).at_byte(place.position as u64)),
-        };
-        if filter.is_none() != (index == count) {
-            return Err(place.corrupt("LZMA2 must be the last filter, and only the last"));
-        } else if let Some(slot) = chain.get_mut(index) {
-            *slot = filter;
         }
     }
-    Ok(chain)
+    if flags & 0x3c != 0 || fields.iter().any(|&byte| byte != 0) {
+        return Err(fault!(Unsupported, "a block header uses reserved fields"));
+    }
+    Ok(block)
 }
 
-/// Returns the index's length.
-fn read_index(input: &mut Input, blocks: Records) -> Result<usize> {
-    let index = *input;
-    input.take(1)?;
-    let (count, mut listed) = (input.varint()?, Records::default());
-    for _ in 0..count.min(blocks.count) {
-        listed.push(input.varint()?, input.varint()?);
+const SHORT_HEADER: Fault = fault!(Corrupt, "a block header needs more bytes than it declares");
+const MISPLACED_LZMA2: Fault = fault!(Corrupt, "LZMA2 must be the last filter, and only the last");
+
+/// Section 5.3.
+fn read_filter(id: u64, properties: &[u8]) -> Result<Filter, Fault> {
+    if !matches!(id, DELTA_ID | LZMA2_ID) && Filter::branch(id, 0).is_none() {
+        return Err(fault!(Unsupported, "a filter is unknown", ": its id is {}", id));
     }
-    if count != blocks.count || listed != blocks {
-        return Err(index.corrupt("the index does not match the blocks"));
-    }
-    read_padding(input, input.position - index.position)?;
-    verify_crc(input, input.since(index.position), "the index")?;
-    Ok(input.position - index.position)
+    let filter = match *properties {
+        [distance] if id == DELTA_ID => Some(Filter::Delta { distance: u32::from(distance) + 1 }),
+        [] => Filter::branch(id, 0),
+        [a, b, c, d] => Filter::branch(id, u32::from_le_bytes([a, b, c, d])),
+        _ => None,
+    };
+    filter.filter(|filter| filter.is_aligned()).ok_or(fault!(Corrupt, "a filter's properties are invalid"))
 }
 
-/// Reads the zeros that bring `len` to a multiple of four.
-fn read_padding(input: &mut Input, len: usize) -> Result<()> {
-    let place = *input;
-    let is_zero = input.take(len.wrapping_neg() % 4)?.iter().all(|&byte| byte == 0);
-    if is_zero { Ok(()) } else { Err(place.corrupt("padding is not zero")) }
-}
-
-fn verify_crc(input: &mut Input, bytes: &[u8], owner: &str) -> Result<()> {
-    let place = *input;
-    if input.array()? == crc32fast::hash(bytes).to_le_bytes() {
-        return Ok(());
+fn read_varint(fields: &mut &[u8]) -> Result<u64, Fault> {
+    let mut varint = Varint::default();
+    loop {
+        if let Some(value) = varint.push(*fields.split_off_first().ok_or(SHORT_HEADER)?)? {
+            return Ok(value);
+        }
     }
-    Err(place.error(ErrorKind::Checksum, format!("the CRC of {owner} does not match")))
 }

@@ -3,13 +3,13 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::matching::common_prefix;
 use zcodecs_simd::{prefetch, window};
+use zcodecs_stream::Fault;
 
 use super::packets::Step;
 use crate::model::{MAX_MATCH, MIN_MATCH};
-use crate::{MatchFinder, Settings};
+use crate::{MatchFinder, Settings, memory};
 
 /// The memory of a [`Finder`]. Entries are positions plus one, and 0 is none.
 #[derive(Default)]
@@ -17,11 +17,60 @@ pub struct FinderTables {
     heads: Vec<u32>,
     links: Vec<u32>,
     found: Vec<Step>,
+    bits: [u32; 3],
+    links_len: usize,
+    span: usize,
+    pub bookmark: Bookmark,
+}
+
+/// How far a [`Finder`] has come.
+#[derive(Clone, Copy, Default)]
+pub struct Bookmark {
+    position: usize,
+    /// The positions from here on were too near the end of the data to be entered.
+    entered: usize,
+    count: usize,
+}
+
+impl FinderTables {
+    /// Empties the tables, and sizes them for at most `len` bytes.
+    pub fn start(&mut self, len: usize, settings: &Settings) -> Result<(), Fault> {
+        self.span = len.min(settings.dictionary_size as usize).max(1);
+        let ring_len = self.span.next_power_of_two();
+        self.bits = [10, 16, 22].map(|most| (ring_len.ilog2().max(7) - 1).min(most));
+        let heads_len = self.heads_len();
+        memory::room(&mut self.heads, heads_len)?.fill(0);
+        // Links are written before they are read, so they need no clearing.
+        let is_tree = settings.match_finder == MatchFinder::BinaryTree;
+        self.links_len = ring_len.min(len).saturating_mul(1 + usize::from(is_tree));
+        memory::room(&mut self.links, self.links_len)?;
+        self.found.clear();
+        memory::reserve(&mut self.found, MAX_MATCH)?;
+        self.found.resize(MAX_MATCH, Step::default());
+        self.bookmark = Bookmark::default();
+        Ok(())
+    }
+
+    fn heads_len(&self) -> usize {
+        self.bits.iter().map(|bits| 1 << bits).sum()
+    }
+
+    /// Follows data that has lost its first `len` bytes, which are whole laps of the links' ring.
+    pub fn slide(&mut self, len: usize) {
+        let heads_len = self.heads_len();
+        for table in [&mut self.heads[..heads_len], &mut self.links[..self.links_len]] {
+            table.iter_mut().for_each(|entry| *entry = entry.saturating_sub(len as u32));
+        }
+        self.bookmark.position -= len;
+        self.bookmark.entered -= len;
+    }
 }
 
 /// Visits every position once, in order, through [`Finder::find`] or [`Finder::skip_to`].
 pub struct Finder<'a> {
     pub data: &'a [u8],
+    /// A position is entered only if its four bytes lie in here.
+    enterable: &'a [u8],
     pub nice_len: usize,
     /// The next position to visit.
     pub position: usize,
@@ -39,45 +88,43 @@ pub struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(tables: &'a mut FinderTables, data: &'a [u8], settings: &Settings) -> Result<Self> {
-        let span = data.len().min(settings.dictionary_size as usize).max(1);
-        let ring_len = span.next_power_of_two();
+    /// Goes on from the tables' bookmark. `may_grow` says that more can follow `data`.
+    pub fn new(tables: &'a mut FinderTables, data: &'a [u8], may_grow: bool, settings: &Settings) -> Self {
+        let (bits, ring_len, bookmark) = (tables.bits, tables.span.next_power_of_two(), tables.bookmark);
         let is_tree = settings.match_finder == MatchFinder::BinaryTree;
-        let bits = [10, 16, 22].map(|most| (ring_len.ilog2().max(7) - 1).min(most));
-
-        let heads = memory::room(&mut tables.heads, bits.iter().map(|bits| 1 << bits).sum())?;
-        heads.fill(0);
-        let (pairs, rest) = heads.split_at_mut(1 << bits[0]);
+        let heads_len = tables.heads_len();
+        let (pairs, rest) = tables.heads[..heads_len].split_at_mut(1 << bits[0]);
         let (triples, quads) = rest.split_at_mut(1 << bits[1]);
-        // Links are written before they are read, so they need no clearing.
-        let links = memory::room(
-            &mut tables.links,
-            ring_len.min(data.len()).saturating_mul(1 + usize::from(is_tree)),
-        )?;
-        tables.found.clear();
-        memory::reserve(&mut tables.found, MAX_MATCH)?;
-        tables.found.resize(MAX_MATCH, Step::default());
-
         let nice_len = settings.nice_len.max(4);
         let depth = match settings.depth {
             0 if is_tree => 16 + nice_len / 2,
             0 => 4 + nice_len / 4,
             depth => depth,
         };
-        Ok(Self {
+        // A tree is sorted by `nice_len` bytes. A node that was placed by fewer would mislead later searches.
+        let held = if is_tree && may_grow { nice_len as usize - 4 } else { 0 };
+        let mut finder = Self {
             data,
+            enterable: &data[..data.len().saturating_sub(held)],
             nice_len: nice_len as usize,
-            position: 0,
+            position: bookmark.entered,
             heads: [pairs, triples, quads],
             shifts: bits.map(|bits| 32 - bits),
-            links,
+            links: &mut tables.links[..tables.links_len],
             ring_mask: ring_len - 1,
-            reach: span.min(ring_len - 1),
+            reach: tables.span.min(ring_len - 1),
             is_tree,
             depth,
             found: &mut tables.found,
-            count: 0,
-        })
+            count: bookmark.count,
+        };
+        finder.skip_to(bookmark.position);
+        finder
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        let entered = self.position.min(self.enterable.len().saturating_sub(3));
+        Bookmark { position: self.position, entered, count: self.count }
     }
 
     /// The matches at the last position searched, each longer than the one before.
@@ -92,7 +139,7 @@ impl<'a> Finder<'a> {
         let (data, position) = (self.data, self.position);
         self.position += 1;
         self.count = 0;
-        let Some([pair, triple, quad]) = self.enter(position) else { return };
+        let Some([pair, triple, quad]) = self.enter(position) else { return self.glance(position) };
         let (limit, reach) = (self.nice_len.min(data.len() - position), self.reach.min(position));
 
         let mut best = MIN_MATCH - 1;
@@ -121,6 +168,19 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Tries the heads for a position that cannot be entered yet.
+    #[cold]
+    fn glance(&mut self, position: usize) {
+        let Some(word) = window(self.data, position).copied().map(u32::from_le_bytes) else { return };
+        let (limit, mut best) = (self.nice_len.min(self.data.len() - position), MIN_MATCH - 1);
+        for (table, word) in [word << 16, word << 8, word].into_iter().enumerate() {
+            let entry = self.heads[table][hash(word, self.shifts[table])] as usize;
+            if position - entry < self.reach.min(position) {
+                self.offer(&mut best, extend(self.data, entry - 1, position, 0, limit), position - entry);
+            }
+        }
+    }
+
     /// Enters the positions before `end` without searching.
     #[inline(always)]
     pub fn skip_to(&mut self, end: usize) {
@@ -138,7 +198,7 @@ impl<'a> Finder<'a> {
     /// Makes `position` the head for its hashes, and returns the former heads.
     #[inline(always)]
     fn enter(&mut self, position: usize) -> Option<[u32; 3]> {
-        let word = u32::from_le_bytes(*window(self.data, position)?);
+        let word = u32::from_le_bytes(*window(self.enterable, position)?);
         if let Some(&ahead) = window(self.data, position + 4) {
             prefetch(self.heads[2], hash(u32::from_le_bytes(ahead), self.shifts[2]));
         }

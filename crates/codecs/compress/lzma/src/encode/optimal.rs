@@ -5,15 +5,19 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_stream::Fault;
 
 use super::finder::{Finder, repeat_len};
 use super::packets::Step;
 use super::prices::{self, DistancePrices, LengthPrices};
+use crate::memory;
 use crate::model::{History, MAX_MATCH, MIN_MATCH, Model, length_class};
 
 /// A path is settled here at the latest.
 const HORIZON: usize = 4096;
+/// No plan reads this far ahead: its last move is a match, a literal and a repeat, and the finder then looks as
+/// far as a longest match and two words.
+pub const LOOKAHEAD: usize = HORIZON + 4 * MAX_MATCH;
 /// The tables of prices are worked out again after this many matches and repeats.
 const REFRESH_PERIOD: usize = 64;
 /// Two bytes from further back never pay, and would break the bound on the output's size.
@@ -59,13 +63,13 @@ pub struct Optimizer {
     steps: Vec<Step>,
 }
 
-fn refill<T: Clone>(items: &mut Vec<T>, len: usize, item: T) -> Result<()> {
+fn refill<T: Clone>(items: &mut Vec<T>, len: usize, item: T) -> Result<(), Fault> {
     items.clear();
     memory::reserve(items, len).map(|()| items.resize(len, item))
 }
 
 impl Optimizer {
-    pub fn start(&mut self, data_len: usize, model: &Model) -> Result<()> {
+    pub fn start(&mut self, data_len: usize, model: &Model) -> Result<(), Fault> {
         let len = data_len.min(HORIZON + 2 * MAX_MATCH) + 1;
         refill(&mut self.nodes, len, Node { price: u32::MAX, arrival: Move::default() })?;
         refill(&mut self.histories, len, History::default())?;

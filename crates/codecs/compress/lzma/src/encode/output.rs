@@ -7,8 +7,9 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(buffer: &'a mut [u8]) -> Self {
-        Self { buffer, len: 0 }
+    /// An output that goes on after the first `len` bytes of `buffer`.
+    pub fn new(buffer: &'a mut [u8], len: usize) -> Self {
+        Self { buffer, len }
     }
 
     pub fn fits(&self) -> bool {

@@ -90,9 +90,7 @@ pub fn write(
     let packets = &mut *model.packets;
     range.bit(&mut packets.is_match[state][phase], true);
     if let Packet::Match = packet {
-        range.bit(&mut packets.is_repeat[state], false);
-        write_length(range, &mut packets.match_lengths, phase, step.len());
-        write_distance(range, packets, step);
+        write_match(range, packets, state, phase, step);
         return history.push_match(step.distance);
     }
     range.bit(&mut packets.is_repeat[state], true);
@@ -111,6 +109,14 @@ pub fn write(
     }
     write_length(range, &mut packets.repeat_lengths, phase, step.len());
     history.push_repeat(index);
+}
+
+/// What follows the first bit of a match with a new distance.
+#[inline(always)]
+pub fn write_match(range: &mut RangeEncoder, packets: &mut Packets, state: usize, phase: usize, step: Step) {
+    range.bit(&mut packets.is_repeat[state], false);
+    write_length(range, &mut packets.match_lengths, phase, step.len());
+    write_distance(range, packets, step);
 }
 
 #[inline(always)]

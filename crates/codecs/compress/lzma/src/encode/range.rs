@@ -5,6 +5,22 @@ use core::hint::select_unpredictable;
 use super::output::Output;
 use crate::model::{LiteralTable, PROBABILITY_BITS, Probability, RANGE_FLOOR, adapted};
 
+/// A range encoder between two calls.
+#[derive(Clone, Copy)]
+pub struct Suspended {
+    low: u64,
+    range: u32,
+    first: u8,
+    /// How many bytes are held back.
+    pub count: usize,
+}
+
+impl Default for Suspended {
+    fn default() -> Self {
+        Self { low: 0, range: u32::MAX, first: 0, count: 1 }
+    }
+}
+
 /// The bytes that a carry may still change: `first`, and then `count - 1` of 0xff.
 pub struct Unsettled<'a, 'b> {
     output: &'a mut Output<'b>,
@@ -13,8 +29,8 @@ pub struct Unsettled<'a, 'b> {
 }
 
 impl<'a, 'b> Unsettled<'a, 'b> {
-    pub fn new(output: &'a mut Output<'b>) -> Self {
-        Self { output, first: 0, count: 1 }
+    pub fn new(output: &'a mut Output<'b>, state: Suspended) -> Self {
+        Self { output, first: state.first, count: state.count }
     }
 
     /// Takes a byte, with a carry above it.
@@ -42,8 +58,13 @@ pub struct RangeEncoder<'a, 'b, 'c> {
 }
 
 impl<'a, 'b, 'c> RangeEncoder<'a, 'b, 'c> {
-    pub fn new(bytes: &'a mut Unsettled<'b, 'c>) -> Self {
-        Self { bytes, low: 0, range: u32::MAX }
+    pub fn new(bytes: &'a mut Unsettled<'b, 'c>, state: Suspended) -> Self {
+        Self { bytes, low: state.low, range: state.range }
+    }
+
+    #[inline(always)]
+    pub fn suspend(self) -> Suspended {
+        Suspended { low: self.low, range: self.range, first: self.bytes.first, count: self.bytes.count }
     }
 
     /// The output's length if the encoder finished now.
