@@ -96,8 +96,8 @@ fn check_array(array: &ArrayMetadata, text: &[u8]) {
     assert_eq!(array.key_encoding().decode(&array.chunk_key(&last), last.len()), Some(last));
 
     let corner: Vec<_> = array.grid().shape().iter().map(|&len| len.saturating_sub(1)..len).collect();
-    if let Ok((_, tiling)) = array.grid().tiling(&corner) {
-        assert!(tiling.tiles().len() <= 1, "one element lies in several chunks of {document}");
+    if let Ok(parts) = array.grid().parts(&corner) {
+        assert!(parts.len() <= 1, "one element lies in several chunks of {document}");
     }
 
     let rewritten = array.to_v3_json().ok().and_then(|json| {

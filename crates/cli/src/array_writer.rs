@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use zcodecs::{ArrayMetadata, ArrayView, ArrayViewMut, Scratch};
 
-use crate::blocks::{Blocks, block_shape, chunk_of, whole};
+use crate::blocks::{Blocks, block_shape, whole};
 use crate::failure::{Place, Result};
 
 #[derive(Default)]
@@ -46,14 +46,13 @@ pub fn write_chunks(
             totals.decoded_bytes += byte_len(&values);
 
             let start = Instant::now();
-            let (first, tiling) = grid.tiling(block)?;
-            scratch.for_each(concurrency, tiling.tiles(), |tile, scratch| -> Result<()> {
-                let key = metadata.chunk_key(&chunk_of(&first, &tile));
+            scratch.for_each(concurrency, grid.parts(block)?, |tile, scratch| -> Result<()> {
+                let key = metadata.chunk_key(tile.coordinates());
                 let stored = write_chunk(
                     &folder.join(&key),
                     metadata,
                     &values.window(tile.in_region())?,
-                    tile.in_cell(),
+                    tile.in_chunk(),
                     scratch,
                 );
                 stored_bytes

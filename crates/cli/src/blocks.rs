@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use zcodecs::{ChunkGrid, DataType, Tile};
+use zcodecs::{ChunkGrid, DataType};
 
 use crate::failure::Result;
 use crate::sparse;
@@ -29,11 +29,6 @@ pub fn block_shape(block: &[Range<u64>]) -> Vec<usize> {
 
 pub fn element_count(shape: &[u64]) -> u64 {
     shape.iter().fold(1, |count, &len| count.saturating_mul(len))
-}
-
-/// The coordinates of a tile's chunk, given those of the tiling's first.
-pub fn chunk_of(first: &[u64], tile: &Tile) -> Vec<u64> {
-    first.iter().zip(tile.cell()).map(|(first, &step)| first + step as u64).collect()
 }
 
 /// Halves the longest axis until a chunk has at most `bytes`.

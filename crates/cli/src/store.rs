@@ -147,12 +147,12 @@ pub struct StoredChunk {
 pub struct StoredArray {
     pub folder: PathBuf,
     pub metadata: Box<ArrayMetadata>,
-    decoded_bytes: usize,
+    limits: Limits,
 }
 
 impl StoredArray {
     pub fn new(folder: &Path, metadata: Box<ArrayMetadata>, limits: &Limits) -> Self {
-        Self { folder: folder.into(), metadata, decoded_bytes: limits.decoded_bytes }
+        Self { folder: folder.into(), metadata, limits: *limits }
     }
 
     pub fn open(folder: &Path, registry: &Registry) -> Result<Self> {
@@ -169,18 +169,9 @@ impl StoredArray {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let (first, tiling) = self.metadata.grid().tiling(region)?;
-        // Each chunk of strings is within the limit, but a region can have any number of them.
-        target.with_limit(self.decoded_bytes.saturating_mul(scratch.threads()), |target| {
-            tiling.write(
-                target,
-                self.metadata.chain().chunk_concurrency(scratch),
-                scratch,
-                |tile, target, scratch| {
-                    self.read_chunk(&crate::blocks::chunk_of(&first, tile), tile.in_cell(), target, scratch)
-                },
-            )
-        })
+        let (store, control) =
+            (zcodecs::array::Folder::new(&self.folder).with_limits(&self.limits), Default::default());
+        Ok(zcodecs::array::blocking::read(&store, &self.metadata, &region.into(), target, &control, scratch)?)
     }
 
     /// Sets `target` to `region` of one chunk, and reads only the bytes that this needs.

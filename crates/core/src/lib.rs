@@ -34,9 +34,10 @@ pub mod json;
 mod limits;
 mod options;
 mod scratch;
+mod selection;
 mod spec;
 
-pub use array::{ArrayBytes, ArrayView, ArrayViewMut, MAX_RANK, Tile, Tiling};
+pub use array::{ArrayBytes, ArrayView, ArrayViewMut, MAX_RANK, Target, Tile, Tiling};
 pub use chain::{BoundChain, ByteRange, CodecChain, EncodedChunk, PartialRead};
 pub use codec::{
     ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, Codec, DecodeOnly, NamedCodec, Size,
@@ -50,5 +51,6 @@ pub use json::Registry;
 pub use limits::Limits;
 pub use options::CodecOptions;
 pub use scratch::Scratch;
+pub use selection::{Cell, Indices, Part, Selection, Split};
 pub use spec::ChunkSpec;
 pub use zcodecs_stream::{Error, ErrorKind, Result, memory};

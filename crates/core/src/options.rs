@@ -18,7 +18,8 @@ pub struct CodecOptions {
     /// How many chunks to work on at once, within the target, before a chunk gets several threads.
     /// Default: 4.
     pub chunk_concurrent_minimum: usize,
-    /// Whether an update of a shard copies the untouched inner chunks without decoding them. Default: false.
+    /// Whether an update tries a serializer's own [`update`](crate::codec::BoundSerializer::update) before it codes
+    /// the whole chunk. Shards keep their untouched inner chunks either way. Default: false.
     pub experimental_partial_encoding: bool,
 }
 

@@ -65,6 +65,16 @@ impl Scratch {
         result
     }
 
+    /// Gives back what large chunks have left, so that each thread keeps at most `bytes` of buffers. Codecs size their
+    /// state by the chunk too, so it goes with them.
+    pub fn trim(&mut self, bytes: usize) {
+        if self.buffers.iter().map(Vec::capacity).sum::<usize>() > bytes {
+            (self.buffers, self.states) = Default::default();
+        }
+        #[cfg(feature = "threads")]
+        self.workers.iter_mut().for_each(|worker| worker.trim(bytes));
+    }
+
     /// How many threads [`for_each`](Self::for_each) may use.
     pub fn threads(&self) -> usize {
         match self.options.concurrent_target {

@@ -106,6 +106,11 @@ impl ChunkSpec {
         self.data_type.size().map(|size| size * self.element_count())
     }
 
+    /// The decoded size, without the bytes of elements that vary in length.
+    pub fn memory_len(&self) -> usize {
+        self.element_count() * self.data_type.slot_size()
+    }
+
     /// Fails if a decoded chunk would be past `limits`.
     #[doc(hidden)]
     pub fn check_limits(&self, limits: &Limits) -> Result<()> {

@@ -1,9 +1,10 @@
 //! The metadata of an array.
 
+use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use zcodecs_core::json::{Strictness, json, named};
+use zcodecs_core::json::{Strictness, json};
 use zcodecs_core::{
     BoundChain, ChunkSpec, CodecChain, DataType, Error, ErrorKind, FillValue, Limits, Registry, Result,
 };
@@ -45,6 +46,7 @@ impl ArrayMetadata {
         let spec = ChunkSpec::with_limits(grid.chunk_shape(), data_type, fill_value, limits)?;
         let chain = codecs.bind_with_limits(&spec, limits).map_err(|error| error.in_member("codecs"))?;
         chain.check_fill_value().map_err(|error| error.in_member("fill_value"))?;
+        check_chunk_shapes(&grid, &codecs, &chain).map_err(|error| error.in_member("codecs"))?;
         let (keys, attributes) = Default::default();
         Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })
     }
@@ -106,7 +108,12 @@ impl ArrayMetadata {
         &self.codecs
     }
 
-    /// The codecs, bound to a chunk.
+    /// The codecs, bound to a chunk of `shape`, which in a rectilinear grid may differ from [`chain`](Self::chain)'s.
+    pub fn bind(&self, shape: &[usize]) -> Result<BoundChain> {
+        rebind(&self.codecs, &self.chain, shape)
+    }
+
+    /// The codecs, bound to the grid's [`chunk_shape`](ChunkGrid::chunk_shape).
     pub fn chain(&self) -> &BoundChain {
         &self.chain
     }
@@ -143,7 +150,7 @@ impl ArrayMetadata {
             "node_type": "array",
             "shape": self.grid.shape(),
             "data_type": self.data_type().to_json(),
-            "chunk_grid": named("regular", Some(json!({ "chunk_shape": self.grid.chunk_shape() }))),
+            "chunk_grid": self.grid.to_json(),
             "chunk_key_encoding": self.keys.to_json(),
             "fill_value": self.fill_value().to_json(self.data_type()),
             "codecs": self.codecs.to_json(),
@@ -153,6 +160,25 @@ impl ArrayMetadata {
         }
         Ok(self.attributes.added_to(&document))
     }
+}
+
+fn rebind(codecs: &CodecChain, largest: &BoundChain, shape: &[usize]) -> Result<BoundChain> {
+    let bound = codecs.bind_with_limits(&largest.spec().with_shape(shape)?, largest.limits());
+    bound.map_err(|error| error.within(format_args!("chunks of {shape:?}")))
+}
+
+/// Binds the codecs for each length along each axis, which finds shards that their inner chunks do not divide. All
+/// combinations could be too many, so a fault that only one of them has is found when its chunk is used.
+pub(crate) fn check_chunk_shapes(grid: &ChunkGrid, codecs: &CodecChain, largest: &BoundChain) -> Result<()> {
+    for (axis, edges) in grid.edges().iter().enumerate() {
+        let mut shape = grid.chunk_shape().to_vec();
+        let lens: BTreeSet<_> = edges.runs().map(|(len, _)| len).filter(|&len| len != shape[axis]).collect();
+        for len in lens {
+            shape[axis] = len;
+            rebind(codecs, largest, &shape)?;
+        }
+    }
+    Ok(())
 }
 
 /// NumPy's types and the constructors allow an `ndarray` of any scalar, and Zarr v3 only of core numbers.

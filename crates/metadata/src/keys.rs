@@ -1,7 +1,8 @@
 //! The keys under which chunks are stored.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt::Write;
 
 use zcodecs_core::json::{Member, Value, json, named};
 
@@ -42,13 +43,23 @@ impl ChunkKeyEncoding {
 
     /// The key of the chunk at `coordinates`. It holds only digits, separators and the `c`.
     pub fn encode(self, coordinates: &[u64]) -> String {
-        let prefix = (self.prefixed || coordinates.is_empty())
-            .then(|| String::from(if self.prefixed { "c" } else { "0" }));
-        prefix
-            .into_iter()
-            .chain(coordinates.iter().map(u64::to_string))
-            .collect::<Vec<_>>()
-            .join(self.separator)
+        let mut key = String::new();
+        self.encode_into(coordinates, &mut key);
+        key
+    }
+
+    /// [`encode`](Self::encode) into a reused string.
+    pub fn encode_into(self, coordinates: &[u64], key: &mut String) {
+        key.clear();
+        key.push_str(match (self.prefixed, coordinates) {
+            (true, _) => "c",
+            (false, []) => "0",
+            (false, _) => "",
+        });
+        for coordinate in coordinates {
+            let separator = if key.is_empty() { "" } else { self.separator };
+            write!(key, "{separator}{coordinate}").expect("a string takes any text");
+        }
     }
 
     /// The coordinates, if `key` is that of a chunk with `rank` axes.

@@ -19,6 +19,7 @@ extern crate alloc;
 mod array;
 mod attributes;
 mod document;
+mod edges;
 mod grid;
 mod keys;
 mod node;
@@ -27,6 +28,7 @@ mod v3;
 
 pub use array::ArrayMetadata;
 pub use attributes::Attributes;
+pub use edges::Edges;
 pub use grid::{ChunkGrid, ChunkPart};
 pub use keys::ChunkKeyEncoding;
 pub use node::{GroupMetadata, NodeMetadata, ZarrFormat};

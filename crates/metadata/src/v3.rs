@@ -9,7 +9,7 @@ use zcodecs_bytes::BytesCodec;
 use zcodecs_core::json::{Member, Value};
 use zcodecs_core::{ChunkSpec, CodecChain, DataType, FillValue};
 
-use crate::array::check_dimension_names;
+use crate::array::{check_chunk_shapes, check_dimension_names};
 use crate::v2::from_stored_bytes;
 use crate::{
     ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat,
@@ -84,6 +84,7 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     if has_fill_value {
         fill_member.accept(chain.check_fill_value());
     }
+    list.accept(check_chunk_shapes(&grid, &codecs, &chain))?;
     Some(ArrayMetadata {
         format: ZarrFormat::V3,
         grid,
@@ -96,8 +97,13 @@ fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
 }
 
 fn read_grid(member: &Member<'_>, shape: Option<&[u64]>) -> Option<ChunkGrid> {
-    member.extension_name()?.choice(&[("regular", ())])?;
-    member.configuration("regular", |config| ChunkGrid::read(shape, &config.member("chunk_shape").required()))
+    if member.extension_name()?.choice(&[("regular", true), ("rectilinear", false)])? {
+        member.configuration("regular", |config| {
+            ChunkGrid::read(shape, &config.member("chunk_shape").required())
+        })
+    } else {
+        member.configuration("rectilinear", |config| ChunkGrid::read_rectilinear(shape, config))
+    }
 }
 
 fn bytes_codec(codecs: &CodecChain) -> Option<&BytesCodec> {

@@ -220,6 +220,7 @@ impl From<Error> for std::io::Error {
             ErrorKind::OutOfMemory => Io::OutOfMemory,
             ErrorKind::Unsupported => Io::Unsupported,
             ErrorKind::Config | ErrorKind::Usage => Io::InvalidInput,
+            ErrorKind::Changed | ErrorKind::Cancelled => Io::Other,
             _ => Io::InvalidData,
         };
         Self::new(kind, error)

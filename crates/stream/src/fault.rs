@@ -28,6 +28,10 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The arguments of a call do not fit together.
     Usage,
+    /// A stored object was replaced or deleted while it was being read.
+    Changed,
+    /// The caller asked for the work to stop.
+    Cancelled,
 }
 
 /// What [`fault!`](crate::fault!) keeps in flash.

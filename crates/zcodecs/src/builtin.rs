@@ -98,6 +98,14 @@ pub fn read_metadata(json: &[u8]) -> Result<ArrayMetadata> {
     ArrayMetadata::from_json(json, &registry(), Strictness::Tolerant)
 }
 
+/// Opens the array in a folder, with the built-in codecs and the default limits.
+#[cfg(feature = "std")]
+pub fn open(
+    folder: impl AsRef<std::path::Path>,
+) -> std::io::Result<crate::array::Array<crate::array::Folder>> {
+    crate::array::Folder::new(folder.as_ref()).open_array(&registry())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

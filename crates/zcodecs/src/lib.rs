@@ -37,11 +37,18 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "std")]
+extern crate std;
+
 #[cfg(feature = "json")]
 mod builtin;
 
+#[cfg(all(feature = "json", feature = "std"))]
+pub use builtin::open;
 #[cfg(feature = "json")]
 pub use builtin::{read_metadata, registry};
+#[cfg(feature = "json")]
+pub use zcodecs_array as array;
 pub use zcodecs_core::*;
 #[cfg(feature = "json")]
 pub use zcodecs_metadata::*;

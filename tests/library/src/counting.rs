@@ -12,7 +12,8 @@ pub struct Allocations {
     pub largest: usize,
     /// The most bytes that were held at once.
     pub peak: usize,
-    held: usize,
+    /// The bytes that are still held.
+    pub held: usize,
 }
 
 const NONE: Allocations = Allocations { count: 0, largest: 0, peak: 0, held: 0 };

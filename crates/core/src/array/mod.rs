@@ -4,9 +4,13 @@
 //! windows, transposition and sharding treat all types alike.
 
 mod allowance;
+#[cfg(feature = "threads")]
+mod bands;
 mod copy;
+mod gather;
 mod layout;
 mod owned;
+mod target;
 mod tiling;
 mod transpose;
 mod view;
@@ -18,6 +22,7 @@ use core::ops::Range;
 use tinyvec::ArrayVec;
 
 pub use owned::ArrayBytes;
+pub use target::Target;
 pub use tiling::{Tile, Tiling};
 pub use view::ArrayView;
 pub use view_mut::ArrayViewMut;

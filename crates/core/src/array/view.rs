@@ -120,7 +120,7 @@ impl<'a> ArrayView<'a> {
     }
 
     /// Fails unless this holds `shape` elements of `data_type`'s size.
-    pub(crate) fn check_holds(&self, shape: &[usize], data_type: &DataType) -> Result<()> {
+    pub fn check_holds(&self, shape: &[usize], data_type: &DataType) -> Result<()> {
         if self.shape() == shape && self.item_size() == data_type.size() {
             return Ok(());
         }

@@ -87,6 +87,11 @@ impl BoundChain {
         &self.spec
     }
 
+    /// The limits that it was bound under.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
     /// The size of an encoded chunk.
     pub fn encoded_size(&self) -> Size {
         self.size

@@ -81,7 +81,7 @@ impl BoundChain {
         }
     }
 
-    fn unfilter(
+    pub(super) fn unfilter(
         &self,
         filters: &[FilterStage],
         stored: Stored<'_>,
@@ -112,6 +112,21 @@ impl BoundChain {
                 })
             }
         }
+    }
+
+    /// Lends what the serializer stored, once the compressors are undone.
+    pub(super) fn with_serialized(
+        &self,
+        stored: Stored<'_>,
+        scratch: &mut Scratch,
+        work: &mut dyn FnMut(Stored<'_>, &mut Scratch) -> Result<()>,
+    ) -> Result<()> {
+        if self.compressors.is_empty() {
+            return work(stored, scratch);
+        }
+        decompress(&self.compressors, stored.read(ByteRange::All)?, scratch, &mut |bytes, scratch| {
+            work(bytes.into(), scratch)
+        })
     }
 
     /// Has the last filter read the stored bytes. Not inlined, so that other chains do not pay for its stack.

@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::compressors::{compress, decompress};
+use super::compressors::compress;
 use super::{BoundChain, FilterStage};
-use crate::array::{check_region, is_whole, shape_of, whole};
+use crate::array::whole;
 use crate::codec::Transform;
-use crate::memory::{decode_growing, encode_to_vec, output_prefix, room};
-use crate::{ArrayBytes, ArrayView, ArrayViewMut, ErrorKind, Limits, Result, Scratch, Size};
+use crate::memory::{decode_growing, output_prefix, room};
+use crate::{ArrayBytes, ArrayView, ErrorKind, Limits, Result, Scratch, Size};
 
 /// Takes a region's elements once every filter has encoded them.
 type Consumer<'a> = &'a mut dyn FnMut(&[Range<usize>], &ArrayView<'_>, &mut Scratch) -> Result<()>;
@@ -77,77 +77,6 @@ impl BoundChain {
         !scratch.options().store_empty_chunks && self.spec.is_all_fill_value(chunk)
     }
 
-    /// The chunk `encoded`, or one of fill values, with `region` set to `values`. It is `None` if the result
-    /// [can be omitted](Self::can_omit), and a stored chunk should then be deleted.
-    ///
-    /// Under `experimental_partial_encoding`, a shard's other inner chunks are copied and not decoded.
-    pub fn update(
-        &self,
-        encoded: Option<&[u8]>,
-        region: &[Range<usize>],
-        values: &ArrayView<'_>,
-        scratch: &mut Scratch,
-    ) -> Result<Option<Vec<u8>>> {
-        check_region(region, self.spec.shape())?;
-        values.check_holds(&shape_of(region), self.spec.data_type())?;
-        let finish = |chunk: &ArrayView<'_>, scratch: &mut Scratch| {
-            (!self.can_omit(chunk, scratch)).then(|| self.encode_to_vec(chunk, scratch)).transpose()
-        };
-        if is_whole(region, self.spec.shape()) {
-            return finish(values, scratch);
-        }
-        if encoded.is_none() && self.can_omit(values, scratch) {
-            return Ok(None);
-        }
-        if scratch.options().experimental_partial_encoding
-            && self.filters.iter().all(FilterStage::encodes_regions)
-            && let Some(updated) = self.update_serialized(encoded, region, values, scratch)?
-        {
-            return Ok(Some(updated).filter(|updated| !updated.is_empty()));
-        }
-        ArrayViewMut::with_temporary(self.spec.shape(), values.item_size(), scratch, |chunk, scratch| {
-            match encoded {
-                Some(encoded) => self.decode_into(encoded, chunk, scratch)?,
-                None => chunk.fill(self.spec.fill_value())?,
-            }
-            chunk.window(region)?.copy_from(values)?;
-            finish(&chunk.as_view(), scratch)
-        })
-    }
-
-    fn update_serialized(
-        &self,
-        encoded: Option<&[u8]>,
-        region: &[Range<usize>],
-        values: &ArrayView<'_>,
-        scratch: &mut Scratch,
-    ) -> Result<Option<Vec<u8>>> {
-        let mut updated = None;
-        apply_filters(&self.filters, region, values, scratch, &mut |region, values, scratch| {
-            let mut update = |serialized: Option<&[u8]>, scratch: &mut Scratch| {
-                let update = self.serializer.update(serialized, region, values, scratch);
-                updated = update.transpose().map_err(self.in_serializer())?;
-                Ok(())
-            };
-            match encoded {
-                Some(encoded) => decompress(&self.compressors, encoded, scratch, &mut |bytes, scratch| {
-                    update(Some(bytes), scratch)
-                }),
-                None => update(None, scratch),
-            }
-        })?;
-        match (updated, self.compressors.split_first()) {
-            (Some(serialized), Some((first, rest))) if !serialized.is_empty() => {
-                let most = self
-                    .compressors
-                    .iter()
-                    .fold(serialized.len(), |len, stage| stage.codec.max_encoded_len(len));
-                encode_to_vec(most, |output| compress(first, rest, &serialized, output, scratch)).map(Some)
-            }
-            (updated, _) => Ok(updated),
-        }
-    }
-
     fn encode_to_vec(&self, chunk: &ArrayView<'_>, scratch: &mut Scratch) -> Result<Vec<u8>> {
         let mut buffer = Vec::new();
         let len = self.encode_with(chunk, &mut buffer, scratch)?.len();
@@ -156,7 +85,12 @@ impl BoundChain {
         Ok(buffer)
     }
 
-    fn serialize(&self, chunk: &ArrayView<'_>, output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+    pub(super) fn serialize(
+        &self,
+        chunk: &ArrayView<'_>,
+        output: &mut [u8],
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
         let encode = |output: &mut [u8], scratch: &mut Scratch| {
             self.serializer.encode(chunk, output, scratch).map_err(self.in_serializer())
         };
@@ -173,7 +107,7 @@ impl BoundChain {
     }
 
     /// Runs `write` with enough room: the size's bound, or else a guess from the elements that then grows.
-    fn write_sized(
+    pub(super) fn write_sized(
         &self,
         size: Size,
         chunk: &ArrayView<'_>,
@@ -198,7 +132,7 @@ impl BoundChain {
     }
 }
 
-fn apply_filters(
+pub(super) fn apply_filters(
     filters: &[FilterStage],
     region: &[Range<usize>],
     values: &ArrayView<'_>,

@@ -65,13 +65,13 @@ impl BoundChain {
 
     /// This chain, then that of its inner chunks, and so on.
     fn levels(&self) -> impl Iterator<Item = &Self> {
-        core::iter::successors(Some(self), |chain| chain.serializer.inner_chain())
+        core::iter::successors(Some(self), |chain| Some(chain.serializer.inner_chunks()?.chain()))
     }
 
     fn fidelities(&self) -> impl Iterator<Item = Fidelity> {
         self.levels().flat_map(|chain| {
             let filters = chain.filters.iter().filter_map(|stage| Some(stage.transform()?.fidelity()));
-            filters.chain(chain.serializer.inner_chain().is_none().then(|| chain.serializer.fidelity()))
+            filters.chain(chain.serializer.inner_chunks().is_none().then(|| chain.serializer.fidelity()))
         })
     }
 

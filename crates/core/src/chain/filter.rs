@@ -18,9 +18,9 @@ type Producer<'a> = &'a dyn Fn(&[Range<usize>], &mut ArrayViewMut<'_>, &mut Scra
 
 #[derive(Debug)]
 pub(crate) struct FilterStage {
-    name: &'static str,
-    filter: BoundFilter,
-    decoded: ChunkSpec,
+    pub(super) name: &'static str,
+    pub(super) filter: BoundFilter,
+    pub(super) decoded: ChunkSpec,
     pub(super) encoded: ChunkSpec,
 }
 
@@ -214,7 +214,7 @@ impl FilterStage {
     }
 
     /// Turns the index of an encoded element into that of the decoded one.
-    fn unpermute(&self, error: Error, order: &[usize]) -> Error {
+    pub(super) fn unpermute(&self, error: Error, order: &[usize]) -> Error {
         self.reindex(error, |index| {
             let encoded = unravel(index, self.encoded.shape());
             let mut decoded = encoded;
@@ -223,7 +223,7 @@ impl FilterStage {
         })
     }
 
-    fn reindex(&self, error: Error, coordinates: impl FnOnce(usize) -> Dims) -> Error {
+    pub(super) fn reindex(&self, error: Error, coordinates: impl FnOnce(usize) -> Dims) -> Error {
         // With a place, the index counts within an inner chunk.
         match error.element().filter(|_| error.place().is_none()) {
             Some(index) => error.at_element(ravel(coordinates(index as usize), self.decoded.shape()) as u64),

@@ -7,8 +7,11 @@ mod encode;
 mod encoded_chunk;
 mod fidelity;
 mod filter;
+mod filter_selection;
 mod partial;
 mod reshape;
+mod select;
+mod update;
 
 use alloc::boxed::Box;
 use alloc::format;

@@ -6,8 +6,8 @@ use core::ops::{Deref, Range};
 
 use super::BoundChain;
 use crate::array::{Region, check_region, shape_of};
-use crate::codec::{Fetched, Plan, Stored};
-use crate::{ArrayBytes, ArrayViewMut, Error, ErrorKind, Limits, Result, Scratch};
+use crate::codec::Fetched;
+use crate::{ArrayBytes, ArrayViewMut, Error, ErrorKind, Result, Scratch};
 
 /// A part of a stored object, in one of the forms that an HTTP `Range` header has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ impl ByteRange {
         if let Self::Span(span) = self { span.start } else { u64::MAX }
     }
 
-    fn max_len(&self) -> u64 {
+    pub(crate) fn max_len(&self) -> u64 {
         let span = self.within(u64::MAX);
         span.end - span.start
     }
@@ -53,27 +53,20 @@ pub struct PartialRead<C> {
     /// Parts of the region, if not all of it is wanted.
     pieces: Option<Vec<Vec<Range<usize>>>>,
     fetched: Fetched,
-    is_planned: bool,
 }
 
 impl<C: Deref<Target = BoundChain>> PartialRead<C> {
     /// Starts a read of `region`.
     pub fn new(chain: C, region: &[Range<usize>]) -> Result<Self> {
         check_region(region, chain.spec.shape())?;
-        Ok(Self {
-            chain,
-            region: region.into(),
-            pieces: None,
-            fetched: Fetched::default(),
-            is_planned: false,
-        })
+        Ok(Self { chain, region: region.into(), pieces: None, fetched: Fetched::default() })
     }
 
     /// Gives the stored object's length. Every request is then a span inside it, and a chunk of the wrong
     /// size is noticed even if the region lies in its sound part.
     #[must_use]
     pub fn with_stored_len(mut self, len: u64) -> Self {
-        self.fetched.len = Some(len);
+        self.fetched.set_len(len);
         self
     }
 
@@ -102,41 +95,15 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
 
     /// The ranges to fetch now, in order and with adjacent ones joined. It is empty once decoding can start.
     pub fn needs(&mut self, scratch: &mut Scratch) -> Result<Vec<ByteRange>> {
-        let open = self.fetched.rounds.last().into_iter().flatten().filter(|(_, reply)| reply.is_none());
-        let open: Vec<_> = open.map(|(range, _)| range.clone()).collect();
-        if !open.is_empty() || self.is_planned {
-            return Ok(open);
-        }
-        let mut plan = Plan::default();
-        for piece in self.pieces() {
-            self.chain.plan(Stored::fetched(&self.fetched), piece, &mut plan, scratch)?;
-        }
-        let continues = plan.continues;
-        let ranges = plan.into_ranges();
-        let stated = ranges.iter().filter(|range| **range != ByteRange::All).map(ByteRange::max_len);
-        let total = usize::try_from(stated.fold(0, u64::saturating_add)).ok();
-        Limits::check(
-            "the number of bytes to fetch",
-            total,
-            "decoded_bytes",
-            self.chain.limits.decoded_bytes,
-        )?;
-        self.is_planned = !continues;
-        self.fetched.rounds.push(ranges.iter().map(|range| (range.clone(), None)).collect());
-        Ok(ranges)
+        let pieces = self.pieces.as_deref().unwrap_or(core::slice::from_ref(&self.region));
+        self.fetched.needs(&self.chain.limits, |stored, plan| {
+            pieces.iter().try_for_each(|piece| self.chain.plan(stored, piece, plan, scratch))
+        })
     }
 
     /// Takes the reply for a range that is needed, in any order. It is shorter if the object ends sooner.
     pub fn supply(&mut self, range: &ByteRange, bytes: Vec<u8>) -> Result<()> {
-        let refuse = |why: &str| Error::new(ErrorKind::Usage, format!("the reply for {range:?} {why}"));
-        if bytes.len() as u64 > range.max_len() {
-            return Err(refuse("is longer than that"));
-        }
-        let round = self.fetched.rounds.last_mut().map_or(&mut [][..], Vec::as_mut_slice);
-        let first = round.partition_point(|(asked, _)| asked.start() < range.start());
-        let request = round[first..].iter_mut().find(|(asked, _)| asked == range);
-        request.ok_or_else(|| refuse("was not asked for"))?.1 = Some(bytes);
-        Ok(())
+        self.fetched.supply(range, bytes)
     }
 
     /// Decodes the region into `target`.
@@ -146,12 +113,7 @@ impl<C: Deref<Target = BoundChain>> PartialRead<C> {
             let from_start =
                 |(part, all): (&Range<usize>, &Range<usize>)| part.start - all.start..part.end - all.start;
             let window: Region = piece.iter().zip(&self.region).map(from_start).collect();
-            self.chain.decode_region_into(
-                Stored::fetched(&self.fetched),
-                piece,
-                &mut target.window(&window)?,
-                scratch,
-            )
+            self.chain.decode_region_into(self.fetched.stored(), piece, &mut target.window(&window)?, scratch)
         })
     }
 

@@ -5,10 +5,8 @@ use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::ops::Range;
 
-use super::{Fidelity, NamedCodec, Plan, Size, Stored};
-use crate::{
-    ArrayBytes, ArrayView, ArrayViewMut, BoundChain, ChunkSpec, CodecChain, Limits, Result, Scratch,
-};
+use super::{Fidelity, InnerChunks, NamedCodec, Plan, Size, Stored};
+use crate::{ArrayBytes, ArrayView, ArrayViewMut, ChunkSpec, CodecChain, Limits, Result, Scratch};
 
 /// A serializer.
 ///
@@ -85,11 +83,6 @@ pub trait BoundSerializer: Debug + Send + Sync {
         true
     }
 
-    /// The chain of its inner chunks, if it has any. That then decides what becomes of values.
-    fn inner_chain(&self) -> Option<&BoundChain> {
-        None
-    }
-
     /// The size of the items in the encoded bytes, for a compressor that shuffles them.
     fn item_size(&self) -> usize {
         1
@@ -105,8 +98,13 @@ pub trait BoundSerializer: Debug + Send + Sync {
         None
     }
 
+    /// The inner chunks, if this is a shard. The chain then reads and replaces them one by one.
+    fn inner_chunks(&self) -> Option<&dyn InnerChunks> {
+        None
+    }
+
     /// `encoded`, or a chunk of fill values, with `region` set to `values`, if that can be done without coding it
-    /// all. The result is empty if nothing is left to store.
+    /// all. The result is empty if nothing is left to store. It is tried under `experimental_partial_encoding`.
     #[expect(unused_variables, reason = "the names document the arguments")]
     fn update(
         &self,

@@ -6,6 +6,8 @@ mod budget;
 mod bytes_to_bytes;
 mod checksum;
 mod decode_only;
+mod fetched;
+mod inner_chunks;
 mod stored;
 
 use alloc::boxed::Box;
@@ -20,7 +22,8 @@ pub use budget::Budget;
 pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
 pub use checksum::{ChecksumCodec, Location};
 pub use decode_only::DecodeOnly;
-pub(crate) use stored::Fetched;
+pub use fetched::{Coalescing, Fetched};
+pub use inner_chunks::{IndexEntry, IndexReader, InnerChunks};
 pub use stored::{Plan, Stored};
 
 #[cfg(feature = "json")]

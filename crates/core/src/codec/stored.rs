@@ -4,38 +4,17 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::{Coalescing, Fetched};
 use crate::{ByteRange, Error, ErrorKind, Result};
 
-/// The ranges that a partial read has asked for, and the replies so far.
-#[derive(Debug, Default)]
-pub(crate) struct Fetched {
-    /// Within a round, ranges are in order and do not overlap.
-    pub rounds: Vec<Vec<(ByteRange, Option<Vec<u8>>)>>,
-    pub len: Option<u64>,
-}
-
-impl Fetched {
-    fn get(&self, range: &ByteRange) -> Option<Result<&[u8]>> {
-        self.rounds.iter().find_map(|round| {
-            let ByteRange::Span(span) = range else {
-                return round.iter().find(|(asked, _)| asked == range)?.1.as_deref().map(Ok);
-            };
-            let after = round.partition_point(|(asked, _)| asked.start() <= span.start);
-            let (ByteRange::Span(asked), Some(bytes)) = round[..after].last()? else { return None };
-            let part = || cut(bytes, asked.start, span).ok_or_else(|| past_end(span));
-            (span.end <= asked.end).then(part)
-        })
-    }
-}
-
 /// The part of `bytes`, which start at `offset`, in `span`.
-fn cut<'a>(bytes: &'a [u8], offset: u64, span: &Range<u64>) -> Option<&'a [u8]> {
+pub(super) fn cut<'a>(bytes: &'a [u8], offset: u64, span: &Range<u64>) -> Option<&'a [u8]> {
     let index = |position: u64| usize::try_from(position.checked_sub(offset)?).ok();
     bytes.get(index(span.start)?..index(span.end)?)
 }
 
 #[cold]
-fn past_end(span: &Range<u64>) -> Error {
+pub(super) fn past_end(span: &Range<u64>) -> Error {
     Error::new(ErrorKind::Truncated, format!("bytes {span:?} lie past the end of the stored bytes"))
 }
 
@@ -66,7 +45,7 @@ impl<'a> Stored<'a> {
         Self { pieces: Pieces::One { offset: offset as u64, bytes }, start: 0, len: Some(len as u64) }
     }
 
-    pub(crate) fn fetched(fetched: &'a Fetched) -> Self {
+    pub(super) fn fetched(fetched: &'a Fetched) -> Self {
         match fetched.get(&ByteRange::All) {
             Some(Ok(bytes)) => bytes.into(),
             _ => Self { pieces: Pieces::Fetched(fetched), start: 0, len: fetched.len },
@@ -76,6 +55,16 @@ impl<'a> Stored<'a> {
     /// The chunk's length, if it is known.
     pub fn known_len(&self) -> Option<u64> {
         self.len
+    }
+
+    /// Whether `range` is at hand.
+    pub(crate) fn has(&self, range: ByteRange) -> bool {
+        self.resolve(range).and_then(|range| self.get(&range)).is_ok_and(|bytes| bytes.is_some())
+    }
+
+    /// What requests cost, if the chunk is being fetched in ranges and that is known.
+    pub(crate) fn coalescing(&self) -> Option<Coalescing> {
+        if let Pieces::Fetched(fetched) = self.pieces { fetched.coalescing } else { None }
     }
 
     /// The chunk that is stored in `span` of this one.
@@ -123,7 +112,7 @@ impl<'a> Stored<'a> {
 pub struct Plan {
     missing: Vec<ByteRange>,
     /// Whether what is missing will show that yet more is needed.
-    pub(crate) continues: bool,
+    pub(super) continues: bool,
 }
 
 impl Plan {
@@ -149,11 +138,16 @@ impl Plan {
         Ok(bytes)
     }
 
-    /// The missing ranges in order, with those that touch joined.
-    pub(crate) fn into_ranges(mut self) -> Vec<ByteRange> {
+    /// The missing ranges in order, with those that overlap or lie near joined.
+    pub(super) fn into_ranges(mut self, coalescing: Coalescing) -> Vec<ByteRange> {
         self.missing.sort_unstable_by_key(ByteRange::start);
+        let joins = |kept: &Range<u64>, next: &Range<u64>| {
+            let is_near =
+                || next.start - kept.end <= coalescing.max_gap && next.end - kept.start <= coalescing.max_len;
+            next.start < kept.end || is_near()
+        };
         self.missing.dedup_by(|next, kept| match (next, kept) {
-            (ByteRange::Span(next), ByteRange::Span(kept)) if next.start <= kept.end => {
+            (ByteRange::Span(next), ByteRange::Span(kept)) if joins(kept, next) => {
                 kept.end = kept.end.max(next.end);
                 true
             }

@@ -13,25 +13,33 @@ use zcodecs_core::{
 };
 
 /// Takes bytes as a flat array of the filter's decoded type, and gives the bytes of its encoded type.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Reinterpreted {
     filter: Box<dyn ArrayToArrayCodec>,
     decoded: NumpyType,
     encoded: NumpyType,
-    /// The decoded and the encoded length, once bound.
-    lens: (usize, usize),
-    limits: Limits,
+    /// From the flat array to the decoded bytes, and to the encoded bytes, once bound.
+    chains: Option<[BoundChain; 2]>,
+}
+
+/// A chain binds its own copy of a codec, so a copy starts unbound.
+impl Clone for Reinterpreted {
+    fn clone(&self) -> Self {
+        Self::new(self.filter.clone(), self.decoded.clone(), self.encoded.clone())
+    }
 }
 
 impl Reinterpreted {
     pub fn new(filter: Box<dyn ArrayToArrayCodec>, decoded: NumpyType, encoded: NumpyType) -> Self {
-        Self { filter, decoded, encoded, lens: (0, 0), limits: Limits::default() }
+        Self { filter, decoded, encoded, chains: None }
     }
 
-    /// From the flat array to the decoded bytes, and to the encoded bytes. A bound chain cannot be cloned,
-    /// as a codec must be, so they are bound for each chunk.
-    fn chains(&self) -> Result<[BoundChain; 2]> {
-        let (len, data_type) = (self.lens.0, self.decoded.data_type());
+    fn chains(&self) -> Result<&[BoundChain; 2]> {
+        self.chains.as_ref().ok_or_else(|| Error::new(ErrorKind::Usage, "works only in a bound chain"))
+    }
+
+    fn bind_chains(&self, len: usize, limits: &Limits) -> Result<[BoundChain; 2]> {
+        let data_type = self.decoded.data_type();
         let item_size = data_type.size().filter(|&size| len.is_multiple_of(size)).ok_or_else(|| {
             Error::new(
                 ErrorKind::Config,
@@ -42,7 +50,7 @@ impl Reinterpreted {
         let to_bytes = Codec::Serializer(Box::new(BytesCodec::for_numpy(&self.encoded)));
         let filtered = CodecChain::from_codecs([Codec::Filter(self.filter.clone()), to_bytes])?;
         let plain = CodecChain::new(BytesCodec::for_numpy(&self.decoded));
-        Ok([plain.bind_with_limits(&spec, &self.limits)?, filtered.bind_with_limits(&spec, &self.limits)?])
+        Ok([plain.bind_with_limits(&spec, limits)?, filtered.bind_with_limits(&spec, limits)?])
     }
 }
 
@@ -77,13 +85,14 @@ impl NamedCodec for Reinterpreted {
 impl BytesToBytesCodec for Reinterpreted {
     fn bind(&mut self, decoded: ByteSpec, limits: &Limits) -> Result<usize> {
         let varies = || Error::new(ErrorKind::Unsupported, "this filter cannot follow a compressor");
-        (self.lens.0, self.limits) = (decoded.size.exact().ok_or_else(varies)?, *limits);
-        self.lens.1 = self.chains()?[1].encoded_size().exact().ok_or_else(varies)?;
+        let chains = self.bind_chains(decoded.size.exact().ok_or_else(varies)?, limits)?;
+        chains[1].encoded_size().exact().ok_or_else(varies)?;
+        self.chains = Some(chains);
         Ok(self.encoded.data_type().size().unwrap_or(1))
     }
 
     fn max_encoded_len(&self, _: usize) -> usize {
-        self.lens.1
+        self.chains.as_ref().and_then(|[_, filtered]| filtered.encoded_size().exact()).unwrap_or(0)
     }
 
     fn has_static_size(&self) -> bool {
@@ -92,11 +101,11 @@ impl BytesToBytesCodec for Reinterpreted {
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         let [plain, filtered] = self.chains()?;
-        convert(&plain, decoded, &filtered, output, scratch)
+        convert(plain, decoded, filtered, output, scratch)
     }
 
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         let [plain, filtered] = self.chains()?;
-        convert(&filtered, encoded, &plain, output_prefix(output, self.lens.0)?, scratch)
+        convert(filtered, encoded, plain, output_prefix(output, plain.spec().memory_len())?, scratch)
     }
 }

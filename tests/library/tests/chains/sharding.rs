@@ -111,15 +111,12 @@ fn chunks_get_the_threads_that_shards_cannot_use() {
 }
 
 #[test]
-fn partial_encoding_does_not_decode_the_other_inner_chunks() {
+fn an_update_does_not_decode_the_other_inner_chunks() {
     let chain = bind(&json!([shard(&[2], json!(["bytes", "crc32c"]))]), &spec(&[6], DataType::UINT8));
     let mut stored = chain.encode(&ArrayBytes::from_slice(&[6], &[1u8, 2, 3, 4, 5, 6]).unwrap()).unwrap();
     stored[0] = 99;
     let values = ArrayBytes::from_slice(&[3], &[7u8, 0, 0]).unwrap();
-    let update = |scratch: &mut Scratch| chain.update(Some(&stored), &[3..6], &values.view(), scratch);
-    assert_eq!(update(&mut Scratch::new()).unwrap_err().kind(), ErrorKind::Checksum);
-
-    let updated = update(&mut scratch_with(|options| options.experimental_partial_encoding = true)).unwrap();
+    let updated = chain.update(Some(&stored), &[3..6], &values.view(), &mut Scratch::new()).unwrap();
     let changed = [&[3, 7], &zcodecs::crc32c::checksum(&[3, 7]).to_le_bytes()[..]].concat();
     assert_eq!(updated, Some(indexed(&[&stored[..6], &changed].concat(), &[0, 6, 6, 6, ABSENT, ABSENT])));
 }

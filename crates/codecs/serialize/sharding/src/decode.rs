@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
-use zcodecs_core::codec::{PartialDecoder, Plan, Stored};
-use zcodecs_core::{ArrayViewMut, Result, Scratch, Tile, Tiling};
+use zcodecs_core::codec::{IndexEntry, IndexReader, InnerChunks, PartialDecoder, Plan, Stored};
+use zcodecs_core::{ArrayViewMut, BoundChain, ByteRange, Result, Scratch, Tile, Tiling};
 
-use crate::index::{Entry, span};
+use crate::index::Entry;
 use crate::shard::{Shard, in_inner_chunk};
 
 impl Shard {
@@ -16,12 +16,10 @@ impl Shard {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let index = stored.read(self.index.byte_range()).map_err(|error| error.within("index"))?;
-        self.with_index(stored, index, scratch, |entries, scratch| {
-            let entries = &*entries;
+        self.read_index(stored, scratch, &mut |entries, scratch| {
             tiling.write(
                 target,
-                self.concurrency_for(tiling.tiles().len()),
+                self.inner.concurrency_for(tiling.tiles().len()),
                 scratch,
                 |tile, target, scratch| {
                     let mut decode = || match self.inner_chunk(stored, entries, tile)? {
@@ -40,24 +38,36 @@ impl Shard {
         entries: &[Entry],
         tile: &Tile,
     ) -> Result<Option<Stored<'a>>> {
-        span(&entries[self.index.position(tile.cell())])?.map(|span| stored.inner(span)).transpose()
+        IndexEntry(entries[self.index.position(tile.cell())])
+            .span()?
+            .map(|span| stored.inner(span))
+            .transpose()
+    }
+}
+
+impl InnerChunks for Shard {
+    fn chain(&self) -> &BoundChain {
+        &self.inner
     }
 
-    /// Lends the entries in `index`, unless their lengths are past a limit.
-    pub fn with_index<R>(
-        &self,
-        stored: Stored<'_>,
-        index: &[u8],
-        scratch: &mut Scratch,
-        work: impl FnOnce(&mut [Entry], &mut Scratch) -> Result<R>,
-    ) -> Result<R> {
+    fn index_range(&self) -> ByteRange {
+        self.index.byte_range()
+    }
+
+    fn write_index(&self, entries: &[Entry], output: &mut [u8], scratch: &mut Scratch) -> Result<()> {
+        self.index.encode(entries, output, scratch)
+    }
+
+    /// Fails if the entries' lengths are past a limit.
+    fn read_index(&self, stored: Stored<'_>, scratch: &mut Scratch, read: IndexReader<'_>) -> Result<()> {
+        let index = stored.read(self.index.byte_range()).map_err(|error| error.within("index"))?;
         self.index.decode(index, scratch, |entries, scratch| {
             // An entry that points outside the shard gets its own error, if and when it is read.
-            let spans = entries.iter().filter_map(|entry| span(entry).ok()?);
+            let spans = entries.iter().filter_map(|entry| IndexEntry(*entry).span().ok()?);
             let inside = spans.filter(|span| stored.known_len().is_none_or(|len| span.end <= len));
             let excess =
                 inside.map(|span| self.budget.excess(span.end - span.start)).fold(0, u64::saturating_add);
-            self.budget.read_parts(excess, stored.known_len(), scratch, |scratch| work(entries, scratch))
+            self.budget.read_parts(excess, stored.known_len(), scratch, |scratch| read(entries, scratch))
         })
     }
 }
@@ -70,12 +80,10 @@ impl PartialDecoder for Shard {
         plan: &mut Plan,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let Some(index) =
-            plan.inspect(stored, self.index.byte_range()).map_err(|error| error.within("index"))?
-        else {
+        if plan.inspect(stored, self.index.byte_range()).map_err(|error| error.within("index"))?.is_none() {
             return Ok(());
-        };
-        self.with_index(stored, index, scratch, |entries, scratch| {
+        }
+        self.read_index(stored, scratch, &mut |entries, scratch| {
             Tiling::new(region, self.inner.spec().shape())?.tiles().try_for_each(|tile| {
                 let mut plan_tile = || match self.inner_chunk(stored, entries, &tile)? {
                     Some(chunk) => self.inner.plan(chunk, tile.in_cell(), plan, scratch),

@@ -2,7 +2,6 @@
 
 use alloc::format;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use zcodecs_core::memory::room;
 use zcodecs_core::{
@@ -12,27 +11,8 @@ use zcodecs_core::{
 
 use crate::Location;
 
-/// Two little-endian `u64`s.
+/// The bytes of an [`IndexEntry`](zcodecs_core::codec::IndexEntry).
 pub(crate) type Entry = [u8; 16];
-
-/// The entry of an inner chunk that is not stored.
-pub(crate) const ABSENT: Entry = [0xff; 16];
-
-pub(crate) fn entry(offset: u64, len: u64) -> Entry {
-    (u128::from(len) << 64 | u128::from(offset)).to_le_bytes()
-}
-
-/// The bytes that an entry points at, unless its chunk is absent.
-pub(crate) fn span(entry: &Entry) -> Result<Option<Range<u64>>> {
-    if *entry == ABSENT {
-        return Ok(None);
-    }
-    let both = u128::from_le_bytes(*entry);
-    let (offset, len) = (both as u64, (both >> 64) as u64);
-    let overflow =
-        || Error::new(ErrorKind::Corrupt, format!("the index gives the offset {offset} and length {len}"));
-    Ok(Some(offset..offset.checked_add(len).ok_or_else(overflow)?))
-}
 
 /// How the index is stored.
 #[derive(Debug)]

@@ -1,20 +1,15 @@
 //! The codec, bound to the description of a shard.
 
 use alloc::format;
-use alloc::vec::Vec;
 use core::any::Any;
-use core::ops::Range;
 
-use zcodecs_core::codec::{BoundSerializer, Budget, PartialDecoder};
+use zcodecs_core::codec::{BoundSerializer, Budget, InnerChunks, PartialDecoder};
 use zcodecs_core::{
     ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Error, ErrorKind, Limits, Result, Scratch, Size, Tiling,
 };
 
 use crate::ShardingCodec;
 use crate::index::Index;
-
-/// With fewer decoded bytes than this for each, a thread costs more to wake than it saves.
-const BYTES_PER_THREAD: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Shard {
@@ -65,13 +60,6 @@ impl Shard {
         let budget = Budget::new(inner.encoded_size(), limits);
         Ok(Self { inner, index, tiling: Tiling::whole(shape, inner_shape)?, budget })
     }
-
-    /// How many threads this many inner chunks are worth.
-    pub fn concurrency_for(&self, chunks: usize) -> usize {
-        let spec = self.inner.spec();
-        let bytes = spec.byte_len().unwrap_or(spec.element_count().saturating_mul(16));
-        (chunks.saturating_mul(bytes) / BYTES_PER_THREAD).clamp(1, chunks.max(1))
-    }
 }
 
 /// Nested shards can all be the same few bytes, so their counts multiply at no cost to a writer.
@@ -101,28 +89,15 @@ impl BoundSerializer for Shard {
         self.decode_tiles(encoded.into(), &self.tiling, chunk, scratch)
     }
 
-    fn inner_chain(&self) -> Option<&BoundChain> {
-        Some(&self.inner)
-    }
-
     fn concurrency(&self) -> usize {
-        self.concurrency_for(self.index.count)
+        self.inner.concurrency_for(self.index.count)
     }
 
     fn partial_decoder(&self) -> Option<&dyn PartialDecoder> {
         Some(self)
     }
 
-    fn update(
-        &self,
-        encoded: Option<&[u8]>,
-        region: &[Range<usize>],
-        values: &ArrayView<'_>,
-        scratch: &mut Scratch,
-    ) -> Option<Result<Vec<u8>>> {
-        // Most of a new shard is quicker to encode whole, on threads.
-        let touched = Tiling::new(region, self.inner.spec().shape()).ok()?.tiles().len();
-        (encoded.is_some() || touched <= self.index.count / 2)
-            .then(|| self.replace(encoded, region, values, scratch))
+    fn inner_chunks(&self) -> Option<&dyn InnerChunks> {
+        Some(self)
     }
 }

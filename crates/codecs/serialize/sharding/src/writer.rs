@@ -3,11 +3,12 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use zcodecs_core::codec::IndexEntry;
 use zcodecs_core::memory::{room, zeroed};
 use zcodecs_core::{ArrayView, ByteRange, ChunkSpec, Error, ErrorKind, Limits, Result, Scratch};
 
 use crate::codec::NAME;
-use crate::index::{ABSENT, Entry, entry};
+use crate::index::Entry;
 use crate::shard::{Shard, in_inner_chunk};
 use crate::{Location, ShardingCodec};
 
@@ -32,7 +33,7 @@ impl ShardWriter {
     pub fn with_limits(codec: &ShardingCodec, spec: &ChunkSpec, limits: &Limits) -> Result<Self> {
         let shard = Shard::new(codec, spec, limits).map_err(|error| error.in_codec(NAME))?;
         let mut entries = zeroed(shard.index.count)?;
-        entries.fill(ABSENT);
+        entries.fill(IndexEntry::ABSENT.0);
         Ok(Self { entries, end: shard.index.body_start() as u64, shard })
     }
 
@@ -70,13 +71,13 @@ impl ShardWriter {
         }
         let slot = &mut self.entries[index.position(cell)];
         if chunk.shape() == inner.spec().shape() && inner.can_omit(chunk, scratch) {
-            *slot = ABSENT;
+            *slot = IndexEntry::ABSENT.0;
             return Ok(());
         }
         scratch.with_buffer(|buffer, scratch| {
             let bytes = inner.encode_with(chunk, buffer, scratch).map_err(in_inner_chunk(cell))?;
             store(self.end, bytes)?;
-            *slot = entry(self.end, bytes.len() as u64);
+            *slot = IndexEntry::new(self.end, bytes.len() as u64).0;
             self.end = self.end.saturating_add(bytes.len() as u64);
             Ok(())
         })

@@ -1,7 +1,4 @@
-//! A region cut along a regular grid: an array's chunks, or a shard's inner chunks.
-
-#[cfg(feature = "threads")]
-mod bands;
+//! A box cut along a regular grid with no allocation, for coding whole shards. [`Split`](crate::Split) cuts any selection.
 
 use alloc::format;
 use core::ops::Range;
@@ -11,7 +8,6 @@ use crate::{Error, ErrorKind, Result, Scratch};
 
 /// The cells of a regular grid that a region touches.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Tiling {
     region: Region,
     cell_shape: Dims,
@@ -21,7 +17,6 @@ pub struct Tiling {
 
 /// The part of a region that lies in one cell.
 #[derive(Clone, Debug, Default)]
-#[doc(hidden)]
 pub struct Tile {
     cell: Dims,
     in_cell: Region,
@@ -69,11 +64,6 @@ impl Tiling {
         self.some_tiles(0..usize::MAX)
     }
 
-    /// [`tiles`](Self::tiles), from an iterator that owns the tiling.
-    pub fn into_tiles(self) -> impl ExactSizeIterator<Item = Tile> + Send {
-        (0..self.counts.iter().product()).map(move |index| self.tile(&unravel(index, &self.counts)))
-    }
-
     /// The tiles whose indices in C order are in `indices`.
     pub fn some_tiles(&self, indices: Range<usize>) -> impl ExactSizeIterator<Item = Tile> + Send {
         let end = indices.end.min(self.counts.iter().product());
@@ -115,10 +105,20 @@ impl Tiling {
             );
         }
         #[cfg(feature = "threads")]
-        if let threads @ 2.. = concurrency.min(self.tiles().len())
-            && scratch.threads() > 1
-        {
-            return self.write_bands(target, threads.min(scratch.threads()), scratch, &write);
+        if concurrency.min(self.tiles().len()).min(scratch.threads()) > 1 {
+            let tile = |index| self.tile(&unravel(index, &self.counts));
+            let extent = |index, axis: usize| tile(index).in_region[axis].clone();
+            return target.write_parts(
+                self.tiles().len(),
+                extent,
+                concurrency,
+                scratch,
+                |index, target, scratch| {
+                    let tile = tile(index);
+                    let window = crate::Selection::of_region(tile.in_region());
+                    target.write(&window, scratch, |target, scratch| write(&tile, target, scratch))
+                },
+            );
         }
         self.tiles().try_for_each(|tile| write(&tile, &mut target.window(tile.in_region())?, scratch))
     }
