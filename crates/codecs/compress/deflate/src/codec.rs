@@ -1,10 +1,11 @@
 //! The Zarr `gzip`, `numcodecs.gzip` and `numcodecs.zlib` codecs.
 
+use alloc::vec::Vec;
+
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Scratch};
 
-use crate::encode::check_level;
 use crate::{Decoder, Encoder, Format, Result, max_compressed_len};
 
 const GZIP: &str = "gzip";
@@ -41,7 +42,7 @@ struct Settings {
 
 impl Settings {
     fn new(name: &'static str, level: u8) -> Result<Self> {
-        check_level(level).map_err(|error| error.in_codec(name))?;
+        crate::Settings::from(level).check().map_err(|fault| crate::Error::from(fault).in_codec(name))?;
         Ok(Self { name, level: level as i8 })
     }
 
@@ -92,7 +93,15 @@ macro_rules! implement_codec {
             }
 
             fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-                decode($format, encoded, output, scratch)
+                let format = format_of($format, encoded);
+                let len = with_decoder(scratch, |decoder| decoder.decompress(encoded, output, format))?;
+                check_deviations($format, encoded, &output[..len], scratch)
+            }
+
+            fn decode_unsized(&self, encoded: &[u8], buffer: &mut Vec<u8>, limit: usize, scratch: &mut Scratch) -> Result<usize> {
+                let format = format_of($format, encoded);
+                let len = with_decoder(scratch, |decoder| decoder.decompress_unsized(encoded, buffer, format, limit))?;
+                check_deviations($format, encoded, &buffer[..len], scratch)
             }
         }
 
@@ -110,17 +119,22 @@ macro_rules! implement_codec {
 implement_codec!(GzipCodec, Format::Gzip, &[GZIP, "numcodecs.gzip"]);
 implement_codec!(ZlibCodec, Format::Zlib, &[ZLIB]);
 
-fn decode(named: Format, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-    // Some writers store zlib under the name gzip. No gzip member starts with this byte.
-    let format = if let [0x78, ..] = encoded { Format::Zlib } else { named };
-    let options = *scratch.options();
-    let len = scratch.with_state(|decoder: &mut Decoder, _| {
-        decoder.validate_checksums(options.validate_checksums);
-        decoder.decompress(encoded, output, format)
-    })?;
+/// Some writers store zlib under the name gzip. No gzip member starts with this byte.
+fn format_of(named: Format, encoded: &[u8]) -> Format {
+    if let [0x78, ..] = encoded { Format::Zlib } else { named }
+}
+
+fn with_decoder(scratch: &mut Scratch, decode: impl FnOnce(&mut Decoder) -> Result<usize>) -> Result<usize> {
+    let verify = scratch.options().validate_checksums;
+    scratch.with_state(|decoder: &mut Decoder, _| decode(decoder.validate_checksums(verify)))
+}
+
+/// Returns the decoded length.
+fn check_deviations(named: Format, encoded: &[u8], decoded: &[u8], scratch: &Scratch) -> Result<usize> {
+    let (format, options) = (format_of(named, encoded), scratch.options());
     options.check_deviation(|| format != named, "is a zlib stream, not gzip")?;
-    let ends_with_sum = || encoded.ends_with(&zcodecs_adler32::checksum(&output[..len]).to_be_bytes());
+    let ends_with_sum = || encoded.ends_with(&zcodecs_adler32::checksum(decoded).to_be_bytes());
     options
         .check_deviation(|| format == Format::Zlib && !ends_with_sum(), "does not end with its checksum")?;
-    Ok(len)
+    Ok(decoded.len())
 }

@@ -13,15 +13,39 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) const fn name(self) -> &'static str {
+    #[inline]
+    pub(crate) const fn name(self) -> &'static &'static str {
         match self {
-            Self::Raw => "deflate",
-            Self::Zlib => "zlib",
-            Self::Gzip => "gzip",
+            Self::Raw => &"deflate",
+            Self::Zlib => &"zlib",
+            Self::Gzip => &"gzip",
+        }
+    }
+
+    /// The wrapper's checksum of no content.
+    #[inline(always)]
+    pub(crate) fn first_sum(self) -> u32 {
+        u32::from(self == Self::Zlib)
+    }
+
+    /// The wrapper's checksum, given that of the content before.
+    #[inline(always)]
+    pub(crate) fn update_sum(self, sum: u32, content: &[u8]) -> u32 {
+        match self {
+            Self::Raw => sum,
+            Self::Zlib => zcodecs_adler32::update(sum, content),
+            Self::Gzip => zcodecs_crc32::update(sum, content),
         }
     }
 }
 
+pub const ZLIB_DICTIONARY: u8 = 1 << 5;
+pub const GZIP_TEXT: u8 = 1;
+pub const GZIP_HEADER_CRC: u8 = 1 << 1;
+pub const GZIP_EXTRA: u8 = 1 << 2;
+pub const GZIP_NAME: u8 = 1 << 3;
+pub const GZIP_COMMENT: u8 = 1 << 4;
+pub const GZIP_RESERVED: u8 = 0b111 << 5;
 pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// The number by which both wrappers name deflate.
 pub const METHOD: u8 = 8;
@@ -51,6 +75,10 @@ pub struct Span {
     pub extra_bits: u8,
 }
 
+impl Span {
+    pub const NONE: Self = Self { base: 0, extra_bits: 0 };
+}
+
 /// Consecutive spans from `base`. Two groups have no extra bits, and each later group has one more.
 const fn spans<const COUNT: usize>(mut base: u16, group: usize) -> [Span; COUNT] {
     let (mut spans, mut index) = ([Span { base, extra_bits: 0 }; COUNT], 0);
@@ -70,15 +98,20 @@ pub const LENGTHS: [Span; 29] = {
 };
 pub const DISTANCES: [Span; 30] = spans(1, 2);
 
+#[inline(always)]
+pub const fn fixed_code_length(symbol: usize) -> u8 {
+    match symbol {
+        0..144 | 280..MAIN_SYMBOLS => 8,
+        144..256 => 9,
+        256..280 => 7,
+        _ => 5,
+    }
+}
+
 pub static FIXED_CODE_LENGTHS: [u8; SYMBOLS] = {
     let (mut lengths, mut symbol) = ([0; SYMBOLS], 0);
     while symbol < SYMBOLS {
-        lengths[symbol] = match symbol {
-            0..144 | 280..MAIN_SYMBOLS => 8,
-            144..256 => 9,
-            256..280 => 7,
-            _ => 5,
-        };
+        lengths[symbol] = fixed_code_length(symbol);
         symbol += 1;
     }
     lengths
@@ -103,6 +136,9 @@ pub fn reversed(code: u16, len: usize) -> u16 {
         }
         bytes
     };
+    if cfg!(target_os = "none") {
+        return (u32::from(code.reverse_bits()) >> (16 - len)) as u16;
+    }
     let all = u32::from(BYTES[usize::from(code as u8)]) << 8 | u32::from(BYTES[usize::from(code >> 8)]);
     (all >> (16 - len)) as u16
 }

@@ -1,5 +1,16 @@
 //! Reading bits, lowest first.
 
+/// The bits that one call leaves for the next.
+#[derive(Clone, Copy)]
+pub struct Carry {
+    buffer: u32,
+    count: u32,
+}
+
+impl Carry {
+    pub const NONE: Self = Self { buffer: 0, count: 0 };
+}
+
 /// Past the end of the input it reads zeros, so callers ask [`Bits::overran`] before they trust a value.
 #[derive(Clone, Copy)]
 pub struct Bits<'a> {
@@ -8,12 +19,13 @@ pub struct Bits<'a> {
     pub next: usize,
     pub buffer: u64,
     /// Only the low 6 bits mean anything, so that a whole table entry can be subtracted.
-    count: u32,
+    pub count: u32,
 }
 
 impl<'a> Bits<'a> {
-    pub fn new(input: &'a [u8], next: usize) -> Self {
-        Self { input, next, buffer: 0, count: 0 }
+    #[inline(always)]
+    pub fn new(input: &'a [u8], next: usize, carry: Carry) -> Self {
+        Self { input, next, buffer: carry.buffer.into(), count: carry.count }
     }
 
     /// Given the 8 bytes at `next`, makes all 64 bits of the buffer right. 56 of them may be skipped.
@@ -24,7 +36,8 @@ impl<'a> Bits<'a> {
         self.count |= 56;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn refill(&mut self) {
         let rest = self.input.get(self.next..).unwrap_or_default();
         let padded = || rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)).to_le_bytes();
@@ -32,7 +45,8 @@ impl<'a> Bits<'a> {
     }
 
     /// Skips as many bits as the low 6 of `count` say.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn skip(&mut self, count: u32) {
         self.buffer = self.buffer.wrapping_shr(count);
         self.count = self.count.wrapping_sub(count);
@@ -45,14 +59,38 @@ impl<'a> Bits<'a> {
         value
     }
 
-    /// The first byte of which no bit has been taken.
+    /// The whole bytes in the buffer.
     #[inline(always)]
-    pub fn position(&self) -> usize {
-        self.next - (self.count >> 3 & 7) as usize
+    fn spare_bytes(&self) -> usize {
+        (self.count >> 3 & 7) as usize
     }
 
     #[inline(always)]
     pub fn overran(&self) -> bool {
-        self.position() > self.input.len()
+        self.next > self.input.len() + self.spare_bytes()
+    }
+
+    /// Empties the buffer of whole bytes, as far as they came from this input. It must not have overrun.
+    #[inline(always)]
+    pub fn give_back(&mut self) {
+        self.unread(self.spare_bytes().min(self.next));
+    }
+
+    /// Where the input ends within a step: keeps what is left of it, which is less than the step's 32 bits.
+    #[inline(always)]
+    pub fn take_rest(&mut self) {
+        self.unread(self.next.saturating_sub(self.input.len()));
+    }
+
+    fn unread(&mut self, bytes: usize) {
+        self.next -= bytes;
+        self.count = (self.count & 63) - 8 * bytes as u32;
+        self.buffer = (self.buffer as u32 & !u32::MAX.wrapping_shl(self.count)).into();
+    }
+
+    /// The buffer, after [`give_back`](Self::give_back) or [`take_rest`](Self::take_rest).
+    #[inline(always)]
+    pub fn carry(&self) -> Carry {
+        Carry { buffer: self.buffer as u32, count: self.count }
     }
 }

@@ -1,23 +1,41 @@
 //! A canonical Huffman code, checked and sorted.
 
-use super::fault::Fault;
-use crate::format::{MAX_CODE_BITS, reversed};
+use super::problem::Problem;
+use crate::format::{DISTANCE_SYMBOLS, MAIN_SYMBOLS, MAX_CODE_BITS, reversed};
 
-pub struct Code<const SYMBOLS: usize> {
-    /// By length, then by value, which is the order of their codewords. Absent ones come first.
-    symbols: [u16; SYMBOLS],
+/// A block's two codes.
+pub struct Codes {
+    pub main: Code<[u16; MAIN_SYMBOLS]>,
+    /// While a header is read, this is the code of its code lengths.
+    pub distance: Code<[u16; DISTANCE_SYMBOLS]>,
+}
+
+pub struct Code<S: ?Sized = [u16]> {
     /// For each length, where its symbols end.
     ends: [u16; MAX_CODE_BITS + 1],
     /// For each length, the codeword after its last.
     limits: [u16; MAX_CODE_BITS + 1],
+    /// By length, then by value, which is the order of their codewords. Absent ones come first.
+    symbols: S,
 }
 
-impl<const SYMBOLS: usize> Code<SYMBOLS> {
-    pub const EMPTY: Self = Self { symbols: [0; _], ends: [0; _], limits: [0; _] };
+impl Codes {
+    pub const EMPTY: Self = Self {
+        main: Code { ends: [0; _], limits: [0; _], symbols: [0; _] },
+        distance: Code { ends: [0; _], limits: [0; _], symbols: [0; _] },
+    };
 
-    /// Takes an even number of lengths. Only a code with no codeword, or one of one bit, may be incomplete.
     #[inline(always)]
-    pub fn assign(&mut self, lengths: &[u8]) -> Result<(), Fault> {
+    pub fn both(&self) -> (&Code, &Code) {
+        (&self.main, &self.distance)
+    }
+}
+
+impl Code {
+    /// Takes an even number of lengths. Only a code with no codeword, or one of one bit, may be incomplete.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn assign(&mut self, lengths: &[u8]) -> Result<(), Problem> {
         // Neighbours often have one length. Two halves side by side wait less for each other's counters.
         let (low, high) = lengths.split_at(lengths.len() / 2);
         let mut places = [[0u16; MAX_CODE_BITS + 1]; 2];
@@ -27,26 +45,29 @@ impl<const SYMBOLS: usize> Code<SYMBOLS> {
             places[1][slot(b)] += 1;
         }
         let (mut end, mut limit) = (0, 0u32);
-        let [low_places, high_places] = &mut places;
-        for (length, (low, high)) in low_places.iter_mut().zip(high_places).enumerate() {
-            let count = *low + *high;
-            (*low, *high) = (end, end + *low);
+        #[expect(clippy::needless_range_loop, reason = "it indexes four arrays")]
+        for length in 0..MAX_CODE_BITS + 1 {
+            let count = places[0][length] + places[1][length];
+            (places[0][length], places[1][length]) = (end, end + places[0][length]);
             end += count;
             limit = if length == 0 { 0 } else { 2 * limit + u32::from(count) };
             (self.ends[length], self.limits[length]) = (end, limit as u16);
         }
         if limit > 1 << MAX_CODE_BITS {
-            return Err(Fault::Oversubscribed);
+            return Err(Problem::Oversubscribed);
         }
         if limit < 1 << MAX_CODE_BITS && self.ends[1] != end {
-            return Err(Fault::Incomplete);
+            return Err(Problem::Incomplete);
         }
-        for (index, (&a, &b)) in low.iter().zip(high).enumerate() {
-            for (half, length) in [a, b].into_iter().enumerate() {
-                let place = &mut places[half][slot(length)];
-                self.symbols[usize::from(*place)] = (half * low.len() + index) as u16;
-                *place += 1;
+        let mut put = |place: &mut u16, symbol: usize| {
+            if let Some(entry) = self.symbols.get_mut(usize::from(*place)) {
+                *entry = symbol as u16;
             }
+            *place += 1;
+        };
+        for (index, (&a, &b)) in low.iter().zip(high).enumerate() {
+            put(&mut places[0][slot(a)], index);
+            put(&mut places[1][slot(b)], low.len() + index);
         }
         Ok(())
     }
@@ -54,36 +75,27 @@ impl<const SYMBOLS: usize> Code<SYMBOLS> {
     /// The symbols of one length, each after its codeword in the stream's bit order.
     #[inline(always)]
     pub fn of_length(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
-        let symbols = &self.symbols[self.ends[length - 1].into()..self.ends[length].into()];
+        let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
+        let symbols =
+            self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
         let first = self.limits[length] - symbols.len() as u16;
-        symbols.iter().zip(first..).map(move |(&symbol, code)| (reversed(code, length).into(), symbol.into()))
+        let codeword = move |index: usize| usize::from(reversed(first + index as u16, length));
+        symbols.iter().enumerate().map(move |(index, &symbol)| (codeword(index), symbol.into()))
     }
 
     /// The symbol at the start of `bits` and its length, if that is over `known`.
-    #[inline(always)]
-    pub fn search(&self, bits: u64, known: usize) -> Option<(usize, usize)> {
-        let bits = reversed(bits as u16, MAX_CODE_BITS + 1);
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn search(&self, bits: u16, known: usize) -> Option<(usize, usize)> {
+        let bits = reversed(bits, MAX_CODE_BITS + 1);
         let code = |length: usize| bits >> (MAX_CODE_BITS + 1 - length);
         let longer =
-            (known + 1..=MAX_CODE_BITS).filter(|&length| code(length) >= self.limits[length]).count();
+            (known + 1..MAX_CODE_BITS + 1).filter(|&length| code(length) >= self.limits[length]).count();
         let length = known + 1 + longer;
-        let index = self.ends.get(length)?.wrapping_sub(self.limits[length] - code(length));
+        let (start, end) = (*self.ends.get(length - 1)?, *self.ends.get(length)?);
+        let index = end.wrapping_sub(self.limits[length] - code(length));
         let symbol = *self.symbols.get(usize::from(index))?;
         // A shorter codeword falls outside the symbols of this length.
-        (self.ends[length - 1]..self.ends[length]).contains(&index).then_some((symbol.into(), length))
-    }
-
-    /// Fills a table that is indexed by the next bits, with `missing` where no codeword is short enough.
-    ///
-    /// The table doubles as the codewords grow, so each entry is written once and then copied in bulk.
-    #[inline(always)]
-    pub fn fill(&self, table: &mut [u32], missing: u32, entry: impl Fn(usize, usize) -> u32) {
-        table[0] = missing;
-        for length in 1..=table.len().ilog2() as usize {
-            table.copy_within(..1 << (length - 1), 1 << (length - 1));
-            for (code, symbol) in self.of_length(length) {
-                table[code] = entry(symbol, length);
-            }
-        }
+        (start..end).contains(&index).then_some((symbol.into(), length))
     }
 }

@@ -4,8 +4,6 @@ use core::hint::cold_path;
 
 use zcodecs_simd::{load, store, window, window_mut};
 
-use super::fault::Fault;
-
 /// Matches are copied in pieces of this size.
 const PIECE: usize = 32;
 
@@ -64,20 +62,4 @@ pub fn try_in_pieces(output: &mut [u8], mut at: usize, distance: usize, len: usi
         }
         cold_path();
     }
-}
-
-/// Copies no byte too many. A codeword that stands for no distance gives a distance of 0.
-pub fn exactly(output: &mut [u8], at: usize, distance: usize, len: usize) -> Result<(), Fault> {
-    if distance == 0 {
-        return Err(Fault::Symbol);
-    }
-    let from = at.checked_sub(distance).ok_or(Fault::Distance)?;
-    let reach = output.get_mut(from..at + len).ok_or(Fault::OutputFull)?;
-    let mut filled = distance;
-    while filled < reach.len() {
-        let count = filled.min(reach.len() - filled);
-        reach.copy_within(..count, filled);
-        filled += count;
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! What the next bits of the stream stand for.
 
+use super::code::Codes;
 use crate::format::*;
 
 /// An entry of a look-up table. Its low 6 bits say how many bits it takes from the stream.
@@ -55,6 +56,16 @@ impl Entry {
         DISTANCES.get(symbol).map_or(Self::NO_DISTANCE, |&span| Self::of_span(span, length))
     }
 
+    /// The entry for bits at which a main table of `known` index bits has [`Entry::LONG`].
+    #[inline(always)]
+    pub fn of_long_main(codes: &Codes, bits: u64, known: usize) -> Self {
+        codes
+            .both()
+            .0
+            .search(bits as u16, known)
+            .map_or(Self::INVALID, |(symbol, length)| Self::of_main(symbol, length))
+    }
+
     /// What a single plain entry adds to that of a literal before it.
     #[inline(always)]
     pub fn as_second(self) -> u32 {
@@ -92,6 +103,12 @@ impl Entry {
     #[inline(always)]
     pub fn long_len(self, bits: u64) -> usize {
         self.value(bits) - (SPAN >> 16) as usize
+    }
+
+    /// The same without its extra bits.
+    #[inline(always)]
+    pub fn long_len_base(self) -> u16 {
+        ((self.0 & !SPAN) >> 16) as u16
     }
 
     /// The value of a span, when `bits` is what it was looked up with.

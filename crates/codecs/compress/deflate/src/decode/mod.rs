@@ -1,73 +1,62 @@
 //! Decoding.
+//!
+//! One call and a stream run the same steps (`block`), around either of two fast loops: that of `wide`, or that of
+//! `compact`, which serves small workspaces and is the only one on a target with no operating system.
 
 mod bits;
 mod block;
 mod code;
+mod compact;
 mod copy;
+#[cfg(feature = "alloc")]
+mod decoder;
 mod entry;
-mod fault;
-mod symbols;
-mod tables;
+mod fast;
+mod output;
+mod problem;
+mod stream;
+mod whole;
+mod wide;
 mod wrapper;
 
-use alloc::vec::Vec;
-use core::fmt;
+use zcodecs_stream::{WORKSPACE_SLACK, Workspace, take};
 
-use zcodecs_core::memory;
+use crate::{Fault, Format};
+use block::Blocks;
+use compact::Compact;
+#[cfg(feature = "alloc")]
+pub use decoder::{Decoder, decompress};
+pub use stream::{StreamDecoder, stream_decoder_workspace_len};
+use whole::Whole;
+use wide::Wide;
 
-use crate::{Format, Result};
-use tables::Tables;
+/// Whether the wide tables and their loop are in the program.
+const HAS_WIDE: bool = !cfg!(target_os = "none");
 
-/// Decodes `data` to at most `limit` bytes.
-pub fn decompress(data: &[u8], format: Format, limit: usize) -> Result<Vec<u8>> {
-    let mut decoder = Decoder::new();
-    memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress(data, output, format))
-        .map_err(|error| error.in_codec(format.name()))
+/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 19 KiB are faster.
+pub const fn decompress_workspace_len() -> usize {
+    size_of::<compact::Entries>() + WORKSPACE_SLACK
 }
 
-/// A reusable decoder. It allocates once, on first use: 18 KiB, or 10 KiB on a 32-bit CPU.
-#[derive(Default)]
-pub struct Decoder {
-    tables: Option<Tables>,
-    skips_checksums: bool,
+/// Decodes `data` to the start of `output` with no allocator, and returns the length. The rest of `output` may change.
+#[inline]
+pub fn decompress_in(
+    data: &[u8],
+    output: &mut [u8],
+    format: Format,
+    mut workspace: &mut [u8],
+) -> Result<usize, Fault> {
+    let (mut whole, mut blocks) = (Whole::NEW, Blocks::NEW);
+    let outcome = if HAS_WIDE && workspace.len() >= size_of::<wide::Entries>() + WORKSPACE_SLACK {
+        whole.run((&mut blocks, &mut Wide(entries(&mut workspace)?)), data, output, format, true)
+    } else {
+        let entries = entries(&mut workspace).map_err(|fault| fault.in_codec(format.name()))?;
+        whole.run((&mut blocks, &mut Compact(entries)), data, output, format, true)
+    };
+    outcome.map_err(|problem| whole.fault(problem, format))
 }
 
-impl Decoder {
-    /// A decoder that verifies checksums.
-    pub const fn new() -> Self {
-        Self { tables: None, skips_checksums: false }
-    }
-
-    /// Sets whether the wrappers' checksums are verified. The length in a gzip trailer always is.
-    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
-        self.skips_checksums = !verify;
-        self
-    }
-
-    /// Decodes `data` to the start of `output`, and returns the length. The rest of `output` may change.
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8], format: Format) -> Result<usize> {
-        let tables = made_once(&mut self.tables).map_err(|error| error.in_codec(format.name()))?;
-        let verify = !self.skips_checksums;
-        match format {
-            Format::Raw => block::inflate(tables, data, &mut 0, output),
-            Format::Zlib => wrapper::zlib(tables, data, output, verify),
-            Format::Gzip => wrapper::gzip(tables, data, output, verify),
-        }
-        .map_err(|error| error.in_codec(format.name()))
-    }
-}
-
-// Out of line, so that the new value's copies do not stay on the stack during decoding.
-#[inline(never)]
-fn made_once(tables: &mut Option<Tables>) -> Result<&mut Tables> {
-    Ok(match tables {
-        Some(tables) => tables,
-        none => none.insert(Tables::new()?),
-    })
-}
-
-impl fmt::Debug for Decoder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decoder").field("validate_checksums", &!self.skips_checksums).finish_non_exhaustive()
-    }
+#[inline]
+fn entries<T: bytemuck::Pod>(workspace: &mut impl Workspace) -> Result<&mut T, Fault> {
+    take(&mut workspace.bytes(size_of::<T>())?).ok_or(Fault::OUT_OF_MEMORY)
 }

@@ -1,114 +1,213 @@
-//! The headers and trailers of zlib and gzip.
+//! The headers and trailers of zlib (RFC 1950) and gzip (RFC 1952), a byte at a time.
 
-use alloc::format;
+use super::problem::Problem;
+use crate::format::*;
 
-use super::block::inflate;
-use super::tables::Tables;
-use crate::format::{GZIP_MAGIC, METHOD};
-use crate::{Error, ErrorKind, Result};
-
-const ZLIB_DICTIONARY: u8 = 1 << 5;
-const GZIP_HEADER_CRC: u8 = 1 << 1;
-const GZIP_EXTRA: u8 = 1 << 2;
-const GZIP_NAME: u8 = 1 << 3;
-const GZIP_COMMENT: u8 = 1 << 4;
-const GZIP_RESERVED: u8 = 0b111 << 5;
-
-pub fn zlib(tables: &mut Tables, data: &[u8], output: &mut [u8], verify: bool) -> Result<usize> {
-    let mut position = 0;
-    let header @ [method, flags] = take(data, &mut position, "the data ends within the header")?;
-    if header == GZIP_MAGIC {
-        return Err(corrupt("the data has a gzip header, not a zlib one", 0));
-    }
-    if method & 15 != METHOD || method >> 4 > 7 || !u16::from_be_bytes(header).is_multiple_of(31) {
-        return Err(corrupt("the data does not start with a zlib header", 0));
-    }
-    if flags & ZLIB_DICTIONARY != 0 {
-        return Err(Error::new(ErrorKind::Unsupported, "the data needs a preset dictionary").at_byte(1));
-    }
-    let len = inflate(tables, data, &mut position, output)?;
-    let stored = u32::from_be_bytes(take(data, &mut position, "the data ends within the trailer")?);
-    if verify {
-        compare("Adler-32", stored, zcodecs_adler32::checksum(&output[..len]), position - 4)?;
-    }
-    Ok(len)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// The fixed part of the header.
+    Header,
+    DictionaryId,
+    ExtraLen,
+    Extra,
+    Name,
+    Comment,
+    HeaderCrc,
+    Body,
+    Checksum,
+    Length,
+    End,
 }
 
-pub fn gzip(tables: &mut Tables, data: &[u8], output: &mut [u8], verify: bool) -> Result<usize> {
-    let (mut position, mut written) = (0, 0);
-    loop {
-        skip_gzip_header(data, &mut position, verify)?;
-        let len = inflate(tables, data, &mut position, &mut output[written..])?;
-        let trailer = u64::from_le_bytes(take(data, &mut position, "the data ends within the trailer")?);
+pub struct Wrapper {
+    pub stage: Stage,
+    /// Whether this is the first member.
+    is_first: bool,
+    flags: u8,
+    /// zlib's first byte.
+    method: u8,
+    /// The bytes of this stage so far.
+    index: u16,
+    extra_len: u16,
+    /// The latest four bytes, the last of them highest.
+    latest: u32,
+    /// The checksum of gzip's header, and then that of the content.
+    sum: u32,
+    /// The content's length, modulo 2^32.
+    len: u32,
+}
+
+impl Wrapper {
+    pub const NEW: Self = Self {
+        stage: Stage::Header,
+        is_first: true,
+        flags: 0,
+        method: 0,
+        index: 0,
+        extra_len: 0,
+        latest: 0,
+        sum: 0,
+        len: 0,
+    };
+    /// After a gzip member.
+    pub const NEXT: Self = Self { is_first: false, ..Self::NEW };
+
+    /// Reads from `position` on until the body starts or the member ends, and says whether it got there.
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        format: Format,
+        input: &[u8],
+        position: &mut usize,
+        verify: bool,
+    ) -> Result<bool, Problem> {
+        if format == Format::Raw {
+            self.stage = if self.stage == Stage::Header { Stage::Body } else { Stage::End };
+        }
+        while !matches!(self.stage, Stage::Body | Stage::End) {
+            let Some(&byte) = input.get(*position) else { return Ok(false) };
+            *position += 1;
+            self.latest = self.latest >> 8 | u32::from(byte) << 24;
+            self.index = self.index.wrapping_add(1);
+            let next = match format {
+                Format::Gzip => self.gzip(byte, input.get(*position).copied(), verify)?,
+                _ => self.zlib(byte, verify)?,
+            };
+            if let Some(stage) = next {
+                (self.stage, self.index) = (stage, 0);
+                if stage == Stage::Body {
+                    self.sum = format.first_sum();
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Returns the next stage, if `byte` ends this one.
+    #[inline(always)]
+    fn zlib(&mut self, byte: u8, verify: bool) -> Result<Option<Stage>, Problem> {
+        Ok(Some(match (self.stage, self.index) {
+            (Stage::Header, 2) => {
+                let header @ [method, _] = ((self.latest >> 16) as u16).to_le_bytes();
+                if header == GZIP_MAGIC {
+                    return Err(Problem::GzipForZlib);
+                }
+                if method & 15 != METHOD || method >> 4 > 7 || !u16::from_be_bytes(header).is_multiple_of(31)
+                {
+                    return Err(Problem::NotZlib);
+                }
+                (self.method, self.flags) = (method, byte);
+                if byte & ZLIB_DICTIONARY != 0 { Stage::DictionaryId } else { Stage::Body }
+            }
+            (Stage::DictionaryId, 4) => Stage::Body,
+            (_, 4) if verify && self.latest.swap_bytes() != self.sum => return Err(Problem::Adler),
+            (_, 4) => Stage::End,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Like [`zlib`](Self::zlib). `following` only serves to tell a zlib header from other bytes.
+    fn gzip(&mut self, byte: u8, following: Option<u8>, verify: bool) -> Result<Option<Stage>, Problem> {
+        if self.flags & GZIP_HEADER_CRC != 0 && (self.stage as u8) < Stage::HeaderCrc as u8 {
+            self.sum = zcodecs_crc32::update(self.sum, &[byte]);
+        }
+        match (self.stage, self.index) {
+            (Stage::Header, 1) if byte == 0 && !self.is_first => self.index = 0,
+            (Stage::Header, 1 | 2) if byte != GZIP_MAGIC[usize::from(self.index == 2)] => {
+                return Err(match (byte, following) {
+                    _ if !self.is_first => Problem::AfterMember,
+                    (0x78, Some(0x01 | 0x5e | 0x9c | 0xda)) if self.index == 1 => Problem::ZlibForGzip,
+                    _ => Problem::NotGzip,
+                });
+            }
+            (Stage::Header, 3) if byte != METHOD => return Err(Problem::Method),
+            (Stage::Header, 4) if byte & GZIP_RESERVED != 0 => return Err(Problem::ReservedFlag),
+            (Stage::Header, 4) => {
+                self.flags = byte;
+                if byte & GZIP_HEADER_CRC != 0 {
+                    self.sum = zcodecs_crc32::checksum(&self.latest.to_le_bytes());
+                }
+            }
+            (Stage::Header, 10) => return Ok(Some(self.field_after(Stage::Header))),
+            (Stage::ExtraLen, 2) => {
+                self.extra_len = (self.latest >> 16) as u16;
+                return Ok(Some(if self.extra_len > 0 {
+                    Stage::Extra
+                } else {
+                    self.field_after(Stage::Extra)
+                }));
+            }
+            (Stage::Extra, index) if index == self.extra_len => {
+                return Ok(Some(self.field_after(Stage::Extra)));
+            }
+            (Stage::Name | Stage::Comment, _) if byte == 0 => return Ok(Some(self.field_after(self.stage))),
+            (Stage::HeaderCrc, 2) if verify && self.latest >> 16 != self.sum & 0xffff => {
+                return Err(Problem::HeaderCrc);
+            }
+            (Stage::HeaderCrc, 2) => return Ok(Some(Stage::Body)),
+            (Stage::Checksum, 4) if verify && self.latest != self.sum => return Err(Problem::Crc),
+            (Stage::Checksum, 4) => return Ok(Some(Stage::Length)),
+            (Stage::Length, 4) if self.latest != self.len => return Err(Problem::Length),
+            (Stage::Length, 4) => return Ok(Some(Stage::End)),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// The next optional field of gzip's header that the flags announce, or the body.
+    fn field_after(&self, done: Stage) -> Stage {
+        const FIELDS: [(Stage, u8); 4] = [
+            (Stage::ExtraLen, GZIP_EXTRA),
+            (Stage::Name, GZIP_NAME),
+            (Stage::Comment, GZIP_COMMENT),
+            (Stage::HeaderCrc, GZIP_HEADER_CRC),
+        ];
+        let next = FIELDS.iter().find(|&&(stage, flag)| stage as u8 > done as u8 && self.flags & flag != 0);
+        next.map_or(Stage::Body, |&(stage, _)| stage)
+    }
+
+    /// Takes the next part of the content.
+    #[inline(always)]
+    pub fn update(&mut self, format: Format, content: &[u8], verify: bool) {
+        self.len = self.len.wrapping_add(content.len() as u32);
         if verify {
-            compare("CRC-32", trailer as u32, crate::crc32(&output[written..][..len]), position - 8)?;
-        }
-        if trailer >> 32 != u64::from(len as u32) {
-            let message = format!("the trailer gives {} bytes, but the member has {len}", trailer >> 32);
-            return Err(Error::new(ErrorKind::Corrupt, message).at_byte(position as u64 - 4));
-        }
-        written += len;
-        match data[position..].iter().position(|&byte| byte != 0) {
-            Some(padding) => position += padding,
-            None => return Ok(written),
+            self.sum = format.update_sum(self.sum, content);
         }
     }
-}
 
-fn skip_gzip_header(data: &[u8], position: &mut usize, verify: bool) -> Result<()> {
-    const CUT: &str = "the data ends within the header";
-    let start = *position;
-    if data[start..].iter().zip(GZIP_MAGIC).any(|(&byte, magic)| byte != magic) {
-        let message = match data {
-            _ if start > 0 => "the bytes after a member are neither another member nor zeros",
-            [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] => "the data has a zlib header, not a gzip one",
-            _ => "the data does not start with a gzip header",
-        };
-        return Err(corrupt(message, start));
+    /// At the start of a zlib body: the Adler-32 of the dictionary that it needs.
+    #[inline(always)]
+    pub fn dictionary_id(&self, format: Format) -> Option<u32> {
+        (format == Format::Zlib && self.flags & ZLIB_DICTIONARY != 0).then_some(self.latest.swap_bytes())
     }
-    let [_, _, method, flags, ..] = take::<10>(data, position, CUT)?;
-    if method != METHOD {
-        return Err(corrupt("the header's method is not deflate", start + 2));
+
+    /// The window that zlib's header declares.
+    pub fn window(&self, format: Format) -> Option<usize> {
+        (format == Format::Zlib).then_some(256 << (self.method >> 4))
     }
-    if flags & GZIP_RESERVED != 0 {
-        return Err(corrupt("the header sets a reserved flag", start + 3));
+
+    /// Whether no byte of the member has come yet.
+    #[inline(always)]
+    pub fn is_before_member(&self) -> bool {
+        self.stage == Stage::Header && self.index == 0
     }
-    if flags & GZIP_EXTRA != 0 {
-        let len = usize::from(u16::from_le_bytes(take(data, position, CUT)?));
-        *position += data[*position..].get(..len).ok_or_else(|| truncated(CUT, data))?.len();
-    }
-    for _text in [GZIP_NAME, GZIP_COMMENT].into_iter().filter(|flag| flags & flag != 0) {
-        *position +=
-            1 + data[*position..].iter().position(|&byte| byte == 0).ok_or_else(|| truncated(CUT, data))?;
-    }
-    if flags & GZIP_HEADER_CRC != 0 {
-        let end = *position;
-        let stored = u16::from_le_bytes(take(data, position, CUT)?);
-        if verify {
-            compare("header CRC", stored.into(), crate::crc32(&data[start..end]) & 0xffff, end)?;
+
+    /// What is wrong if the input ends here.
+    #[inline(always)]
+    pub fn at_end(&self) -> Result<(), Problem> {
+        match self.stage {
+            Stage::End => Ok(()),
+            _ if !self.is_first && self.is_before_member() => Ok(()),
+            Stage::Body => Err(Problem::CutBody),
+            Stage::Checksum | Stage::Length => Err(Problem::CutTrailer),
+            _ => Err(Problem::CutHeader),
         }
     }
-    Ok(())
-}
 
-fn take<const LEN: usize>(data: &[u8], position: &mut usize, if_cut: &'static str) -> Result<[u8; LEN]> {
-    let bytes = *data[*position..].first_chunk().ok_or_else(|| truncated(if_cut, data))?;
-    *position += LEN;
-    Ok(bytes)
-}
-
-fn compare(name: &str, stored: u32, computed: u32, offset: usize) -> Result<()> {
-    if stored == computed {
-        return Ok(());
+    /// The public form of a problem that was met at `position`.
+    #[inline]
+    pub fn fault(&self, problem: Problem, position: usize) -> crate::Fault {
+        let computed = if problem == Problem::Length { self.len } else { self.sum };
+        problem.fault(self.latest, computed).at_byte(position.saturating_sub(problem.lag()) as u64)
     }
-    let message = format!("the stored {name} is {stored:#010x}, but the data gives {computed:#010x}");
-    Err(Error::new(ErrorKind::Checksum, message).at_byte(offset as u64))
-}
-
-fn corrupt(message: &'static str, offset: usize) -> Error {
-    Error::new(ErrorKind::Corrupt, message).at_byte(offset as u64)
-}
-
-fn truncated(message: &'static str, data: &[u8]) -> Error {
-    Error::new(ErrorKind::Truncated, message).at_byte(data.len() as u64)
 }

@@ -8,6 +8,17 @@ use zcodecs_simd::store;
 #[derive(Debug)]
 pub struct Full;
 
+/// The bits that do not fill a byte, between two calls.
+#[derive(Clone, Copy)]
+pub struct Carry {
+    buffer: u8,
+    count: u8,
+}
+
+impl Carry {
+    pub const NONE: Self = Self { buffer: 0, count: 0 };
+}
+
 pub struct Bits<'a> {
     output: &'a mut [u8],
     position: usize,
@@ -17,8 +28,12 @@ pub struct Bits<'a> {
 }
 
 impl<'a> Bits<'a> {
-    pub fn new(output: &'a mut [u8]) -> Self {
-        Self { output, position: 0, buffer: 0, count: 0 }
+    pub fn new(output: &'a mut [u8], carry: Carry) -> Self {
+        Self { output, position: 0, buffer: carry.buffer.into(), count: carry.count.into() }
+    }
+
+    pub fn carry(&self) -> Carry {
+        Carry { buffer: self.buffer as u8, count: self.count as u8 }
     }
 
     pub fn whole_bytes(&self) -> usize {

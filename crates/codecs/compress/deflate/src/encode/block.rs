@@ -4,18 +4,18 @@ use zcodecs_kernels::huffman::code_lengths;
 
 use super::bits::{Bits, Full};
 use super::header::Header;
-use super::item::{self, EXTRA_BITS, Item, SLOTS};
+use super::item::{self, EXTRA_BITS, Item, Packed, SLOTS};
 use super::statistics::Histogram;
 use crate::format::*;
 
-const MAX_STORED: usize = u16::MAX as usize;
+pub const MAX_STORED: usize = u16::MAX as usize;
 
-/// Writes `data`, which `items` stand for and `histogram` counts.
+/// Writes `items`, which `histogram` counts, or `data` that they stand for if that is at hand and shorter.
 #[inline(never)]
 pub fn write(
     bits: &mut Bits,
-    data: &[u8],
-    items: &[Item],
+    data: Option<&[u8]>,
+    items: &[impl Packed],
     histogram: &Histogram,
     is_last: bool,
 ) -> Result<(), Full> {
@@ -28,8 +28,10 @@ pub fn write(
         3 + symbols + u32::from(lengths[END_OF_BLOCK])
     };
     let (dynamic, fixed) = (header.bit_len + body_bits(&lengths), body_bits(&FIXED_CODE_LENGTHS));
-    let stored_bytes = data.len() + 5 * data.len().div_ceil(MAX_STORED).max(1);
-    if stored_bytes < (bits.spare_bits() + dynamic.min(fixed)).div_ceil(8) as usize {
+    if let Some(data) = data
+        && data.len() + 5 * data.len().div_ceil(MAX_STORED).max(1)
+            < (bits.spare_bits() + dynamic.min(fixed)).div_ceil(8) as usize
+    {
         return write_stored(bits, data, is_last);
     }
     bits.reserve(dynamic.min(fixed))?;
@@ -100,7 +102,7 @@ struct Codeword {
 }
 
 #[inline(never)]
-fn write_items(bits: &mut Bits, items: &[Item], lengths: &[u8; SYMBOLS]) {
+fn write_items(bits: &mut Bits, items: &[impl Packed], lengths: &[u8; SYMBOLS]) {
     let mut codewords = [Codeword { bits: 0, len: 0, width: 0 }; SLOTS];
     for alphabet in [0..MAIN_SYMBOLS, MAIN_SYMBOLS..SYMBOLS] {
         assign_codewords(&lengths[alphabet.clone()], |index, bits| {
@@ -118,7 +120,7 @@ fn write_items(bits: &mut Bits, items: &[Item], lengths: &[u8; SYMBOLS]) {
     let local = &mut *bits;
     zcodecs_simd::dispatch(
         #[inline(always)]
-        move || local.put_each(items, encode),
+        move || local.put_each(items, move |item| encode(item.item())),
     );
     let (end, width) = encode(END_OF_BLOCK as Item);
     bits.put(end, width);

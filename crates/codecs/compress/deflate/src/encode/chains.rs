@@ -3,19 +3,19 @@
 //! Positions are linked in batches ahead of the parser. That loop has no branch to mispredict, and lets
 //! the parser follow the chain of any position within a match.
 
-use alloc::vec::Vec;
+use core::ops::Range;
 
-use zcodecs_core::memory;
 use zcodecs_simd::{dispatch, load};
 
-use crate::Result;
+use super::deflater::Ending;
 use crate::format::MAX_DISTANCE;
 
 /// The length of the long strings that are hashed: enough to span two 8-byte numbers.
 pub const LONG: usize = 10;
 const BATCH: usize = 512;
 /// The bytes that a batch's hashes cover.
-type Batch = [u8; BATCH + 12];
+pub const BATCH_BYTES: usize = BATCH + 12;
+type Batch = [u8; BATCH_BYTES];
 /// Room for the window and for the positions that are linked ahead.
 pub const MAX_RING: usize = 2 * MAX_DISTANCE;
 const MAX_HEADS: usize = 1 << 15;
@@ -26,8 +26,51 @@ const TOO_FAR: u16 = MAX_DISTANCE as u16 + 1;
 /// Too far from every position before the first sweep.
 const UNSEEN: u16 = 0x7f7f;
 
-#[derive(Default)]
-pub struct Storage(Vec<u16>);
+/// The ring for an input of `len` bytes.
+const fn ring_len(len: usize) -> usize {
+    match len {
+        ..BATCH => BATCH,
+        MAX_RING.. => MAX_RING,
+        _ => len.next_power_of_two(),
+    }
+}
+
+const fn head_count(ring: usize) -> usize {
+    if ring < MAX_HEADS { ring } else { MAX_HEADS }
+}
+
+pub const fn memory_len(len: usize, table_count: usize) -> usize {
+    table_count * (head_count(ring_len(len)) + ring_len(len)) * size_of::<u16>()
+}
+
+/// What the chains keep between calls, besides their tables.
+pub struct Linking {
+    ring: usize,
+    table_count: usize,
+    pub window: usize,
+    /// What the second table hashes from now on. Links of the wrong kind only lead to poor candidates.
+    pub hashes_long: bool,
+    linked: usize,
+    next_sweep: usize,
+}
+
+impl Linking {
+    /// Clears from 1 to 3 tables at the start of `memory`, for an input of `len` bytes.
+    pub fn new(memory: &mut [u8], len: usize, window: usize, table_count: usize) -> Self {
+        let (ring, hashes_long) = (ring_len(len), table_count == 3);
+        let mut linking = Self { ring, table_count, window, hashes_long, linked: 0, next_sweep: SWEEP };
+        for table in Chains::new(&mut linking, memory, &[], Ending::More).0.tables {
+            table.heads.fill(UNSEEN);
+        }
+        linking
+    }
+
+    /// The input's first `len` bytes, a multiple of the ring, are dropped.
+    pub fn slide(&mut self, len: usize) {
+        self.linked -= len;
+        self.next_sweep -= len;
+    }
+}
 
 /// Hashed strings of one length.
 struct Table<'a> {
@@ -41,10 +84,8 @@ pub struct Chains<'a> {
     pub data: &'a [u8],
     /// Strings of 4 bytes, then of 3 or of [`LONG`], then of 3. Levels leave the later ones empty.
     tables: [Table<'a>; 3],
-    /// What the second table hashes from now on. Links of the wrong kind only lead to poor candidates.
-    pub hashes_long: bool,
-    linked: usize,
-    next_sweep: usize,
+    pub linking: &'a mut Linking,
+    pub ending: Ending,
 }
 
 /// Reads one table's links.
@@ -60,24 +101,31 @@ impl Links<'_> {
 }
 
 impl<'a> Chains<'a> {
-    /// Chains with from 1 to 3 tables.
-    pub fn new(storage: &'a mut Storage, data: &'a [u8], table_count: usize) -> Result<Self> {
-        let ring = data.len().clamp(BATCH, MAX_RING).next_power_of_two();
-        let heads = ring.min(MAX_HEADS);
-        let mut rooms = memory::room(&mut storage.0, table_count * (heads + ring))?.chunks_mut(heads + ring);
+    /// The chains at the start of `memory`, and the rest of it.
+    pub fn new(
+        linking: &'a mut Linking,
+        memory: &'a mut [u8],
+        data: &'a [u8],
+        ending: Ending,
+    ) -> (Self, &'a mut [u8]) {
+        let (ring, heads) = (linking.ring, head_count(linking.ring));
+        let (own, rest) = memory.split_at_mut(memory_len(ring, linking.table_count));
+        let mut rooms = bytemuck::cast_slice_mut(own).chunks_mut(heads + ring);
         let tables = core::array::from_fn(|_| {
             let (heads, links) = rooms.next().map(|room| room.split_at_mut(heads)).unwrap_or_default();
-            heads.fill(UNSEEN);
             Table { heads, links }
         });
-        Ok(Self { data, tables, hashes_long: table_count == 3, linked: 0, next_sweep: SWEEP })
+        (Self { data, tables, linking, ending }, rest)
     }
 
     /// Links the positions before `end`, and perhaps more. Returns the first that is not linked.
     #[inline(never)]
     pub fn link_up_to(&mut self, end: usize) -> usize {
-        while self.linked < end.min(self.data.len()) {
-            let rest = &self.data[self.linked..];
+        let Linking { window, hashes_long, ref mut linked, ref mut next_sweep, .. } = *self.linking;
+        while *linked < end.min(self.data.len()) {
+            // After a flush, linking takes up again within a batch.
+            let (start, done) = (*linked / BATCH * BATCH, *linked % BATCH);
+            let rest = &self.data[start..];
             let mut padded;
             let bytes: &Batch = match rest.first_chunk() {
                 Some(bytes) => bytes,
@@ -87,7 +135,10 @@ impl<'a> Chains<'a> {
                     &padded
                 }
             };
-            let is_sweep_due = self.linked == self.next_sweep;
+            // Before a flush, the hashes that cover padding are not final, and their positions get no head.
+            let is_cut = self.ending == Ending::Flush && rest.len() < BATCH_BYTES;
+            let known = if is_cut { rest.len().saturating_sub(BATCH_BYTES - BATCH).max(done) } else { BATCH };
+            let is_sweep_due = start == *next_sweep;
             let mut hashes = [[0; _]; _];
             for (index, table) in
                 self.tables.iter_mut().take_while(|table| !table.heads.is_empty()).enumerate()
@@ -96,23 +147,37 @@ impl<'a> Chains<'a> {
                     #[inline(always)]
                     || {
                         if is_sweep_due {
-                            table.sweep(self.linked as u16);
+                            table.sweep(start as u16);
                         }
-                        match (index, self.hashes_long) {
+                        match (index, hashes_long) {
                             (0, _) => hash::<4>(bytes, table.heads.len(), &mut hashes),
                             (1, true) => hash::<LONG>(bytes, table.heads.len(), &mut hashes),
                             _ => hash::<3>(bytes, table.heads.len(), &mut hashes),
                         }
-                        table.link(&hashes, self.linked);
+                        if is_cut || done > 0 {
+                            table.link_singly(&hashes, start, done..rest.len().min(BATCH), known, window);
+                        } else {
+                            table.link(&hashes, start, window);
+                        }
                     },
                 );
             }
             if is_sweep_due {
-                self.next_sweep += SWEEP;
+                *next_sweep += SWEEP;
             }
-            self.linked += BATCH;
+            *linked = start + known;
+            if is_cut {
+                if rest.len() > BATCH {
+                    // The last few positions are in the next batch. Their links only need to be in reach.
+                    for table in self.tables.iter_mut().take_while(|table| !table.heads.is_empty()) {
+                        let ring = table.links.len();
+                        table.links[(start + BATCH) & (ring - 1)..][..BATCH_BYTES - BATCH].fill(1);
+                    }
+                }
+                return self.data.len();
+            }
         }
-        self.linked
+        *linked
     }
 
     #[inline(always)]
@@ -128,7 +193,7 @@ impl Table<'_> {
     }
 
     #[inline(always)]
-    fn link(&mut self, hashes: &Hashes, start: usize) {
+    fn link(&mut self, hashes: &Hashes, start: usize, window: usize) {
         let (heads, ring) = (&mut *self.heads, self.links.len());
         let links = &mut self.links[start & (ring - 1)..][..BATCH];
         // Loads that follow scattered stores are slow, and so are stores that alternate between cache
@@ -146,10 +211,33 @@ impl Table<'_> {
             }
             *links = bytemuck::cast(four);
         }
-        let first_reach = start.min(MAX_DISTANCE) as u16;
+        let first_reach = start.min(window) as u16;
         for (offset, link) in (0..BATCH as u16).zip(links) {
-            let reach = (first_reach + offset).min(MAX_DISTANCE as u16);
+            let reach = (first_reach + offset).min(window as u16);
             *link = (start as u16 + offset).wrapping_sub(*link).min(reach);
+        }
+    }
+
+    /// Links a part of the batch at `start`. Only the offsets before `known` become heads.
+    #[inline(never)]
+    fn link_singly(
+        &mut self,
+        hashes: &Hashes,
+        start: usize,
+        offsets: Range<usize>,
+        known: usize,
+        window: usize,
+    ) {
+        let ring = self.links.len();
+        for offset in offsets {
+            let (position, hash) =
+                (start + offset, (hashes[offset / 2 % 2][offset / 4] >> (offset % 2 * 16)) as u16);
+            let head = &mut self.heads[usize::from(hash)];
+            self.links[position & (ring - 1)] =
+                (position as u16).wrapping_sub(*head).min(position.min(window) as u16);
+            if offset < known {
+                *head = position as u16;
+            }
         }
     }
 }

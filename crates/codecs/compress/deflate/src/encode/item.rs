@@ -52,3 +52,33 @@ pub fn of_distance(distance: usize) -> Item {
     let symbol = MAIN_SYMBOLS as u32 + 2 * extra_bits + (value >> extra_bits);
     (value & ((1 << extra_bits) - 1)) << 16 | symbol
 }
+
+/// How a block's items are kept.
+pub trait Packed: Copy {
+    fn item(self) -> Item;
+}
+
+impl Packed for Item {
+    #[inline(always)]
+    fn item(self) -> Item {
+        self
+    }
+}
+
+/// An item in half the room: a literal, 256 plus a length, or the top bit and a distance less one.
+pub type Short = u16;
+
+pub fn short_match(len: usize, distance: usize) -> [Short; 2] {
+    [256 + len as u16, 0x8000 | (distance - 1) as u16]
+}
+
+impl Packed for Short {
+    #[inline(always)]
+    fn item(self) -> Item {
+        match usize::from(self) {
+            literal @ ..256 => literal as Item,
+            length @ ..0x8000 => of_length(length - 256),
+            distance => of_distance(distance - 0x7fff),
+        }
+    }
+}

@@ -11,7 +11,7 @@ use super::chains::{LONG, Links};
 use super::compare::{match_len, read_u32};
 use super::costs::{BIT, Costs};
 use super::item::{self, Item};
-use crate::format::{MAX_DISTANCE, MAX_MATCH, MIN_MATCH};
+use crate::format::{MAX_MATCH, MIN_MATCH};
 
 /// How far beyond `stop` a search may follow links.
 pub const AHEAD: usize = MAX_MATCH + 32;
@@ -23,6 +23,7 @@ pub struct Search<'a> {
     pub data: &'a [u8],
     pub quads: Links<'a>,
     pub stop: usize,
+    pub window: usize,
 }
 
 impl Search<'_> {
@@ -34,7 +35,7 @@ impl Search<'_> {
         items: &mut [Item],
         mut count: usize,
     ) -> (usize, usize) {
-        let Self { data, quads, stop } = self;
+        let Self { data, quads, stop, window } = self;
         while position < stop {
             let distance = loop {
                 let (word, distance) = (read_u32(data, position), quads.at(position));
@@ -48,7 +49,7 @@ impl Search<'_> {
                 }
             };
             let len = match_len(cpu, data, position, distance);
-            let other = (distance + quads.at(position - distance)).min(position.min(MAX_DISTANCE));
+            let other = (distance + quads.at(position - distance)).min(position.min(window));
             let other_len = match_len(cpu, data, position, other);
             let (len, distance) =
                 (len.max(other_len), select_unpredictable(other_len > len, other, distance));
@@ -152,7 +153,7 @@ impl Priced<'_> {
         cpu: impl Vectors,
         mut best: Match,
     ) -> (Match, i32) {
-        let Self { search: Search { data, quads, stop }, longs, costs, mut depth, .. } = self;
+        let Self { search: Search { data, quads, stop, window }, longs, costs, mut depth, .. } = self;
         let mut cost = costs.of_match(best.len, best.distance);
         let last = data.len().min(stop + AHEAD) - TAIL;
         'better: while best.len < MAX_MATCH {
@@ -169,7 +170,7 @@ impl Priced<'_> {
             // The longer first link hints at the rarer string.
             let anchor =
                 select_unpredictable(head < anchor && links.at(head) > links.at(anchor), head, anchor);
-            let (mut distance, reach) = (links.at(anchor), best.start.min(MAX_DISTANCE));
+            let (mut distance, reach) = (links.at(anchor), best.start.min(window));
             while distance < reach && depth > 0 {
                 depth -= 1;
                 if (read_u32(data, head - distance) ^ head_word)

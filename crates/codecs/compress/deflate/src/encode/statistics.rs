@@ -2,7 +2,7 @@
 
 use zcodecs_simd::dispatch;
 
-use super::item::{self, Item, SLOTS};
+use super::item::{self, Packed, SLOTS};
 use crate::format::{MAIN_SYMBOLS, SYMBOLS};
 
 const HEADER_BITS: u32 = 40;
@@ -15,14 +15,17 @@ impl Histogram {
     pub const EMPTY: Self = Self([0; SYMBOLS]);
 
     #[inline(never)]
-    pub fn of(items: &[Item]) -> Self {
+    pub fn of(items: &[impl Packed]) -> Self {
         // Two sets of counters, so that a frequent symbol waits less for its own.
         let mut counts = [[0u16; SLOTS]; 2];
         let (groups, rest) = items.as_chunks::<4>();
         for group in groups {
-            group.iter().enumerate().for_each(|(index, &item)| counts[index / 2][item::symbol(item)] += 1);
+            group
+                .iter()
+                .enumerate()
+                .for_each(|(index, &item)| counts[index / 2][item::symbol(item.item())] += 1);
         }
-        rest.iter().for_each(|&item| counts[0][item::symbol(item)] += 1);
+        rest.iter().for_each(|&item| counts[0][item::symbol(item.item())] += 1);
         Self(core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol]))
     }
 

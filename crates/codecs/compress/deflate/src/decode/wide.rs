@@ -1,21 +1,22 @@
-//! The look-up tables of one block.
+//! Tables that hold pairs of symbols, for the loop in `fast`.
 
-use alloc::boxed::Box;
-
-use super::code::Code;
+use super::bits::Bits;
+use super::block::{NO_HEADER_SYMBOL, Stage, Tables};
+use super::code::{Code, Codes};
 use super::entry::Entry;
-use super::fault::Fault;
+use super::output::Output;
+use super::problem::Problem;
 use crate::format::*;
 
-/// The larger table holds more pairs, and is faster. The smaller one leaves room on a microcontroller.
+/// The larger table holds more pairs, and is faster. The smaller one suits a 32-bit CPU's cache.
 pub const MAIN_BITS: usize = if usize::BITS < 64 { 11 } else { 12 };
-const DISTANCE_BITS: usize = 9;
+pub const DISTANCE_BITS: usize = 9;
 
 /// The length symbols that get a plain entry for each value of their extra bits: lengths 11 to 30.
 const EXPANDED: core::ops::Range<usize> = FIRST_LENGTH + 8..FIRST_LENGTH + 15;
 
 /// The main table, then that of the distances, so that one register finds both.
-type Entries = [u32; (1 << MAIN_BITS) + (1 << DISTANCE_BITS)];
+pub type Entries = [u32; (1 << MAIN_BITS) + (1 << DISTANCE_BITS)];
 
 #[derive(Clone, Copy)]
 pub struct Lookup<'a>(&'a Entries);
@@ -32,57 +33,66 @@ impl Lookup<'_> {
     }
 }
 
-pub struct Tables {
-    entries: Box<Entries>,
-    main_code: Code<MAIN_SYMBOLS>,
-    distance_code: Code<DISTANCE_SYMBOLS>,
-    /// Whether these are the fixed codes, which many short blocks in a row may use.
-    pub fixed: bool,
-}
+pub struct Wide<'a>(pub &'a mut Entries);
 
-impl Tables {
-    pub fn new() -> crate::Result<Self> {
-        let entries = zcodecs_core::memory::zeroed_box()?;
-        Ok(Self { entries, main_code: Code::EMPTY, distance_code: Code::EMPTY, fixed: false })
+impl Tables for Wide<'_> {
+    const IS_WIDE: bool = true;
+    const MAIN_BITS: usize = MAIN_BITS;
+
+    #[inline(always)]
+    fn build(&mut self, codes: &Codes, input_left: usize) {
+        let (main, distances) = self.0.split_at_mut(1 << MAIN_BITS);
+        fill(distances, &codes.distance, Entry::NO_DISTANCE.0, |symbol, length| {
+            Entry::of_distance(symbol, length).0
+        });
+        // A short stream does not repay the building of many pairs.
+        fill_main(main, &codes.main, MAIN_BITS.min((input_left + 1).ilog2() as usize));
     }
 
-    /// Pairs of symbols that come to `pair_bits` or less get one entry.
-    #[inline(always)]
-    pub fn build(&mut self, lengths: &[u8; SYMBOLS], pair_bits: usize) -> Result<(), Fault> {
-        self.fixed = false;
-        self.main_code.assign(&lengths[..MAIN_SYMBOLS])?;
-        self.distance_code.assign(&lengths[MAIN_SYMBOLS..])?;
-        let (main, distances) = self.entries.split_at_mut(1 << MAIN_BITS);
-        self.distance_code
-            .fill(distances, Entry::NO_DISTANCE.0, |symbol, length| Entry::of_distance(symbol, length).0);
-        fill_main(main, &self.main_code, pair_bits);
-        Ok(())
+    fn build_for_header(&mut self, code: &Code) {
+        fill(&mut self.0[..1 << HEADER_CODE_BITS], code, NO_HEADER_SYMBOL, |symbol, length| {
+            (symbol << 8 | length) as u32
+        });
     }
 
     #[inline(always)]
-    pub fn lookup(&self) -> Lookup<'_> {
-        Lookup(&self.entries)
+    fn header(&self, bits: u64) -> u32 {
+        self.0[bits as usize % (1 << HEADER_CODE_BITS)]
     }
 
-    /// The entry for bits at which the main table has [`Entry::LONG`].
     #[inline(always)]
-    pub fn long_main(&self, bits: u64) -> Entry {
-        self.main_code
-            .search(bits, MAIN_BITS)
-            .map_or(Entry::INVALID, |(symbol, length)| Entry::of_main(symbol, length))
+    fn main(&self, bits: u64) -> Entry {
+        Lookup(self.0).main(bits)
     }
 
-    /// The entry for bits at which the distance table has [`Entry::NO_DISTANCE`].
     #[inline(always)]
-    pub fn long_distance(&self, bits: u64) -> Entry {
-        let found = self.distance_code.search(bits, DISTANCE_BITS);
-        found.map_or(Entry::NO_DISTANCE, |(symbol, length)| Entry::of_distance(symbol, length))
+    fn distance(&self, bits: u64) -> Entry {
+        Lookup(self.0).distance(bits)
+    }
+
+    #[inline(always)]
+    fn fast(&self, codes: &Codes, bits: &mut Bits, output: &mut Output) -> Result<Stage, Problem> {
+        super::fast::decode(Lookup(self.0), codes, bits, output)
     }
 }
 
-/// Like [`Code::fill`], but at each length it also adds expanded lengths, and pairs that start with a literal.
+/// Fills a table that is indexed by the next bits, with `missing` where no codeword is short enough.
+///
+/// The table doubles as the codewords grow, so each entry is written once and then copied in bulk.
 #[inline(always)]
-fn fill_main(table: &mut [u32], code: &Code<MAIN_SYMBOLS>, pair_bits: usize) {
+fn fill(table: &mut [u32], code: &Code, missing: u32, entry: impl Fn(usize, usize) -> u32) {
+    table[0] = missing;
+    for length in 1..=table.len().ilog2() as usize {
+        table.copy_within(..1 << (length - 1), 1 << (length - 1));
+        for (codeword, symbol) in code.of_length(length) {
+            table[codeword] = entry(symbol, length);
+        }
+    }
+}
+
+/// Like [`fill`], but at each length it also adds expanded lengths, and up to `pair_bits`, pairs that start with a literal.
+#[inline(always)]
+fn fill_main(table: &mut [u32], code: &Code, pair_bits: usize) {
     // The codewords of the plain single entries, by length. Within a length, literals come first.
     let mut singles = [(0u16, Entry::LONG); MAIN_SYMBOLS + 16];
     let (mut ends, mut literal_ends) = ([0; MAIN_BITS + 1], [0; MAIN_BITS + 1]);

@@ -1,36 +1,30 @@
-//! The literals and matches of one block: a fast loop, and a careful step for all that it leaves.
+//! The fast loop for the wide tables.
 
 use core::hint::cold_path;
 
 use zcodecs_simd::{dispatch, load, store, window, window_mut};
 
 use super::bits::Bits;
+use super::block::Stage;
+use super::code::Codes;
 use super::copy::{self, Piece, SPILL};
 use super::entry::Entry;
-use super::fault::Fault;
-use super::tables::{Lookup, Tables};
+use super::output::Output;
+use super::problem::Problem;
+use super::wide::{DISTANCE_BITS, Lookup, MAIN_BITS};
 
-/// Decodes up to the end of the block, from `written` in the output on. Returns the new length.
-pub fn decode(
-    tables: &Tables,
-    bits: &mut Bits,
-    output: &mut [u8],
-    mut written: usize,
-) -> Result<usize, Fault> {
-    loop {
-        let (now, len, distance) = dispatch(
-            #[inline(always)]
-            || fast(tables, bits, output, written),
-        );
-        written = now + len;
-        if len != 0 {
-            copy::exactly(output, now, distance, len)?;
-            continue;
-        }
-        match careful(tables, bits, output, written)? {
-            Some(now) => written = now,
-            None => return Ok(written),
-        }
+/// See [`Tables::fast`](super::block::Tables::fast).
+#[inline(never)]
+pub fn decode(lookup: Lookup, codes: &Codes, bits: &mut Bits, output: &mut Output) -> Result<Stage, Problem> {
+    let (written, len, distance) = dispatch(
+        #[inline(always)]
+        || fast(lookup, codes, bits, output.bytes, output.written),
+    );
+    output.written = written;
+    match (len as u16, distance as u16) {
+        (0, _) => Ok(Stage::Symbol),
+        (_, 0) => Err(Problem::Symbol),
+        (len, distance) => Ok(Stage::Match { len, distance }),
     }
 }
 
@@ -40,9 +34,15 @@ pub fn decode(
 /// Each turn refills while it waits for a table, and then skips at most 28 bits. That leaves 28 to skip
 /// and 36 to look at, which is enough for the next turn's main entry (20) and the look-up after it (12).
 #[inline(always)]
-fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usize) -> (usize, usize, usize) {
+fn fast(
+    lookup: Lookup,
+    codes: &Codes,
+    source: &mut Bits,
+    output: &mut [u8],
+    mut written: usize,
+) -> (usize, usize, usize) {
     source.refill();
-    let (mut bits, lookup) = (*source, tables.lookup());
+    let mut bits = *source;
     let mut entry = lookup.main(bits.buffer);
     let (len, distance) = loop {
         let (Some(&word), Some(room)) = (window(bits.input, bits.next), window_mut::<SPILL>(output, written))
@@ -91,7 +91,7 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
                 if entry != Entry::LONG {
                     break (0, 0);
                 }
-                entry = tables.long_main(bits.buffer);
+                entry = Entry::of_long_main(codes, bits.buffer, MAIN_BITS);
                 continue;
             }
             bits.skip(entry.0);
@@ -101,7 +101,9 @@ fn fast(tables: &Tables, source: &mut Bits, output: &mut [u8], mut written: usiz
         }
         if distance == 0 {
             cold_path();
-            let span = tables.long_distance(bits.buffer);
+            let found = codes.both().1.search(bits.buffer as u16, DISTANCE_BITS);
+            let span =
+                found.map_or(Entry::NO_DISTANCE, |(symbol, length)| Entry::of_distance(symbol, length));
             (distance, entry) = take_distance(&mut bits, span, lookup);
         }
         if copy::try_in_pieces(output, written, distance, len).is_none() {
@@ -128,40 +130,4 @@ fn take_distance(bits: &mut Bits, span: Entry, lookup: Lookup) -> (usize, Entry)
     let distance = span.value(bits.buffer);
     bits.skip(span.0);
     (distance, lookup.main(bits.buffer))
-}
-
-/// Decodes one entry. Returns the output's new length, or `None` at the end of the block.
-#[inline(always)]
-fn careful(
-    tables: &Tables,
-    bits: &mut Bits,
-    output: &mut [u8],
-    mut written: usize,
-) -> Result<Option<usize>, Fault> {
-    bits.refill();
-    let entry = match tables.lookup().main(bits.buffer) {
-        Entry::LONG => tables.long_main(bits.buffer),
-        entry => entry,
-    };
-    let len = if entry.is_plain() { entry.len() } else { entry.long_len(bits.buffer) };
-    bits.skip(entry.0);
-    if bits.overran() {
-        return Err(Fault::Truncated);
-    }
-    if entry.is_plain() {
-        let (pair, count) = entry.literals();
-        let room = output.get_mut(written..written + count).ok_or(Fault::OutputFull)?;
-        room.iter_mut().zip(pair).for_each(|(place, literal)| *place = literal);
-        written += count;
-    } else if len == 0 {
-        return if entry.is_end() { Ok(None) } else { Err(Fault::Symbol) };
-    }
-    if len != 0 {
-        let span = match tables.lookup().distance(bits.buffer) {
-            Entry::NO_DISTANCE => tables.long_distance(bits.buffer),
-            span => span,
-        };
-        copy::exactly(output, written, take_distance(bits, span, tables.lookup()).0, len)?;
-    }
-    Ok(Some(written + len))
 }

@@ -1,0 +1,125 @@
+//! Levels 1 to 9.
+//!
+//! The parser turns the input into items, one segment at a time. A segment joins the current block or
+//! starts the next, whichever looks shorter, and the block's statistics price the parser's next choices.
+
+use core::ops::Range;
+
+use super::bits::{Bits, Full};
+use super::block;
+use super::chains::{self, Chains, Linking, MAX_RING};
+use super::costs::Costs;
+use super::deflater::Ending;
+use super::item::Item;
+use super::parse::{self, Effort, LOOKAHEAD};
+use super::statistics::Histogram;
+
+/// With one more segment, the counts still fit 16 bits.
+const MAX_BLOCK_ITEMS: usize = 48 << 10;
+
+/// A stream's buffer slides by whole rings, which leaves the chains as they are. It keeps one: the window, and the
+/// bytes of a block that is better stored. With three more, a third of the input is copied a second time.
+pub const BUFFER_LEN: usize = 4 * MAX_RING + LOOKAHEAD;
+
+pub const fn item_count(effort: Effort, len: usize) -> usize {
+    let most = MAX_BLOCK_ITEMS + effort.segment_items();
+    (if len < most { len } else { most }) + parse::SLACK
+}
+
+pub const fn memory_len(effort: Effort, len: usize) -> usize {
+    chains::memory_len(len, effort.table_count()) + item_count(effort, len) * size_of::<Item>()
+}
+
+pub struct Chained {
+    effort: Effort,
+    linking: Linking,
+    costs: Costs,
+    position: usize,
+    /// The items of the segment that is being parsed. They follow those of the block.
+    segment_items: usize,
+    segment_len: usize,
+    block: Histogram,
+    block_items: usize,
+    /// The bytes that the block stands for.
+    block_len: usize,
+    block_bits: u32,
+}
+
+impl Chained {
+    pub fn new(effort: Effort, window: usize, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
+        Self {
+            effort,
+            linking: Linking::new(memory, content.end, window, effort.table_count()),
+            costs: Costs::guess(if effort == Effort::Greedy { &[] } else { &data[content.start..] }),
+            position: content.start,
+            segment_items: 0,
+            segment_len: 0,
+            block: Histogram::EMPTY,
+            block_items: 0,
+            block_len: 0,
+            block_bits: 0,
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        memory: &mut [u8],
+        data: &[u8],
+        ending: Ending,
+        bits: &mut Bits,
+    ) -> Result<bool, Full> {
+        let (mut chains, items) = Chains::new(&mut self.linking, memory, data, ending);
+        let items: &mut [Item] = bytemuck::cast_slice_mut(items);
+        // A stream may no longer hold the start of a long block. Such a block is never better stored.
+        let bytes_before = |end: usize, len: usize| end.checked_sub(len).map(|start| &data[start..end]);
+        while self.position < data.len() {
+            let (room, start) = (&mut items[self.block_items..], self.position);
+            let mut count = self.segment_items;
+            let is_whole =
+                parse::segment(&mut chains, &self.costs, self.effort, &mut self.position, room, &mut count);
+            (self.segment_items, self.segment_len) = (count, self.segment_len + self.position - start);
+            if !is_whole {
+                return Ok(false);
+            }
+            let (segment, len) = (Histogram::of(&room[..count]), self.segment_len);
+            (self.segment_items, self.segment_len) = (0, 0);
+            self.block.add(&segment);
+            let (segment_bits, joined_bits) = (segment.estimate(), self.block.estimate());
+            let ends_block = self.block_items + count > MAX_BLOCK_ITEMS
+                || self.block_items > 0 && self.block_bits + segment_bits < joined_bits;
+            if ends_block {
+                self.block.remove(&segment);
+                let content =
+                    bytes_before(self.position, self.block_len + len).map(|both| &both[..self.block_len]);
+                block::write(bits, content, &items[..self.block_items], &self.block, false)?;
+                items.copy_within(self.block_items..self.block_items + count, 0);
+                self.block.0.copy_from_slice(&segment.0);
+                (self.block_bits, self.block_len, self.block_items) = (segment_bits, len, count);
+            } else {
+                (self.block_bits, self.block_len) = (joined_bits, self.block_len + len);
+                self.block_items += count;
+            }
+            if self.effort != Effort::Greedy && (self.position < data.len() || ending != Ending::Last) {
+                self.costs.learn(&self.block, self.block_len);
+                chains.linking.hashes_long =
+                    matches!(self.effort, Effort::Thorough { .. }) || self.costs.favour_long_matches();
+            }
+            if ends_block {
+                return Ok(true);
+            }
+        }
+        if ending == Ending::Last || ending == Ending::Flush && self.block_items > 0 {
+            let content = bytes_before(self.position, self.block_len);
+            block::write(bits, content, &items[..self.block_items], &self.block, ending == Ending::Last)?;
+            (self.block, self.block_len, self.block_items) = (Histogram::EMPTY, 0, 0);
+        }
+        Ok(false)
+    }
+
+    pub fn slide(&mut self) -> usize {
+        let len = self.position.saturating_sub(MAX_RING) / MAX_RING * MAX_RING;
+        self.position -= len;
+        self.linking.slide(len);
+        len
+    }
+}
