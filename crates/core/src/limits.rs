@@ -91,7 +91,6 @@ impl Limits {
 
     /// The most bytes that a stage may decode to where we would write `size`, and the limit behind that. It is
     /// for a stage that runs alone: those of a chain share a [`Budget`](crate::codec::Budget).
-    #[doc(hidden)]
     pub fn stage_bytes(&self, size: Size) -> (usize, &'static str) {
         match size.bound().map(|len| len.saturating_mul(2).saturating_add(self.padding_bytes)) {
             Some(padded) if padded < self.decoded_bytes => (padded, "padding_bytes"),
@@ -109,7 +108,6 @@ impl Limits {
 
     /// Gives back `value` if it is within `limit`, and else an error that names `what` and the limit.
     /// `None` stands for a value that overflowed.
-    #[doc(hidden)]
     pub fn check(what: &str, value: Option<usize>, name: &str, limit: usize) -> Result<usize> {
         value.filter(|&value| value <= limit).ok_or_else(|| {
             let found = value.map_or("too large to count".into(), |value| format!("{value}"));

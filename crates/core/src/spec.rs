@@ -112,8 +112,7 @@ impl ChunkSpec {
     }
 
     /// Fails if a decoded chunk would be past `limits`.
-    #[doc(hidden)]
-    pub fn check_limits(&self, limits: &Limits) -> Result<()> {
+    pub(crate) fn check_limits(&self, limits: &Limits) -> Result<()> {
         limits.check_chunk(&self.shape, self.data_type.slot_size())
     }
 }

@@ -1,9 +1,9 @@
 //! Writes a sharded array to a folder, and reads a region of it back.
 
 use std::error::Error;
-use std::fs;
 
-use zcodecs::{ArrayBytes, ArrayMetadata, ChunkGrid, CodecChain, DataType, Scratch};
+use zcodecs::array::{Array, Folder};
+use zcodecs::{ArrayBytes, ArrayMetadata, ChunkGrid, CodecChain, DataType};
 use zcodecs::{bytes::BytesCodec, sharding::ShardingCodec, zstd::ZstdCodec};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -16,26 +16,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let codecs = CodecChain::new(ShardingCodec::new(&[32, 32], inner)?);
     let array = ArrayMetadata::new(ChunkGrid::new(&[100, 300], &[64, 128])?, DataType::UINT16, 0u16, codecs)?;
 
-    let mut scratch = Scratch::new();
-    for part in array.grid().parts(&[0..100, 0..300])? {
-        // With no old shard to update, the rest is the fill value. A shard of nothing else needs no file.
-        let values = heights.view().window(part.in_region())?;
-        if let Some(shard) = array.chain().update(None, part.in_chunk(), &values, &mut scratch)? {
-            let path = folder.path().join(array.chunk_key(part.coordinates()));
-            fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
-            fs::write(path, shard)?;
-        }
-    }
-    fs::write(folder.path().join("zarr.json"), array.to_v3_json()?)?;
+    Array::create(Folder::new(folder.path()), array)?.write([0..100, 0..300], &heights)?;
 
-    let array = zcodecs::read_metadata(&fs::read(folder.path().join("zarr.json"))?)?;
-    let mut corner = ArrayBytes::zeroed(&[2, 2], DataType::UINT16)?;
-    for part in array.grid().parts(&[63..65, 127..129])? {
-        let (shard, mut corner) =
-            (fs::read(folder.path().join(array.chunk_key(part.coordinates())))?, corner.view_mut());
-        let mut window = corner.window(part.in_region())?;
-        array.chain().decode_region_into(&shard[..], part.in_chunk(), &mut window, &mut scratch)?;
-    }
+    let corner = zcodecs::open(folder.path())?.read([63..65, 127..129])?;
     assert_eq!(corner.to_vec::<u16>()?, [19027, 19028, 19327, 19328]);
     println!("where four shards meet: {:?}", corner.to_vec::<u16>()?);
     Ok(())

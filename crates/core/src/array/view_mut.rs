@@ -49,7 +49,6 @@ impl<'a> ArrayViewMut<'a> {
     }
 
     /// Lends elements from `scratch`, which vary in length if `item_size` is `None`. Their values are arbitrary.
-    #[doc(hidden)]
     pub fn with_temporary<R, E: From<Error>>(
         shape: &[usize],
         item_size: Option<usize>,
@@ -141,7 +140,6 @@ impl<'a> ArrayViewMut<'a> {
 
     /// Sets elements of variable length, in C order, to the parts of `bytes` that `next` gives. What
     /// lies between them is copied too, which is quicker than [`write_each`](Self::write_each).
-    #[doc(hidden)]
     pub fn write_spans(
         &mut self,
         bytes: &[u8],
@@ -202,7 +200,6 @@ impl<'a> ArrayViewMut<'a> {
     }
 
     /// Copies fixed-size elements, and lets `finish` change each stretch of them while it is in cache.
-    #[doc(hidden)]
     pub fn copy_from_then(&mut self, source: &ArrayView<'_>, finish: &dyn Fn(&mut [u8])) -> Result<()> {
         self.item_size().ok_or_else(not_fixed)?;
         self.copy(source, Some(finish))
@@ -233,7 +230,6 @@ impl<'a> ArrayViewMut<'a> {
 
     /// Lets `work` add at most `limit` bytes of elements that vary in length. A refusal names `decoded_bytes`.
     #[inline]
-    #[doc(hidden)]
     pub fn with_limit<R>(&mut self, limit: usize, work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.allowance;
         if let Some(heap) = &self.heap {

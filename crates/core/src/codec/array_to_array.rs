@@ -47,7 +47,6 @@ pub trait ArrayToArrayCodec: NamedCodec {
     }
 
     /// The decoded and encoded types that a numcodecs filter names. In Zarr v2 it takes any bytes as the first.
-    #[doc(hidden)]
     fn numpy_types(&self) -> Option<[NumpyType; 2]> {
         None
     }

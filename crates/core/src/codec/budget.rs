@@ -10,7 +10,6 @@ use crate::{ErrorKind, Limits, Result, Scratch};
 /// Bytes beyond its usual size come out of one allowance for the whole chunk, whose use the [`Scratch`] counts.
 /// A limit for each stage alone would multiply by the stages, the inner chunks and the depth of nesting.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub struct Budget {
     usual: usize,
     /// The limit that is the chunk's allowance.

@@ -20,11 +20,9 @@ pub enum Location {
 
 impl Location {
     /// The spellings in metadata.
-    #[doc(hidden)]
     pub const NAMES: [(&'static str, Self); 2] = [("start", Self::Start), ("end", Self::End)];
 
     /// The spelling in metadata.
-    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].0
     }
@@ -106,7 +104,6 @@ impl<C: ChecksumCodec> BytesToBytesCodec for C {
 
 /// Defines one of numcodecs' checksum codecs, whose only setting is `location`. The crate that uses this
 /// needs a feature `json`.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! located_checksum_codec {
     ($(#[$doc:meta])* $codec:ident, $name:literal, $default:ident, $checksum:path) => {

@@ -56,7 +56,6 @@ pub enum Rounding {
 impl Rounding {
     /// The magnitude of `±magnitude / 2^shift`, rounded to an integer.
     #[inline]
-    #[doc(hidden)]
     pub fn shift_right(self, negative: bool, magnitude: u64, shift: u32) -> u64 {
         // Every shift past 64 leaves less than a half, as 65 does.
         let shift = shift.min(65);
@@ -206,7 +205,6 @@ impl FloatType {
     }
 
     /// `±significand × 2^exponent`, rounded once. `None` if the result is outside the finite range.
-    #[doc(hidden)]
     pub fn round(self, negative: bool, significand: u64, exponent: i16, rounding: Rounding) -> Option<u64> {
         if self.is_unsigned() && (negative || significand == 0) {
             return None;

@@ -84,7 +84,6 @@ impl NumpyType {
     }
 
     /// A struct whose fields keep their own byte orders. A field with a shape is an array of its type.
-    #[doc(hidden)]
     pub fn structured(fields: impl IntoIterator<Item = (String, Self, Vec<usize>)>) -> Result<Self> {
         let (mut members, mut endians) = (Vec::new(), Vec::new());
         for (name, field, shape) in fields {
@@ -115,7 +114,6 @@ impl NumpyType {
     }
 
     /// The byte order of a struct's scalar field, counted depth first.
-    #[doc(hidden)]
     pub fn endian_of(&self, field: usize) -> Endian {
         self.endians.get(field).or(self.endians.first()).copied().unwrap_or_default()
     }

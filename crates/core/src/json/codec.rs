@@ -29,7 +29,6 @@ impl Member<'_> {
     }
 
     /// A Zarr v2 codec: an object with an `id` beside its settings.
-    #[doc(hidden)]
     pub fn v2_codec(&self) -> Option<Codec> {
         self.expect("an object with an id", Value::as_object)?;
         let id = self.get("id").required();
@@ -48,7 +47,6 @@ impl Member<'_> {
     }
 
     /// [`chain`](Self::chain), in which a list with no serializer is a deviation that stands for `default`.
-    #[doc(hidden)]
     pub fn chain_or(&self, default: Option<Box<dyn ArrayToBytesCodec>>) -> Option<CodecChain> {
         let list = self.nested()?;
         let entries = list.list()?;

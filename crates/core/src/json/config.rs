@@ -75,7 +75,6 @@ impl<'a> Config<'a> {
 
 impl<'a> Member<'a> {
     /// The name of an extension point, which is either that string or an object with a `name`.
-    #[doc(hidden)]
     pub fn extension_name(&self) -> Option<Self> {
         if self.value?.is_string() {
             return Some(self.clone());
@@ -92,7 +91,6 @@ impl<'a> Member<'a> {
     }
 
     /// What `read` makes of the configuration of the extension point `name`.
-    #[doc(hidden)]
     pub fn configuration<T>(
         &self,
         name: &'static str,

@@ -35,7 +35,6 @@ impl Member<'_> {
     }
 
     /// A data type as NumPy spells it (`"<i2"`, or a list of fields) or as Zarr v3 does, which is little-endian.
-    #[doc(hidden)]
     pub fn numpy_type(&self) -> Option<NumpyType> {
         let value = self.value?;
         let numpy_type = if value.is_array() {

@@ -160,7 +160,6 @@ impl<'a> Member<'a> {
     }
 
     /// What `read` makes of each item of a list that has one for each axis. A lone number is a deviation.
-    #[doc(hidden)]
     pub fn axes<T>(&self, mut read: impl FnMut(Self) -> Option<T>) -> Option<Vec<T>> {
         if self.value?.is_u64() {
             self.tolerate("expected a list, found a lone number");
@@ -187,7 +186,6 @@ impl<'a> Member<'a> {
     }
 
     /// This member, one level further down, unless that is past the limit.
-    #[doc(hidden)]
     pub fn nested(&self) -> Option<Self> {
         let depth =
             self.within_limit("the depth of nesting", self.depth + 1, "nesting", self.limits().nesting)?;

@@ -18,7 +18,6 @@ pub use registry::Registry;
 pub use serde_json::{Value, json};
 
 /// The object form of a codec, data type or other extension point.
-#[doc(hidden)]
 pub fn named(name: &str, configuration: Option<Value>) -> Value {
     match configuration {
         Some(configuration) => json!({ "name": name, "configuration": configuration }),

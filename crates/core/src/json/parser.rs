@@ -18,7 +18,6 @@ pub enum Strictness {
 
 /// One pass over a JSON document, which collects every problem.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct Parser<'a> {
     pub(super) registry: &'a Registry,
     pub(super) problems: RefCell<Vec<Error>>,

@@ -42,7 +42,6 @@ impl BytesCodec {
 
     /// The codec that lays elements out as NumPy does for this type. Zarr v3 metadata cannot express a
     /// struct whose fields differ in byte order.
-    #[doc(hidden)]
     pub fn for_numpy(numpy_type: &NumpyType) -> Self {
         numpy_type
             .endian()
@@ -50,7 +49,6 @@ impl BytesCodec {
     }
 
     /// Whether `data_type` has a byte order that this codec does not give.
-    #[doc(hidden)]
     pub fn lacks_endian_for(&self, data_type: &DataType) -> bool {
         matches!(self.0, Order::Uniform(None)) && Conversion::of(data_type, &mut || Endian::Big).swaps()
     }

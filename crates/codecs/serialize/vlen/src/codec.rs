@@ -50,7 +50,6 @@ impl VlenCodec {
     }
 
     /// The one data type that the codec takes, unless it takes several.
-    #[doc(hidden)]
     pub fn data_type(&self) -> Option<DataType> {
         match &self.kind {
             Kind::Bytes => Some(DataType::Bytes),
