@@ -20,7 +20,7 @@ const MOST_ARRAYS_KEPT: usize = 4096;
 pub struct Array {
     pub metadata: ArrayMetadata,
     pub document: String,
-    is_lossless: bool,
+    pub is_lossless: bool,
 }
 
 type Choices = (Vec<u8>, bool);

@@ -13,6 +13,7 @@ mod metadata;
 mod process;
 mod repair;
 mod seeds;
+mod selections;
 mod simd;
 mod streams;
 
@@ -38,6 +39,7 @@ enum Target {
     Simd,
     Chains,
     Shards,
+    Selections,
     Metadata,
 }
 
@@ -58,6 +60,7 @@ impl Target {
             "simd" => Self::Simd,
             "chains" => Self::Chains,
             "shards" => Self::Shards,
+            "selections" => Self::Selections,
             "metadata" => Self::Metadata,
             _ => return None,
         })
@@ -72,6 +75,7 @@ impl Target {
             Self::Simd => simd::compare(data),
             Self::Chains => chains::run(data),
             Self::Shards => chains::decode(data, true),
+            Self::Selections => selections::run(data),
             Self::Metadata => metadata::run(data),
         }
     }
@@ -87,6 +91,7 @@ impl Target {
                 [made(&|random| seeds::made(format, random)), seeds::fixed(format)].concat()
             }
             Self::Differential => [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
+            Self::Selections => made(&|random| Some(random.bytes(180))),
             Self::RoundTrip | Self::Simd => made(&|random| Some(random.bytes(160))),
             Self::Streams => [made(&|random| Some(streams::seed(random))), streams::fixed_seeds()].concat(),
             Self::Chains => made(&chains::seed),
