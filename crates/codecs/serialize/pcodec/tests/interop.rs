@@ -129,6 +129,27 @@ fn automatic_choices_compress_about_as_well_as_pcos() {
 }
 
 #[test]
+fn a_stream_has_the_oldest_version_that_holds_it() {
+    use NumberType::*;
+    let stream = |number_type, style, delta| {
+        let bytes = Numbers { number_type, style, count: 1000, seed: 7, has_outliers: false }.bytes();
+        (compress(&bytes, number_type, Settings::default().with_delta(delta).unwrap()).unwrap(), bytes)
+    };
+    // The magic and the standalone version, then the count of 1000 in two bytes, then the format.
+    let versions = |(stream, _): (Vec<u8>, _)| [stream[4], stream[7 + usize::from(stream[4] == 3)]];
+    assert_eq!(versions(stream(F32, 4, DeltaSpec::Auto)), [2, 1]);
+    assert_eq!(versions(stream(F64, 6, DeltaSpec::Auto)), [2, 2]);
+    assert_eq!(versions(stream(I16, 2, DeltaSpec::Auto)), [2, 2]);
+    assert_eq!(versions(stream(I64, 7, DeltaSpec::Lookback)), [2, 3]);
+    assert_eq!(versions(stream(U8, 1, DeltaSpec::Auto)), [3, 4]);
+    for style in 0..STYLES {
+        let (stream, bytes) = stream(I64, style, DeltaSpec::Consecutive(style as u32 % 3));
+        let numbers = pco_0_2::standalone::simple_decompress::<i64>(&stream).unwrap();
+        assert!(numbers.into_iter().flat_map(i64::to_le_bytes).eq(bytes), "{style}");
+    }
+}
+
+#[test]
 fn a_few_hundred_identifiers_cost_only_their_entropy() {
     let mut random = Random(9);
     let identifiers: Vec<u64> = (0..256).map(|_| random.bits()).collect();

@@ -8,6 +8,7 @@ mod entropy;
 mod lookback;
 mod modes;
 mod split;
+mod version;
 mod weights;
 
 use alloc::format;
@@ -21,9 +22,8 @@ use self::bins::Binner;
 use self::choose::Chooser;
 use self::entropy::EntropyEncoder;
 use self::lookback::Searcher;
-use crate::format::{
-    BATCH_LEN, Delta, MAGIC, MAJOR_VERSION, MAX_ORDER, MINOR_VERSION, Mode, STANDALONE_VERSION,
-};
+use self::version::Version;
+use crate::format::{BATCH_LEN, Delta, MAX_ORDER, Mode};
 use crate::width::Width;
 use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings};
 
@@ -38,6 +38,8 @@ pub struct Encoder {
     chooser: Chooser,
     binner: Binner,
     searcher: Searcher,
+    /// For each page.
+    choices: Vec<(Mode, Delta)>,
     /// Both have the lookbacks, the primary values and the secondary ones.
     values: [Vec<u64>; 3],
     coders: [EntropyEncoder; 3],
@@ -85,18 +87,27 @@ impl Encoder {
             let message = format!("{} bytes are not a whole count of {number_type:?} numbers", data.len());
             return Err(Error::new(ErrorKind::Usage, message).in_codec(NAME));
         }
+        // The header's version depends on what all the pages use.
+        let in_codec = |error: Error| error.in_codec(NAME);
+        reset(&mut self.choices, settings.page_count(data.len() / size)).map_err(in_codec)?;
+        for page in pages(data, size, settings) {
+            let choice =
+                self.chooser.choose(page, number_type, settings, &mut self.binner, &mut self.searcher);
+            self.choices.push(choice.map_err(in_codec)?);
+        }
+        let version = Version::oldest_for(number_type, &self.choices);
+
         let mut writer = BitWriter::new(output);
-        write_header(&mut writer, number_type, (data.len() / size) as u64);
-        let mut rest = data;
-        for pages_left in (1..=settings.page_count(data.len() / size)).rev() {
-            let page;
-            (page, rest) = rest.split_at((rest.len() / size).div_ceil(pages_left) * size);
+        version.write_header(&mut writer, number_type, (data.len() / size) as u64);
+        for (index, page) in pages(data, size, settings).enumerate() {
             writer.write(number_type.code() | ((page.len() / size - 1) as u64) << 8, 32);
-            let start = writer.position();
-            self.write_page(&mut writer, page, number_type, settings)
-                .map_err(|error| error.in_codec(NAME))?;
-            if writer.position() - start > plain_page_bits(page, number_type.width()) {
+            let (start, (mode, delta)) = (writer.position(), self.choices[index]);
+            write_model(&mut writer, version, mode, delta, number_type.width());
+            self.write_page(&mut writer, page, number_type, (mode, delta), settings.level)
+                .map_err(in_codec)?;
+            if writer.position() - start > plain_page_bits(page, version, number_type.width()) {
                 writer.truncate(start);
+                write_model(&mut writer, version, Mode::Classic, Delta::None, number_type.width());
                 self.write_plain_page(&mut writer, page, number_type);
             }
         }
@@ -112,11 +123,10 @@ impl Encoder {
         writer: &mut BitWriter,
         page: &[u8],
         of: NumberType,
-        settings: Settings,
+        (mode, delta): (Mode, Delta),
+        level: u32,
     ) -> Result<()> {
         let (count, width) = (page.len() / of.size(), of.width());
-        let (mode, delta) = self.chooser.choose(page, of, settings, &mut self.binner, &mut self.searcher)?;
-
         let [lookbacks, primary, secondary] = &mut self.values;
         let mut primary = memory::room(primary, count)?;
         let secondary = memory::room(secondary, if mode.has_secondary() { count } else { 0 })?;
@@ -133,7 +143,7 @@ impl Encoder {
         }
 
         // Secondary values are mostly noise or constant, so fine detail does not pay there.
-        let detail = 1 << settings.level;
+        let detail = 1 << level;
         let variables: [(&[u64], &[u64], _, _); 3] = [
             (lookbacks, &[], Width::INDEX, detail),
             (primary, state, width, detail),
@@ -142,7 +152,6 @@ impl Encoder {
         let present = usize::from(!has_lookbacks)..2 + usize::from(mode.has_secondary());
         let (coders, variables) = (&mut self.coders[present.clone()], &variables[present]);
 
-        write_model(writer, mode, delta, width);
         for (coder, &(values, _, width, detail)) in coders.iter_mut().zip(variables) {
             coder.prepare(values, width, detail, &mut self.binner)?;
             coder.write_bins(writer, width);
@@ -166,7 +175,6 @@ impl Encoder {
     fn write_plain_page(&mut self, writer: &mut BitWriter, page: &[u8], of: NumberType) {
         let (width, ranks) = (of.width(), &mut self.values[1][..page.len() / of.size()]);
         split::split(page, of, Mode::Classic, ranks, &mut []);
-        write_model(writer, Mode::Classic, Delta::None, width);
         writer.write(1 << 4, 4 + 15);
         writer.write_wide(0, width.0);
         writer.write(width.0.into(), width.offset_field_bits());
@@ -175,21 +183,22 @@ impl Encoder {
     }
 }
 
-fn plain_page_bits(page: &[u8], width: Width) -> u64 {
-    u64::from(4 + 4 + 4 + 15 + width.0 + width.offset_field_bits()).next_multiple_of(8)
+/// Pages of equal length, but for one number.
+fn pages(mut rest: &[u8], size: usize, settings: Settings) -> impl Iterator<Item = &[u8]> {
+    (1..=settings.page_count(rest.len() / size)).rev().map(move |pages_left| {
+        let page;
+        (page, rest) = rest.split_at((rest.len() / size).div_ceil(pages_left) * size);
+        page
+    })
+}
+
+fn plain_page_bits(page: &[u8], version: Version, width: Width) -> u64 {
+    let delta_bits = if version < Version::Lookbacks { 3 } else { 4 };
+    u64::from(4 + delta_bits + 4 + 15 + width.0 + width.offset_field_bits()).next_multiple_of(8)
         + 8 * page.len() as u64
 }
 
-fn write_header(writer: &mut BitWriter, of: NumberType, count: u64) {
-    writer.write(MAGIC | STANDALONE_VERSION << 32 | of.code() << 40, 48);
-    let count_log = count.max(1).ilog2();
-    writer.write(count_log.into(), 6);
-    writer.write_wide(count, count_log + 1);
-    writer.align(8);
-    writer.write(MAJOR_VERSION | MINOR_VERSION << 8, 16);
-}
-
-fn write_model(writer: &mut BitWriter, mode: Mode, delta: Delta, width: Width) {
+fn write_model(writer: &mut BitWriter, version: Version, mode: Mode, delta: Delta, width: Width) {
     let (code, parameter, bits) = match mode {
         Mode::IntMult { base } => (1, base, width.0),
         Mode::FloatMult { base } => (2, width.rank_of_float(base), width.0),
@@ -198,6 +207,9 @@ fn write_model(writer: &mut BitWriter, mode: Mode, delta: Delta, width: Width) {
     };
     writer.write(code, 4);
     writer.write_wide(parameter, bits);
+    if version < Version::Lookbacks {
+        return writer.write(delta.state_len() as u64, 3);
+    }
     // The last bit of each would extend the delta encoding to the secondary values.
     match delta {
         Delta::Consecutive { order } => writer.write(1 | (order as u64) << 4, 4 + 3 + 1),

@@ -2,6 +2,7 @@
 
 use super::scattered;
 use super::split::ROUNDER;
+use super::weights::log2;
 use crate::NumberType;
 use crate::format::Mode;
 use crate::width::Width;
@@ -43,18 +44,31 @@ fn gcd(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
-/// The step that most often divides both differences within three numbers, if that is no accident.
+/// Each group of this many numbers proposes a step. Three find it as often where 40% of the numbers are off it,
+/// but at 10% they miss it more, as their differences often share a further factor. Six miss it from 25% on.
+const GROUP_LEN: usize = 4;
+
+/// The step that saves the most bits, among those that most of the sample lies on.
 fn integer_step(sample: &[u64]) -> Option<u64> {
-    let triples = sample.len() / 3;
-    let steps = &mut [0; SAMPLE_LEN / 3][..triples];
-    for (index, step) in steps.iter_mut().enumerate() {
-        let [a, b, c] = [0, 1, 2].map(|part| sample[index + part * triples]);
-        *step = gcd(a.abs_diff(b), a.abs_diff(c));
+    let groups = sample.len() / GROUP_LEN;
+    // The bits that it saves, the step, and the remainder that the numbers on it leave.
+    let mut best = (0.0, 1, 0);
+    for (index, &first) in sample[..groups].iter().enumerate() {
+        let group = sample[index..].iter().step_by(groups).take(GROUP_LEN);
+        let step = group.fold(0, |step, number| gcd(number.abs_diff(first), step));
+        if step == 1 || (step, first % step) == (best.1, best.2) {
+            continue;
+        }
+        let remainder = first % step;
+        let count = sample.iter().filter(|&number| number % step == remainder).count() as f32;
+        // Chance puts one number in `step` on it. Halfway from there to all, 1% of random samples of 36 pass.
+        let is_common = 2.0 * count >= sample.len() as f32 * (1.0 + 1.0 / step as f32);
+        let saved = count * log2(step as f32);
+        if is_common && saved > best.0 {
+            best = (saved, step, remainder);
+        }
     }
-    steps.sort_unstable();
-    let run = steps.chunk_by(u64::eq).filter(|run| run[0] > 1).max_by_key(|run| run.len())?;
-    // Among unrelated numbers, about 0.6 / step² of the triples have that step.
-    (run.len() as u64 > 1 + 3 * triples as u64 / 2 / run[0].saturating_mul(run[0])).then_some(run[0])
+    (best.1 > 1).then_some(best.1)
 }
 
 /// `sample` has distinct magnitudes that are finite and not zero.
