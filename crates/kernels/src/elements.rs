@@ -2,8 +2,9 @@
 
 use core::hint::cold_path;
 
-use crate::output::{Fault, Output};
-use crate::vectors::Vectors;
+use crate::copy::SLACK;
+use crate::output::{CAREFUL_ONLY, Fault, Output};
+use crate::vectors::{Vectors, WIDTH};
 
 /// The start of an element.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ impl Start {
     }
 }
 
-/// How a format decodes the element at a position.
+/// How a format decodes its usual elements.
 pub trait Format {
     /// Decodes a usual element in whole blocks. It calls no function, so that the loop stays in registers.
     /// Near the end of a buffer, and on anything rare or wrong, it gives up.
@@ -39,14 +40,43 @@ pub trait Format {
     fn shortest(_cpu: impl Vectors, _input: &[u8], _element: Start, _output: &mut Output) -> Option<Start> {
         None
     }
-
-    /// Decodes any element, and returns where the next starts, or `None` once the input has ended.
-    fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Fault>;
 }
 
-/// Decodes the elements from `position` on, and returns the length of the whole output. A fault comes with
-/// the position of its element.
-pub fn decode<F: Format>(input: &[u8], position: usize, output: Output) -> Result<usize, (Fault, usize)> {
+/// Decodes any element at a position, and returns where the next starts, or `None` once the input has ended.
+pub type Careful = fn(&[u8], usize, &mut Output) -> Result<Option<usize>, Fault>;
+
+/// Decodes the elements from `position` on. After a fault, `position` is that of its element.
+#[inline]
+pub fn decode<F: Format>(
+    input: &[u8],
+    position: &mut usize,
+    output: &mut Output,
+    careful: Careful,
+) -> Result<(), Fault> {
+    loop {
+        *position = decode_usual::<F>(input, *position, output);
+        match careful(input, *position, output)? {
+            Some(next) => *position = next,
+            None => return Ok(()),
+        }
+    }
+}
+
+/// Decodes from `position` on, and returns the position of the first element that needs care.
+#[inline(always)]
+pub fn decode_usual<F: Format>(input: &[u8], position: usize, output: &mut Output) -> usize {
+    // The last few elements would each enter the loop only to give up.
+    if CAREFUL_ONLY || output.room() < SLACK || input.len() - position < WIDTH {
+        return position;
+    }
+    let (position, written) = out_of_line::<F>(input, position, output.fork());
+    output.join(written);
+    position
+}
+
+/// Works on a copy of the output, so that the loop can keep it in registers.
+#[inline(never)]
+fn out_of_line<F: Format>(input: &[u8], position: usize, output: Output) -> (usize, usize) {
     crate::with_vectors!(|cpu| decode_with::<F>(cpu, input, position, output))
 }
 
@@ -54,45 +84,26 @@ pub fn decode<F: Format>(input: &[u8], position: usize, output: Output) -> Resul
 fn decode_with<F: Format>(
     cpu: impl Vectors,
     input: &[u8],
-    mut position: usize,
-    mut output: Output,
-) -> Result<usize, (Fault, usize)> {
-    loop {
-        if let Some(mut element) = Start::at(input, position) {
-            loop {
-                while let Some(next) = output.attempt(
-                    #[inline(always)]
-                    |output| F::shortest(cpu, input, element, output),
-                ) {
-                    element = next;
-                }
-                match output.attempt(
-                    #[inline(always)]
-                    |output| F::quick(cpu, input, element, output),
-                ) {
-                    Some(next) => element = next,
-                    None => break,
-                }
-            }
-            position = element.position;
-        }
-        cold_path();
-        let (result, written) = out_of_line::<F>(input, position, output.fork());
-        output.join(written);
-        match result {
-            Ok(Some(next)) => position = next,
-            Ok(None) => return Ok(output.written()),
-            Err(fault) => return Err((fault, position)),
-        }
-    }
-}
-
-/// Works on a copy of the output, so that the loop can keep its own in registers.
-#[inline(never)]
-fn out_of_line<F: Format>(
-    input: &[u8],
     position: usize,
     mut output: Output,
-) -> (Result<Option<usize>, Fault>, usize) {
-    (F::careful(input, position, &mut output), output.written())
+) -> (usize, usize) {
+    let Some(mut element) = Start::at(input, position) else { return (position, output.written()) };
+    loop {
+        while let Some(next) = output.attempt(
+            #[inline(always)]
+            |output| F::shortest(cpu, input, element, output),
+        ) {
+            element = next;
+        }
+        match output.attempt(
+            #[inline(always)]
+            |output| F::quick(cpu, input, element, output),
+        ) {
+            Some(next) => element = next,
+            None => {
+                cold_path();
+                return (element.position, output.written());
+            }
+        }
+    }
 }

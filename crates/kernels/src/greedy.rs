@@ -1,15 +1,12 @@
 //! The fast encoder of LZ4, Snappy and BloscLZ: one candidate for each position, and the first match wins.
 
-use alloc::vec::Vec;
 use core::hint::cold_path;
 use core::ops::Range;
 
-use zcodecs_stream::{Result, memory};
-
 use crate::copy::SLACK;
 use crate::matching::{match_len, match_len_backwards, read_u32, read_u64, window};
-use crate::output::{Fault, Output};
-use crate::vectors::{Block, Vectors};
+use crate::output::{CAREFUL_ONLY, Fault, Output};
+use crate::vectors::{Block, Vectors, WIDTH};
 
 /// The shortest match.
 pub const MIN_MATCH: usize = 4;
@@ -27,7 +24,7 @@ const LOOKAHEAD: usize = MIN_MATCH + 8 + END_LITERALS;
 type Lookahead = [u8; LOOKAHEAD];
 
 /// How a format writes what the search finds.
-pub trait Format {
+pub trait Format: Sized {
     /// How many probes must fail before the stride between them grows.
     const PATIENCE: u32 = 64;
     /// One position inside each match enters the table: this many bytes before its end.
@@ -67,6 +64,9 @@ pub trait Format {
         distance: u16,
         len: usize,
     ) -> Result<(), Fault> {
+        if CAREFUL_ONLY {
+            return write_carefully::<Self>(output, data, literals, distance, len);
+        }
         if let Some(source) = window(data, literals.start)
             && let Some(target) = output.window()
             && let Some(written) = Self::quick(target, source, literals.end - literals.start, distance, len)
@@ -81,11 +81,23 @@ pub trait Format {
     /// Writes a match with no literals before it.
     #[inline(always)]
     fn write_match(output: &mut Output, distance: u16, len: usize) -> Result<(), Fault> {
-        Self::write_sequence(output, &Block::default(), 0..0, distance, len)
+        Self::write_sequence(output, if CAREFUL_ONLY { &[] } else { &[0; WIDTH] }, 0..0, distance, len)
     }
 
     /// Writes the literals after the last match.
     fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault>;
+}
+
+/// One copy for all callers.
+#[inline(never)]
+fn write_carefully<F: Format>(
+    output: &mut Output,
+    data: &[u8],
+    literals: Range<usize>,
+    distance: u16,
+    len: usize,
+) -> Result<(), Fault> {
+    F::careful(output, data, literals, distance, len)
 }
 
 /// How hard to search.
@@ -105,32 +117,17 @@ impl Effort {
         // A long input has enough longer matches, which are quicker to write and to read.
         Self { table_log: USUAL_TABLE_LOG, hashed_len: if len <= 1 << 16 { 4 } else { 5 }, acceleration }
     }
-}
 
-/// The memory that searches reuse.
-#[derive(Clone, Debug, Default)]
-pub struct Table(Vec<u32>);
-
-impl Table {
-    /// A table that has allocated nothing.
-    pub const fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    /// Starts a search through `len` bytes.
-    pub fn search(&mut self, len: usize, effort: Effort) -> Result<Search<'_>> {
-        let log = ((len.max(64) - 1).ilog2() + 1).min(effort.table_log);
-        let entries = memory::room(&mut self.0, 1 << log)?;
-        entries.fill(0);
-        Ok(Search {
-            entries,
-            // The shift drops the bytes that are not hashed.
-            multiplier: 0x9e37_79b1_85eb_ca87 << (64 - 8 * effort.hashed_len),
-            index_shift: 64 - log,
-            first_stride: effort.acceleration as usize,
-        })
+    /// The bytes of the table for an input of `len` bytes, with its prefix.
+    #[inline]
+    pub const fn table_len(&self, len: usize) -> usize {
+        let log = (len.saturating_sub(1) | 63).ilog2() + 1;
+        size_of::<Entry>() << if log < self.table_log { log } else { self.table_log }
     }
 }
+
+/// As bytes, so that a table needs no alignment.
+type Entry = [u8; 4];
 
 /// One search through one input.
 #[derive(Debug)]
@@ -138,27 +135,58 @@ pub struct Search<'a> {
     /// For each index, the last position, XORed with 32 more bits of its hash. Undone with the bits of other
     /// bytes, that gives a position far out of reach, so a probe that fails seldom needs to read the input.
     /// Past 4 GiB every probe fails.
-    entries: &'a mut [u32],
+    entries: &'a mut [Entry],
     multiplier: u64,
     index_shift: u32,
     first_stride: usize,
 }
 
-impl Search<'_> {
-    /// Appends all of `data` to `output`, and returns the length of the whole output.
-    pub fn encode<F: Format>(self, data: &[u8], output: Output) -> Result<usize, Fault> {
+impl<'t> Search<'t> {
+    /// Starts a search in a `table` of [`Effort::table_len`] bytes.
+    #[inline]
+    pub fn new(table: &'t mut [u8], effort: Effort) -> Self {
+        table.fill(0);
+        let entries = table.as_chunks_mut().0;
+        Self {
+            // The shift drops the bytes that are not hashed.
+            multiplier: 0x9e37_79b1_85eb_ca87 << (64 - 8 * effort.hashed_len),
+            index_shift: 64 - entries.len().trailing_zeros(),
+            first_stride: effort.acceleration as usize,
+            entries,
+        }
+    }
+
+    /// Appends `data` from `start` on to `output`, and returns the length of the whole output. Matches may reach
+    /// into what comes before.
+    #[inline]
+    pub fn encode<F: Format>(mut self, data: &[u8], start: usize, output: Output) -> Result<usize, Fault> {
+        self.enter_prefix(data, start);
         // A second copy of the loop, for a table of known size, has two more registers. Small CPUs go without.
         let (mut output, done) = if usize::BITS >= 64 && self.entries.len() == 1 << USUAL_TABLE_LOG {
             crate::with_vectors!(|cpu| {
                 let entries = &mut self.entries[..1 << USUAL_TABLE_LOG];
                 Search { entries, index_shift: 64 - USUAL_TABLE_LOG, ..self }
-                    .write_matches::<F>(cpu, data, output)
+                    .write_matches::<F>(cpu, data, start, output)
             })
         } else {
-            crate::with_vectors!(|cpu| self.write_matches::<F>(cpu, data, output))
+            crate::with_vectors!(|cpu| self.write_matches::<F>(cpu, data, start, output))
         }?;
-        F::write_end(&mut output, &data[done..])?;
+        F::write_end(&mut output, data.get(done..).unwrap_or_default())?;
         Ok(output.written())
+    }
+
+    /// Enters the first position, and those before `start` ever more thinly the further back they lie: about 7,000
+    /// of 64 KiB. A match that is found late still grows backwards.
+    #[inline]
+    fn enter_prefix(&mut self, data: &[u8], start: usize) {
+        let mut position = 0;
+        while let Some(here) = window(data, position) {
+            self.replace(here, position);
+            position += 1 + (start - position) / 2048;
+            if position >= start {
+                break;
+            }
+        }
     }
 
     /// Writes everything up to the end of the last match, and returns that position.
@@ -167,17 +195,14 @@ impl Search<'_> {
         mut self,
         cpu: impl Vectors,
         data: &[u8],
+        mut done: usize,
         mut output: Output<'a>,
     ) -> Result<(Output<'a>, usize), Fault> {
-        if let Some(first) = window(data, 0) {
-            self.replace(first, 0);
-        }
-        let mut done = 0;
-        let mut next = self.scan::<F>(data, 1);
+        let mut next = self.scan::<F>(data, done.max(1));
         while let Some((found, earlier)) = next {
             let end = match_end(cpu, data, earlier, found);
             let distance = found - earlier;
-            let start = found - match_len_backwards(data, earlier, found, found - done);
+            let start = match_start(data, earlier, found, done);
             if !F::pays(distance, end - start) {
                 next = self.scan::<F>(data, found + 1);
                 continue;
@@ -252,13 +277,28 @@ impl Search<'_> {
         let hash = read_u64(here, 0).wrapping_mul(self.multiplier);
         let check = (hash >> 20) as u32;
         let entry = &mut self.entries[(hash >> self.index_shift) as usize];
-        (core::mem::replace(entry, position as u32 ^ check) ^ check) as usize
+        (u32::from_ne_bytes(core::mem::replace(entry, (position as u32 ^ check).to_ne_bytes())) ^ check)
+            as usize
     }
+}
+
+/// The start of the match that a probe found at `position`, which is `floor` at the earliest.
+#[inline(always)]
+fn match_start(data: &[u8], earlier: usize, position: usize, floor: usize) -> usize {
+    if CAREFUL_ONLY {
+        let agrees =
+            |&back: &usize| data.get(earlier.wrapping_sub(back + 1)) == data.get(position - back - 1);
+        return position - (0..position - floor).take_while(agrees).count();
+    }
+    position - match_len_backwards(data, earlier, position, position - floor)
 }
 
 /// The end of the match that a probe found at `position`.
 #[inline(always)]
 fn match_end(cpu: impl Vectors, data: &[u8], earlier: usize, position: usize) -> usize {
+    if CAREFUL_ONLY {
+        return match_end_by_words(data, position - earlier, position + MIN_MATCH);
+    }
     let mut len = MIN_MATCH;
     // Most matches are short, and a word gives its answer sooner than a vector.
     if let Some(a) = window::<LOOKAHEAD>(data, earlier)
@@ -272,4 +312,20 @@ fn match_end(cpu: impl Vectors, data: &[u8], earlier: usize, position: usize) ->
     }
     let matchable = &data[..data.len().saturating_sub(END_LITERALS)];
     position + len + match_len(cpu, matchable, earlier + len, position + len)
+}
+
+#[inline(never)]
+fn match_end_by_words(data: &[u8], distance: usize, mut end: usize) -> usize {
+    // A probe has seen its lookahead, so the literals at the end are there.
+    let limit = data.len() - END_LITERALS;
+    while let Some(a) = window(data, end - distance)
+        && let Some(b) = window(data, end)
+    {
+        let difference = u32::from_le_bytes(*a) ^ u32::from_le_bytes(*b);
+        end += difference.trailing_zeros() as usize / 8;
+        if difference != 0 {
+            break;
+        }
+    }
+    end.min(limit)
 }

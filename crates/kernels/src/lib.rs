@@ -13,10 +13,10 @@
 extern crate alloc;
 
 pub mod bits;
+pub mod blocks;
 pub mod copy;
 pub mod crc;
 pub mod elements;
-#[cfg(feature = "alloc")]
 pub mod greedy;
 pub mod huffman;
 pub mod matching;

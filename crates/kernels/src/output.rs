@@ -1,10 +1,15 @@
 //! The output of the byte-aligned LZ77 formats (LZ4, Snappy and BloscLZ), in both directions.
 
+use core::cell::Cell;
+
 use zcodecs_simd::{window, window_mut};
 use zcodecs_stream::fault;
 
 use crate::copy::{LONG, SLACK, copy_match, try_copy_match, try_copy_short_match};
 use crate::vectors::Vectors;
+
+/// A microcontroller has no vectors and little flash, so there only the careful loops are built. They cannot panic.
+pub const CAREFUL_ONLY: bool = cfg!(all(target_os = "none", target_pointer_width = "32"));
 
 /// Why coding stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,15 +22,6 @@ pub enum Fault {
     DistanceTooLong,
     /// The output has no more room.
     Full,
-}
-
-impl Fault {
-    /// The public error. This allocates nothing.
-    #[cfg(feature = "alloc")]
-    #[inline]
-    pub fn in_codec(self, name: &'static str) -> zcodecs_stream::Error {
-        zcodecs_stream::Error::from(zcodecs_stream::Fault::from(self)).in_codec(name)
-    }
 }
 
 impl From<Fault> for zcodecs_stream::Fault {
@@ -54,6 +50,18 @@ impl<'a> Output<'a> {
         Self { bytes, written: 0 }
     }
 
+    /// An output whose first `written` bytes are there already, for matches to reach.
+    #[inline(always)]
+    pub fn after(bytes: &'a mut [u8], written: usize) -> Self {
+        Self { bytes, written }
+    }
+
+    /// How many more bytes fit.
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.bytes.len() - self.written
+    }
+
     /// How many bytes are written.
     #[inline(always)]
     pub fn written(&self) -> usize {
@@ -62,12 +70,13 @@ impl<'a> Output<'a> {
 
     /// A copy of this output, whose progress counts only after a [`join`](Self::join).
     #[inline(always)]
-    pub(crate) fn fork(&mut self) -> Output<'_> {
+    pub fn fork(&mut self) -> Output<'_> {
         Output { bytes: self.bytes, written: self.written }
     }
 
+    /// Takes over the progress of a [`fork`](Self::fork).
     #[inline(always)]
-    pub(crate) fn join(&mut self, written: usize) {
+    pub fn join(&mut self, written: usize) {
         self.written = written;
     }
 
@@ -95,7 +104,8 @@ impl<'a> Output<'a> {
     /// Counts the next `len` bytes as written, for the caller to fill.
     #[inline(always)]
     pub fn claim(&mut self, len: usize) -> Result<&mut [u8], Fault> {
-        let claimed = self.bytes[self.written..].get_mut(..len).ok_or(Fault::Full)?;
+        let claimed =
+            self.bytes.get_mut(self.written..).and_then(|rest| rest.get_mut(..len)).ok_or(Fault::Full)?;
         self.written += len;
         Ok(claimed)
     }
@@ -107,11 +117,19 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
+    /// Appends `byte`.
+    #[inline(always)]
+    pub fn push_byte(&mut self, byte: u8) -> Result<(), Fault> {
+        *self.bytes.get_mut(self.written).ok_or(Fault::Full)? = byte;
+        self.written += 1;
+        Ok(())
+    }
+
     /// Appends the `len` low bytes of `word`, lowest first.
     #[inline(always)]
     pub fn push_word(&mut self, word: u64, len: usize) -> Result<(), Fault> {
-        let Some(target) = self.window() else {
-            return self.push(&word.to_le_bytes()[..len]);
+        let Some(target) = self.window().filter(|_| !CAREFUL_ONLY) else {
+            return (0..len).try_for_each(|index| self.push_byte((word >> (8 * index)) as u8));
         };
         target[..8].copy_from_slice(&word.to_le_bytes());
         self.written += len;
@@ -120,11 +138,13 @@ impl<'a> Output<'a> {
 
     /// Appends `count` as bytes that add up to it: as many of 255 as fit, then one below 255.
     #[inline(always)]
-    pub fn push_count(&mut self, count: usize) -> Result<(), Fault> {
-        if count >= 255 {
-            self.claim(count / 255)?.fill(255);
+    pub fn push_count(&mut self, mut count: usize) -> Result<(), Fault> {
+        while count >= 255 {
+            let len = if CAREFUL_ONLY { 1 } else { count / 255 };
+            self.claim(len)?.fill(255);
+            count -= 255 * len;
         }
-        self.push(&[(count % 255) as u8])
+        self.push_byte(count as u8)
     }
 
     /// Appends the `len` bytes at `start` in `source`.
@@ -139,7 +159,7 @@ impl<'a> Output<'a> {
     /// [`push_literals`](Self::push_literals) in whole blocks, if both buffers have the slack.
     #[inline(always)]
     pub fn try_literals(&mut self, source: &[u8], start: usize, len: usize) -> Option<()> {
-        if len >= LONG {
+        if CAREFUL_ONLY || len >= LONG {
             return None;
         }
         let mut done = 0;
@@ -161,7 +181,18 @@ impl<'a> Output<'a> {
             return Err(if distance == 0 { Fault::ZeroDistance } else { Fault::DistanceTooLong });
         }
         self.claim(len)?;
-        copy_match(self.bytes, position, distance, len);
+        if CAREFUL_ONLY {
+            let span = self.bytes.get_mut(position - distance..self.written).unwrap_or_default();
+            let cells = Cell::from_mut(span).as_slice_of_cells();
+            cells
+                .get(distance..)
+                .unwrap_or_default()
+                .iter()
+                .zip(cells)
+                .for_each(|(to, from)| to.set(from.get()));
+        } else {
+            copy_match(self.bytes, position, distance, len);
+        }
         Ok(())
     }
 
@@ -199,7 +230,7 @@ impl<'a> Output<'a> {
 #[inline(always)]
 pub fn read_count(input: &[u8], position: &mut usize) -> Result<usize, Fault> {
     let start = *position;
-    while window(input, *position) == Some(&[255; 8]) {
+    while !CAREFUL_ONLY && window(input, *position) == Some(&[255; 8]) {
         *position += 8;
     }
     loop {

@@ -1,47 +1,80 @@
 //! The decoder.
 
-use alloc::vec::Vec;
 use core::hint::{cold_path, select_unpredictable};
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::copy::SHORT_MATCH;
 use zcodecs_kernels::elements::{Format, Start, decode};
 use zcodecs_kernels::matching::{read_u64, window};
-use zcodecs_kernels::output::{Fault, Output, read_count};
+use zcodecs_kernels::output::{Fault as Stop, Output, read_count};
 use zcodecs_kernels::vectors::Vectors;
+use zcodecs_stream::Fault;
 
 use crate::{CONTINUED, FAR, LEN_BIAS, MAX_LITERALS, NAME};
 
 /// Decodes a stream to at most `limit` bytes.
-pub fn decompress(data: &[u8], limit: usize) -> Result<Vec<u8>> {
-    memory::decode_to_vec(data.len(), None, limit, |output| Decoder::new().decompress(data, output))
-        .map_err(|error| error.in_codec(NAME))
+#[cfg(feature = "alloc")]
+pub fn decompress(data: &[u8], limit: usize) -> crate::Result<alloc::vec::Vec<u8>> {
+    use zcodecs_stream::memory::{decode_resuming, filled};
+
+    let (mut position, mut written) = (0, 0);
+    let more = |output: &mut [u8]| {
+        let mut output = Output::after(output, written);
+        let result = resume(data, &mut position, &mut output);
+        written = output.written();
+        match result {
+            Ok(()) => Ok(Some(written)),
+            Err(Stop::Full) => Ok(None),
+            Err(stop) => Err(Fault::from(stop).at_byte(position as u64).into()),
+        }
+    };
+    filled(|buffer| decode_resuming(buffer, data.len(), limit, more)).map_err(|error| error.in_codec(NAME))
 }
 
-/// Decodes streams into the caller's buffers. It allocates nothing.
+/// The workspace that [`decompress_in`] needs: none.
+pub const fn decompress_workspace_len() -> usize {
+    0
+}
+
+/// Decodes the stream that is all of `data` without an allocator, and returns its length.
+/// The rest of `output` may change too.
+#[inline]
+pub fn decompress_in(data: &[u8], output: &mut [u8], _workspace: &mut [u8]) -> Result<usize, Fault> {
+    let (mut position, mut output) = (0, Output::new(output));
+    resume(data, &mut position, &mut output)
+        .map_err(|stop| Fault::from(stop).in_codec(&NAME).at_byte(position as u64))?;
+    Ok(output.written())
+}
+
+/// Decodes into the caller's buffers. It allocates nothing.
+#[cfg(feature = "alloc")]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Decoder;
 
+#[cfg(feature = "alloc")]
 impl Decoder {
     /// A decoder.
     pub const fn new() -> Self {
         Self
     }
 
-    /// Decodes the stream that is all of `data`, and returns its length. The rest of `output` may change too.
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
-        let Some(control) = data.first() else {
-            return Ok(0);
-        };
-        // The first element is always literals, whatever its code.
-        let (mut output, len) = (Output::new(output), usize::from(control & 31) + 1);
-        output
-            .push_literals(data, 1, len)
-            .map_err(|fault| (fault, 0))
-            .and_then(|()| decode::<Elements>(data, 1 + len, output))
-            .map_err(|(fault, position)| fault.in_codec(NAME).at_byte(position as u64))
+    /// Decodes the stream that is all of `data`, and returns its length.
+    /// The rest of `output` may change too.
+    #[inline]
+    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
+        Ok(decompress_in(data, output, &mut [])?)
     }
+}
+
+/// An element that fails writes nothing, and leaves `position` at its start.
+fn resume(data: &[u8], position: &mut usize, output: &mut Output) -> Result<(), Stop> {
+    if let (0, Some(control)) = (*position, data.first()) {
+        // The first element is always literals, whatever its code.
+        let len = usize::from(control & 31) + 1;
+        output.push_literals(data, 1, len)?;
+        *position = 1 + len;
+    }
+    decode::<Elements>(data, position, output, careful)
 }
 
 struct Elements;
@@ -81,28 +114,29 @@ impl Format for Elements {
         }
         Start::at(input, position)
     }
+}
 
-    fn careful(input: &[u8], mut position: usize, output: &mut Output) -> Result<Option<usize>, Fault> {
-        let Some(control) = input.get(position) else {
-            return Ok(None);
-        };
-        position += 1;
-        let (code, low_bits) = (usize::from(control >> 5), usize::from(control & 31));
-        if code == 0 {
-            output.push_literals(input, position, low_bits + 1)?;
-            return Ok(Some(position + low_bits + 1));
-        }
-        let mut len = code + LEN_BIAS;
-        if code == CONTINUED {
-            len = len.saturating_add(read_count(input, &mut position)?);
-        }
-        let mut distance = 1 + (low_bits << 8 | usize::from(*input.get(position).ok_or(Fault::Truncated)?));
-        position += 1;
-        if distance == FAR {
-            distance += usize::from(u16::from_be_bytes(*window(input, position).ok_or(Fault::Truncated)?));
-            position += 2;
-        }
-        output.push_match(distance, len)?;
-        Ok(Some(position))
+#[inline(always)]
+fn careful(input: &[u8], mut position: usize, output: &mut Output) -> Result<Option<usize>, Stop> {
+    let Some(control) = input.get(position) else {
+        return Ok(None);
+    };
+    position += 1;
+    let (code, low_bits) = (usize::from(control >> 5), usize::from(control & 31));
+    if code == 0 {
+        output.push_literals(input, position, low_bits + 1)?;
+        return Ok(Some(position + low_bits + 1));
     }
+    let mut len = code + LEN_BIAS;
+    if code == CONTINUED {
+        len = len.saturating_add(read_count(input, &mut position)?);
+    }
+    let mut distance = 1 + (low_bits << 8 | usize::from(*input.get(position).ok_or(Stop::Truncated)?));
+    position += 1;
+    if distance == FAR {
+        distance += usize::from(u16::from_be_bytes(*window(input, position).ok_or(Stop::Truncated)?));
+        position += 2;
+    }
+    output.push_match(distance, len)?;
+    Ok(Some(position))
 }

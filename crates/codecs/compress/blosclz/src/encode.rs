@@ -1,14 +1,12 @@
 //! The encoder.
 
-use alloc::format;
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use zcodecs_core::{Error, ErrorKind, Result, memory};
 use zcodecs_kernels::copy::SLACK;
-use zcodecs_kernels::greedy::{Effort, Format, Table};
-use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::greedy::{Effort, Format, Search};
+use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::vectors::Block;
+use zcodecs_stream::{Fault, fault};
 
 use crate::{CONTINUED, FAR, LEN_BIAS, MAX_LITERALS, NAME};
 
@@ -28,77 +26,102 @@ pub const fn max_compressed_len(len: usize) -> usize {
 ///
 /// As in c-blosc, data is left as literals if samples of it shrink too little: to more than half of their size
 /// at level 1, and not at all at level 9.
-pub fn compress(data: &[u8], level: u8) -> Result<Vec<u8>> {
-    memory::encode_to_vec(max_compressed_len(data.len()), |output| {
+#[cfg(feature = "alloc")]
+pub fn compress(data: &[u8], level: u8) -> crate::Result<alloc::vec::Vec<u8>> {
+    zcodecs_stream::memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, level)
     })
 }
 
-/// Encodes streams into the caller's buffers, and keeps its table between them.
-#[derive(Clone, Debug, Default)]
-pub struct Encoder {
-    table: Table,
-    encoded_sample: Vec<u8>,
+/// The workspace that [`compress_in`] needs for any input. Short inputs need less.
+pub const fn compress_workspace_len(level: u8) -> usize {
+    workspace_len(level, usize::MAX)
 }
 
+/// The table, and room for an encoded sample.
+const fn workspace_len(level: u8, len: usize) -> usize {
+    settings(level).0.table_len(len) + sample_len(len)
+}
+
+/// Encodes `data` at a `level` from 1 to 9 without an allocator, and returns the encoded length. The rest of
+/// `output` may change too.
+pub fn compress_in(data: &[u8], output: &mut [u8], level: u8, workspace: &mut [u8]) -> Result<usize, Fault> {
+    if !(1..=9).contains(&level) {
+        return Err(fault!(Config, "the level must be from 1 to 9", ", not {}", level).in_codec(&NAME));
+    }
+    let (needed, given) = (workspace_len(level, data.len()), workspace.len());
+    let workspace = workspace.get_mut(..needed).ok_or(Fault::workspace(needed, given).in_codec(&NAME))?;
+    let (effort, worthwhile_percent) = settings(level);
+    let (table, room) = workspace.split_at_mut(effort.table_len(data.len()));
+    let mut elements = Output::new(output);
+    let result = if seems_to_shrink(data, effort, table, room, worthwhile_percent) {
+        Search::new(table, effort).encode::<Elements>(data, 0, elements)
+    } else {
+        Elements::write_end(&mut elements, data).map(|()| elements.written())
+    };
+    let len = result.map_err(|stop| Fault::from(stop).in_codec(&NAME))?;
+    if let Some(first) = output[..len].first_mut() {
+        *first |= MARKER;
+    }
+    Ok(len)
+}
+
+/// Encodes streams into the caller's buffers, and keeps its table between them.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    workspace: alloc::vec::Vec<u8>,
+}
+
+#[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { table: Table::new(), encoded_sample: Vec::new() }
+        Self { workspace: alloc::vec::Vec::new() }
     }
 
     /// Encodes `data` at a `level` from 1 to 9, and returns the encoded length. The rest of `output` may
     /// change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u8) -> Result<usize> {
-        let (effort, worthwhile_percent) = settings(level)?;
-        let mut elements = Output::new(output);
-        let result = if self.seems_to_shrink(data, effort, worthwhile_percent)? {
-            self.table.search(data.len(), effort)?.encode::<Elements>(data, elements)
-        } else {
-            Elements::write_end(&mut elements, data).map(|()| elements.written())
-        };
-        let len = result.map_err(|fault| fault.in_codec(NAME))?;
-        if let Some(first) = output[..len].first_mut() {
-            *first |= MARKER;
-        }
-        Ok(len)
-    }
-
-    /// Whether a sample of `data` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
-    fn seems_to_shrink(&mut self, data: &[u8], effort: Effort, percent: usize) -> Result<bool> {
-        let len = MAX_SAMPLE_LEN.min(data.len() / 4);
-        if len < MIN_SAMPLE_LEN {
-            return Ok(true);
-        }
-        // The two halves of a shuffled block may be nothing alike.
-        for quarter in [3, 1] {
-            let sample = &data[data.len() / 4 * quarter..][..len];
-            let room = Output::new(memory::room(&mut self.encoded_sample, len * percent / 100)?);
-            // Few long matches are found in so few bytes.
-            let effort = Effort { hashed_len: 5.min(effort.hashed_len), ..effort };
-            if self.table.search(len, effort)?.encode::<Elements>(sample, room).is_ok() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u8) -> crate::Result<usize> {
+        let workspace = zcodecs_stream::memory::room(&mut self.workspace, workspace_len(level, data.len()))?;
+        Ok(compress_in(data, output, level, workspace)?)
     }
 }
 
+/// Short inputs have no samples.
+const fn sample_len(len: usize) -> usize {
+    match len / 4 {
+        ..MIN_SAMPLE_LEN => 0,
+        quarter @ MIN_SAMPLE_LEN..MAX_SAMPLE_LEN => quarter,
+        _ => MAX_SAMPLE_LEN,
+    }
+}
+
+/// Whether a sample as long as `room` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
+fn seems_to_shrink(data: &[u8], effort: Effort, table: &mut [u8], room: &mut [u8], percent: usize) -> bool {
+    let len = room.len();
+    // Few long matches are found in so few bytes.
+    let effort = Effort { hashed_len: 5.min(effort.hashed_len), ..effort };
+    // The two halves of a shuffled block may be nothing alike.
+    len == 0
+        || [3, 1].into_iter().any(|quarter| {
+            let (sample, room) = (&data[data.len() / 4 * quarter..][..len], &mut room[..len * percent / 100]);
+            let search = Search::new(&mut table[..effort.table_len(len)], effort);
+            search.encode::<Elements>(sample, 0, Output::new(room)).is_ok()
+        })
+}
+
 /// How hard a level searches, and to what percentage a sample must shrink for the search to start.
-fn settings(level: u8) -> Result<(Effort, usize)> {
+const fn settings(level: u8) -> (Effort, usize) {
     let (table_log, hashed_len, acceleration, percent) = match level {
-        1 => (12, 6, 2, 50),
+        ..=1 => (12, 6, 2, 50),
         2 => (12, 6, 1, 67),
         3..=6 => (13, 6, 1, 84),
         7 => (13, 5, 1, 87),
         8 => (13, 5, 1, 91),
-        9 => (14, 5, 1, 100),
-        _ => {
-            let message = format!("the level must be from 1 to 9, not {level}");
-            return Err(Error::new(ErrorKind::Config, message).in_codec(NAME));
-        }
+        9.. => (14, 5, 1, 100),
     };
-    Ok((Effort { table_log, hashed_len, acceleration }, percent))
+    (Effort { table_log, hashed_len, acceleration }, percent)
 }
 
 struct Elements;
@@ -138,7 +161,7 @@ impl Format for Elements {
         literals: Range<usize>,
         distance: u16,
         len: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Stop> {
         Self::write_end(output, &data[literals])?;
         let (control, tail, tail_len) = match_fields(distance, len);
         output.push(&[control])?;
@@ -149,7 +172,7 @@ impl Format for Elements {
     }
 
     #[inline(always)]
-    fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault> {
+    fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Stop> {
         let target = output.claim(literals.len() + literals.len().div_ceil(MAX_LITERALS))?;
         let (full_runs, rest) = literals.as_chunks::<MAX_LITERALS>();
         let (full_targets, last_target) = target.split_at_mut(full_runs.len() * (MAX_LITERALS + 1));

@@ -11,14 +11,21 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
 
 mod decode;
 mod encode;
 
+#[cfg(feature = "alloc")]
 pub use decode::{Decoder, decompress};
-pub use encode::{Encoder, compress, max_compressed_len};
-pub use zcodecs_core::{Error, ErrorKind, Result};
+pub use decode::{decompress_in, decompress_workspace_len};
+#[cfg(feature = "alloc")]
+pub use encode::{Encoder, compress};
+pub use encode::{compress_in, compress_workspace_len, max_compressed_len};
+#[cfg(feature = "alloc")]
+pub use zcodecs_stream::{Error, Result};
+pub use zcodecs_stream::{ErrorKind, Fault};
 
 const NAME: &str = "blosclz";
 

@@ -6,7 +6,8 @@ use alloc::format;
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, NamedCodec, Result, Scratch, memory};
 
-use crate::{Decoder, Encoder, Mode, max_compressed_len};
+use crate::decode::decode_all;
+use crate::{Encoder, Mode, max_compressed_len};
 
 const NAME: &str = "numcodecs.lz4";
 
@@ -82,15 +83,13 @@ impl BytesToBytesCodec for Lz4Codec {
         let (declared, block) = split_header(encoded)?;
         let output = memory::output_prefix(output, declared as usize)?;
         let corrupt = |message| Error::new(ErrorKind::Corrupt, message).in_codec(NAME).at_byte(0);
-        match Decoder::new().decompress(block, output) {
+        match decode_all(block, output) {
             Ok(len) if len == output.len() => Ok(len),
             Ok(len) => Err(corrupt(format!("decodes to {len} bytes, not the {declared} that it declares"))),
             Err(error) if error.kind() == ErrorKind::OutputTooSmall => {
                 Err(corrupt(format!("decodes to more than the {declared} bytes that it declares")))
             }
-            Err(error) => Err(Error::new(error.kind(), alloc::string::String::from(error.message()))
-                .in_codec(NAME)
-                .at_byte(HEADER_LEN as u64 + error.byte().unwrap_or(0))),
+            Err(fault) => Err(fault.in_codec(&NAME).after(HEADER_LEN as u64).into()),
         }
     }
 

@@ -1,7 +1,7 @@
-//! The LZ4 block format: a decoder, a fast encoder and a high-compression (HC) encoder.
+//! LZ4 blocks and frames: a decoder, a fast encoder and a high-compression (HC) encoder.
 //!
-//! A block does not state its decoded length, and it is not the frame that `.lz4` files hold.
-//! [`Lz4Codec`] is the Zarr codec, which puts the length in front.
+//! A block does not state its decoded length, and is not what `.lz4` files hold: that is a [`frame`].
+//! `Lz4Codec` is the Zarr codec, which puts the length in front of a block.
 //!
 //! ```
 //! use zcodecs_lz4::{Mode, compress, decompress};
@@ -17,16 +17,26 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "codec")]
 mod codec;
 mod decode;
 mod encode;
+pub mod frame;
 
+#[cfg(feature = "codec")]
 pub use codec::Lz4Codec;
+#[cfg(feature = "alloc")]
 pub use decode::{Decoder, decompress};
-pub use encode::{Encoder, Mode, compress, max_compressed_len};
-pub use zcodecs_core::{Error, ErrorKind, Result};
+pub use decode::{decompress_in, decompress_workspace_len};
+#[cfg(feature = "alloc")]
+pub use encode::{Encoder, compress};
+pub use encode::{Mode, compress_in, compress_workspace_len, max_compressed_len};
+pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
+#[cfg(feature = "alloc")]
+pub use zcodecs_stream::{Error, Result};
 
 const NAME: &str = "lz4";
 

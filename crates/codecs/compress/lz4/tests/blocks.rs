@@ -2,10 +2,16 @@
 
 use proptest::prelude::*;
 use zcodecs_lz4::{Decoder, Encoder, ErrorKind, Mode, compress, decompress, max_compressed_len};
+use zcodecs_lz4::{compress_in, compress_workspace_len};
 use zcodecs_test_support::{any_bytes, damaged, mixed, noise, seeded};
 
 fn any_mode() -> impl Strategy<Value = Mode> {
-    prop_oneof![Just(Mode::Fast(1)), (0..12).prop_map(Mode::Fast), (1..=12u8).prop_map(Mode::High)]
+    prop_oneof![
+        Just(Mode::Fast(1)),
+        Just(Mode::Small),
+        (0..12).prop_map(Mode::Fast),
+        (1..=12u8).prop_map(Mode::High)
+    ]
 }
 
 /// The number of literals and the length of the match in each sequence. The last has no match.
@@ -25,7 +31,7 @@ fn sequences(mut block: &[u8]) -> Vec<(usize, usize)> {
 
 fn check_encoding(data: &[u8], mode: Mode) -> Vec<u8> {
     let block = compress(data, mode).unwrap();
-    assert!(lz4_flex::decompress(&block, data.len()).unwrap() == data, "{mode:?}");
+    assert!(lz4_flex::block::decompress(&block, data.len()).unwrap() == data, "{mode:?}");
     if let [.., (_, last_match), (last_literals, _)] = sequences(&block)[..] {
         assert!(last_literals >= 5 && last_match + last_literals >= 12, "liblz4 refuses this end");
     }
@@ -44,7 +50,7 @@ proptest! {
     #[test]
     fn we_read_lz4_flex(data in any_bytes(200_000), spare in 0..100_usize) {
         let mut output = vec![0xa5; data.len() + spare];
-        let len = Decoder::new().decompress(&lz4_flex::compress(&data), &mut output).unwrap();
+        let len = Decoder::new().decompress(&lz4_flex::block::compress(&data), &mut output).unwrap();
         prop_assert!(output[..len] == data);
     }
 
@@ -59,6 +65,9 @@ proptest! {
         prop_assert_eq!(error.kind(), ErrorKind::OutputTooSmall);
         prop_assert_eq!(encoder.compress(&data, &mut output, mode), Ok(expected.len()));
         prop_assert!(output == expected);
+        let workspace = &mut noise(1, compress_workspace_len(mode) + 1)[1..];
+        prop_assert_eq!(compress_in(&data, &mut output, mode, workspace), Ok(expected.len()));
+        prop_assert!(output == expected);
     }
 }
 
@@ -67,10 +76,10 @@ proptest! {
 
     #[test]
     fn damage_gives_what_lz4_flex_gives(data in any_bytes(3000), seed: u64) {
-        let block = damaged(&lz4_flex::compress(&data), seed);
+        let block = damaged(&lz4_flex::block::compress(&data), seed);
         let mut output = vec![0xa5; data.len()];
         let ours = Decoder::new().decompress(&block, &mut output).map(|len| output[..len].to_vec());
-        prop_assert_eq!(ours.ok(), lz4_flex::decompress(&block, data.len()).ok());
+        prop_assert_eq!(ours.ok(), lz4_flex::block::decompress(&block, data.len()).ok());
     }
 }
 
@@ -110,11 +119,18 @@ fn errors_name_the_cause_and_the_place() {
     let message = |block: &[u8]| Decoder::new().decompress(block, &mut [0; 8]).unwrap_err().to_string();
     assert_eq!(message(b""), "lz4: the input ends too early (at byte 0)");
     assert_eq!(message(b"\x10a\x01\0"), "lz4: the input ends too early (at byte 4)");
-    assert_eq!(message(b"\x10a\0\0\0"), "lz4: a match has an offset of 0 (at byte 0)");
-    assert_eq!(message(b"\x10a\x02\0\0"), "lz4: a match starts before the start of the data (at byte 0)");
-    assert_eq!(message(b"\x14a\x01\0\0"), "lz4: the result does not fit the output (at byte 0)");
+    assert_eq!(message(b"\x10a\0\0\0"), "lz4: a match has an offset of 0 (at byte 4)");
+    assert_eq!(message(b"\x10a\x02\0\0"), "lz4: a match starts before the start of the data (at byte 4)");
+    assert_eq!(message(b"\x14a\x01\0\0"), "lz4: the result does not fit the output (at byte 4)");
     assert_eq!(decompress(b"\x14a\x01\0\0", 8).unwrap_err().kind(), ErrorKind::Limit);
     for level in [0, 13] {
         assert_eq!(compress(b"", Mode::High(level)).unwrap_err().kind(), ErrorKind::Config);
     }
+}
+
+#[test]
+fn the_small_mode_fits_2_kib_and_less_is_refused() {
+    assert_eq!(compress_workspace_len(Mode::Small), 2048);
+    let fault = compress_in(&[0; 9000], &mut [0; 99], Mode::Small, &mut [0; 2047]).unwrap_err();
+    assert_eq!((fault.kind(), fault.needed()), (ErrorKind::Limit, Some(2048)));
 }

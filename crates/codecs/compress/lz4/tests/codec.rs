@@ -16,7 +16,7 @@ fn lz4_flex_reads_ours() {
     // The zeros come close to the highest ratio that a header may declare.
     for data in [vec![], mixed(1, 100_000), vec![0; 1 << 22]] {
         let encoded = Lz4Codec::new(3).encode(&data).unwrap();
-        assert!(lz4_flex::decompress_size_prepended(&encoded).unwrap() == data);
+        assert!(lz4_flex::block::decompress_size_prepended(&encoded).unwrap() == data);
         assert!(Lz4Codec::default().decode(&encoded, data.len()).unwrap() == data);
     }
 }
@@ -40,7 +40,7 @@ fn a_wrong_header_or_block_is_named() {
             ErrorKind::Corrupt,
             "decodes to more than the 1 bytes that it declares (at byte 0)",
         ),
-        (b"\x05\0\0\0\x10a\0\0\0", ErrorKind::Corrupt, "a match has an offset of 0 (at byte 4)"),
+        (b"\x05\0\0\0\x10a\0\0\0", ErrorKind::Corrupt, "a match has an offset of 0 (at byte 8)"),
     ];
     for (encoded, kind, message) in cases {
         let error = Lz4Codec::default().decode(encoded, usize::MAX).unwrap_err();

@@ -1,77 +1,108 @@
 //! The decoder.
 
-use alloc::format;
-use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use zcodecs_core::{Error, ErrorKind, Result, memory};
 use zcodecs_kernels::copy::SHORT_MATCH;
 use zcodecs_kernels::elements::{Format, Start, decode};
 use zcodecs_kernels::matching::{read_u32, window};
-use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::vectors::Vectors;
+use zcodecs_stream::{Fault, fault};
 
 use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
 
 /// Decodes `data` to at most `limit` bytes.
-pub fn decompress(data: &[u8], limit: usize) -> Result<Vec<u8>> {
-    let (declared, _) = read_header(data)?;
-    memory::decode_to_vec(data.len(), Some(declared.into()), limit, |output| {
+#[cfg(feature = "alloc")]
+pub fn decompress(data: &[u8], limit: usize) -> crate::Result<alloc::vec::Vec<u8>> {
+    let (declared, _) = read_header(data).map_err(|fault| fault.in_codec(&NAME).at_byte(0))?;
+    zcodecs_stream::memory::decode_to_vec(data.len(), Some(declared as u64), limit, |output| {
         Decoder::new().decompress(data, output)
     })
     .map_err(|error| error.in_codec(NAME))
 }
 
+/// The workspace that [`decompress_in`] needs: none.
+pub const fn decompress_workspace_len() -> usize {
+    0
+}
+
+/// Decodes the stream that is all of `data` without an allocator, and returns its length.
+#[inline]
+pub fn decompress_in(data: &[u8], output: &mut [u8], _workspace: &mut [u8]) -> Result<usize, Fault> {
+    let mut position = 0;
+    decode_all(data, &mut position, output).map_err(|fault| fault.in_codec(&NAME).at_byte(position as u64))
+}
+
 /// Decodes into the caller's buffers. It allocates nothing.
+#[cfg(feature = "alloc")]
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Decoder;
 
+#[cfg(feature = "alloc")]
 impl Decoder {
     /// A decoder.
     pub const fn new() -> Self {
         Self
     }
 
-    /// Decodes all of `data`, and returns the decoded length.
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
-        let (declared, start) = read_header(data)?;
-        let output = usize::try_from(declared).ok().and_then(|len| output.get_mut(..len));
-        let output = output.ok_or_else(|| Fault::Full.in_codec(NAME).at_byte(0))?;
-        match decode::<Elements>(data, start, Output::new(output)) {
-            Ok(len) if len == output.len() => Ok(len),
-            Ok(len) => {
-                let message = format!("the input ends after {len} of the {declared} bytes that it declares");
-                Err(error(ErrorKind::Truncated, message, data.len()))
-            }
-            Err((Fault::Full, position)) => {
-                let message = format!("decodes to more than the {declared} bytes that it declares");
-                Err(error(ErrorKind::Corrupt, message, position))
-            }
-            Err((fault, position)) => Err(fault.in_codec(NAME).at_byte(position as u64)),
-        }
+    /// Decodes the stream that is all of `data`, and returns its length.
+    #[inline]
+    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
+        Ok(decompress_in(data, output, &mut [])?)
     }
 }
 
-fn error(kind: ErrorKind, message: alloc::string::String, position: usize) -> Error {
-    Error::new(kind, message).in_codec(NAME).at_byte(position as u64)
+/// `position` starts at 0, and is then the place of any fault.
+#[inline]
+pub fn decode_all(data: &[u8], position: &mut usize, output: &mut [u8]) -> Result<usize, Fault> {
+    let (declared, start) = read_header(data)?;
+    let mut output = Output::new(output.get_mut(..declared).ok_or(Stop::Full)?);
+    *position = start;
+    match decode::<Elements>(data, position, &mut output, careful) {
+        Ok(()) if output.room() == 0 => Ok(declared),
+        Ok(()) => {
+            let len = output.written();
+            Err(fault!(
+                Truncated,
+                "the input ends too early",
+                ", after {} of the {} bytes that it declares",
+                len,
+                declared
+            ))
+        }
+        Err(Stop::Full) => {
+            Err(fault!(Corrupt, "decodes to more than it declares", ", which is {} bytes", declared))
+        }
+        Err(stop) => Err(stop.into()),
+    }
 }
 
 /// The decoded length, which the elements are able to reach, and the position of the first element.
-fn read_header(data: &[u8]) -> Result<(u32, usize)> {
-    let too_long = || error(ErrorKind::Corrupt, "the declared length does not fit 32 bits".into(), 0);
-    let start = match data.iter().take(5).position(|&byte| byte < 0x80) {
-        Some(last) => last + 1,
-        None if data.len() < 5 => return Err(Fault::Truncated.in_codec(NAME).at_byte(0)),
-        None => return Err(too_long()),
-    };
-    let declared = data[..start].iter().rfold(0, |len, &byte| len << 7 | u64::from(byte & 0x7f));
-    let declared = u32::try_from(declared).map_err(|_| too_long())?;
+#[inline]
+pub fn read_header(data: &[u8]) -> Result<(usize, usize), Fault> {
+    let (mut declared, mut start) = (0, 0);
+    loop {
+        let byte = *data.get(start).ok_or(Stop::Truncated)?;
+        if start == 4 && byte >= 1 << 4 {
+            return Err(fault!(Corrupt, "the declared length does not fit 32 bits"));
+        }
+        declared |= usize::from(byte & 0x7f) << (7 * start);
+        start += 1;
+        if byte < 0x80 {
+            break;
+        }
+    }
     let rest = data.len() - start;
     // The densest element is the longest copy in three bytes.
-    if u64::from(declared) * 3 / MAX_COPY_LEN as u64 > rest as u64 {
-        let message = format!("declares {declared} bytes, which the {rest} that follow cannot hold");
-        return Err(error(ErrorKind::Truncated, message, 0));
+    if declared / MAX_COPY_LEN * 3 > rest {
+        return Err(fault!(
+            Truncated,
+            "the input ends too early",
+            ": it declares {} bytes, and only {} follow",
+            declared,
+            rest
+        ));
     }
     Ok((declared, start))
 }
@@ -101,27 +132,28 @@ impl Format for Elements {
         output.try_literals(input, start, len)?;
         Start::at(input, start + len)
     }
+}
 
-    fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Fault> {
-        let Some(tag) = input.get(position) else {
-            return Ok(None);
-        };
-        let (code, after_tag) = (usize::from(tag >> 2), position + 1);
-        let (distance, len, offset_len) = match tag & 3 {
-            LITERALS => {
-                let count_len = (code + 1).saturating_sub(MAX_SHORT_LITERALS);
-                let count = if count_len == 0 { code } else { read_number(input, after_tag, count_len)? };
-                let (start, len) = (after_tag + count_len, count.saturating_add(1));
-                output.push_literals(input, start, len)?;
-                return Ok(Some(start + len));
-            }
-            COPY_1 => (code >> 3 << 8 | read_number(input, after_tag, 1)?, 4 + (code & 7), 1),
-            COPY_2 => (read_number(input, after_tag, 2)?, code + 1, 2),
-            _ => (read_number(input, after_tag, 4)?, code + 1, 4),
-        };
-        output.push_match(distance, len)?;
-        Ok(Some(after_tag + offset_len))
-    }
+#[inline(always)]
+fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Stop> {
+    let Some(tag) = input.get(position) else {
+        return Ok(None);
+    };
+    let (code, after_tag) = (usize::from(tag >> 2), position + 1);
+    let (distance, len, offset_len) = match tag & 3 {
+        LITERALS => {
+            let count_len = (code + 1).saturating_sub(MAX_SHORT_LITERALS);
+            let count = if count_len == 0 { code } else { read_number(input, after_tag, count_len)? };
+            let (start, len) = (after_tag + count_len, count.saturating_add(1));
+            output.push_literals(input, start, len)?;
+            return Ok(Some(start + len));
+        }
+        COPY_1 => (code >> 3 << 8 | read_number(input, after_tag, 1)?, 4 + (code & 7), 1),
+        COPY_2 => (read_number(input, after_tag, 2)?, code + 1, 2),
+        _ => (read_number(input, after_tag, 4)?, code + 1, 4),
+    };
+    output.push_match(distance, len)?;
+    Ok(Some(after_tag + offset_len))
 }
 
 /// Decodes a copy with an offset of one or two bytes, with no branch on which, and returns its size.
@@ -144,7 +176,7 @@ fn quick_copy(cpu: impl Vectors, tag: usize, after_tag: u32, output: &mut Output
 
 /// The little-endian number in the `len` bytes at `position`. `len` is at most 4.
 #[inline(always)]
-fn read_number(input: &[u8], position: usize, len: usize) -> Result<usize, Fault> {
-    let bytes = input.get(position..position + len).ok_or(Fault::Truncated)?;
+fn read_number(input: &[u8], position: usize, len: usize) -> Result<usize, Stop> {
+    let bytes = input.get(position..position + len).ok_or(Stop::Truncated)?;
     Ok(bytes.iter().rfold(0, |number, &byte| number << 8 | usize::from(byte)))
 }

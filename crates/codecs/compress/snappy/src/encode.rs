@@ -1,15 +1,13 @@
 //! The encoder.
 
-use alloc::format;
-use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 use core::ops::Range;
 
-use zcodecs_core::{Error, ErrorKind, Result, memory};
 use zcodecs_kernels::copy::SLACK;
-use zcodecs_kernels::greedy::{Effort, Format, MIN_MATCH, Table};
-use zcodecs_kernels::output::{Fault, Output};
+use zcodecs_kernels::greedy::{Effort, Format, MIN_MATCH, Search};
+use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::vectors::Block;
+use zcodecs_stream::{Fault, fault};
 
 use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
 
@@ -20,38 +18,65 @@ pub const fn max_compressed_len(len: usize) -> usize {
 }
 
 /// Encodes `data`, which must be shorter than 4 GiB.
-pub fn compress(data: &[u8]) -> Result<Vec<u8>> {
-    memory::encode_to_vec(max_compressed_len(data.len()), |output| Encoder::new().compress(data, output))
+#[cfg(feature = "alloc")]
+pub fn compress(data: &[u8]) -> crate::Result<alloc::vec::Vec<u8>> {
+    zcodecs_stream::memory::encode_to_vec(max_compressed_len(data.len()), |output| {
+        Encoder::new().compress(data, output)
+    })
+}
+
+/// The workspace that [`compress_in`] needs for any input. Short inputs need less.
+pub const fn compress_workspace_len() -> usize {
+    table_len(usize::MAX)
+}
+
+pub const fn table_len(len: usize) -> usize {
+    Effort::usual(len, 1).table_len(len)
+}
+
+/// Encodes `data`, which must be shorter than 4 GiB, without an allocator, and returns the encoded length. The rest
+/// of `output` may change too.
+#[inline]
+pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Result<usize, Fault> {
+    encode(data, Output::new(output), workspace).map_err(|fault| fault.in_codec(&NAME))
 }
 
 /// Encodes into the caller's buffers, and keeps its table between them.
+#[cfg(feature = "alloc")]
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
-    table: Table,
+    table: alloc::vec::Vec<u8>,
 }
 
+#[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { table: Table::new() }
+        Self { table: alloc::vec::Vec::new() }
     }
 
     /// Encodes `data`, which must be shorter than 4 GiB, and returns the encoded length. The rest of `output`
     /// may change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> Result<usize> {
-        let len = u32::try_from(data.len()).map_err(|_| {
-            let message = format!("{} bytes are more than the format's limit of {}", data.len(), u32::MAX);
-            Error::new(ErrorKind::Limit, message).in_codec(NAME)
-        })?;
-        let search = self.table.search(data.len(), Effort::usual(data.len(), 1))?;
-        let mut output = Output::new(output);
-        write_header(&mut output, len)
-            .and_then(|()| search.encode::<Elements>(data, output))
-            .map_err(|fault| fault.in_codec(NAME))
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
+        Ok(compress_in(data, output, zcodecs_stream::memory::room(&mut self.table, table_len(data.len()))?)?)
     }
 }
 
-fn write_header(output: &mut Output, mut len: u32) -> Result<(), Fault> {
+/// Returns the length of the whole output.
+pub fn encode(data: &[u8], mut output: Output, workspace: &mut [u8]) -> Result<usize, Fault> {
+    let len = u32::try_from(data.len()).or(Err(fault!(
+        Limit,
+        "raw Snappy holds less than 4 GiB",
+        ", not {} bytes",
+        data.len()
+    )))?;
+    let (needed, given) = (table_len(data.len()), workspace.len());
+    let table = workspace.get_mut(..needed).ok_or(Fault::workspace(needed, given))?;
+    write_header(&mut output, len)?;
+    Ok(Search::new(table, Effort::usual(data.len(), 1)).encode::<Elements>(data, 0, output)?)
+}
+
+fn write_header(output: &mut Output, mut len: u32) -> Result<(), Stop> {
     while len >= 0x80 {
         output.push(&[len as u8 | 0x80])?;
         len >>= 7;
@@ -92,7 +117,7 @@ impl Format for Elements {
         literals: Range<usize>,
         distance: u16,
         mut len: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Stop> {
         if !literals.is_empty() {
             write_literal_count(output, literals.len())?;
             output.push_literals(data, literals.start, literals.len())?;
@@ -107,7 +132,7 @@ impl Format for Elements {
         output.push_word(copy.into(), copy_len)
     }
 
-    fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault> {
+    fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Stop> {
         if !literals.is_empty() {
             write_literal_count(output, literals.len())?;
         }
@@ -116,7 +141,7 @@ impl Format for Elements {
 }
 
 #[inline(always)]
-fn write_literal_count(output: &mut Output, len: usize) -> Result<(), Fault> {
+fn write_literal_count(output: &mut Output, len: usize) -> Result<(), Stop> {
     let count = len as u64 - 1;
     if len <= MAX_SHORT_LITERALS {
         return output.push(&[(count << 2) as u8 | LITERALS]);

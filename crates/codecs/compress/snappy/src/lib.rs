@@ -1,5 +1,5 @@
-//! The raw Snappy format, as Blosc stores it: a length, then literals and copies. It is not the framing
-//! format that `.sz` files hold.
+//! The raw Snappy format, as Blosc stores it: a length, then literals and copies. The framing format
+//! that `.sz` files hold is in [`frame`].
 //!
 //! ```
 //! let data = b"zarr ".repeat(100);
@@ -11,14 +11,22 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
 
 mod decode;
 mod encode;
+pub mod frame;
 
+#[cfg(feature = "alloc")]
 pub use decode::{Decoder, decompress};
-pub use encode::{Encoder, compress, max_compressed_len};
-pub use zcodecs_core::{Error, ErrorKind, Result};
+pub use decode::{decompress_in, decompress_workspace_len};
+#[cfg(feature = "alloc")]
+pub use encode::{Encoder, compress};
+pub use encode::{compress_in, compress_workspace_len, max_compressed_len};
+pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
+#[cfg(feature = "alloc")]
+pub use zcodecs_stream::{Error, Result};
 
 const NAME: &str = "snappy";
 

@@ -81,15 +81,15 @@ fn errors_name_the_cause_and_the_place() {
     );
     assert_eq!(
         message(b"\xff\xff\xff\xff\x0f\0a"),
-        "snappy: declares 4294967295 bytes, which the 2 that follow cannot hold (at byte 0)"
+        "snappy: the input ends too early: it declares 4294967295 bytes, and only 2 follow (at byte 0)"
     );
     assert_eq!(
         message(b"\x02\0a"),
-        "snappy: the input ends after 1 of the 2 bytes that it declares (at byte 3)"
+        "snappy: the input ends too early, after 1 of the 2 bytes that it declares (at byte 3)"
     );
     assert_eq!(
         message(b"\x01\0a\0b"),
-        "snappy: decodes to more than the 1 bytes that it declares (at byte 3)"
+        "snappy: decodes to more than it declares, which is 1 bytes (at byte 3)"
     );
     assert_eq!(message(b"\x05\0a\x01\0"), "snappy: a match has an offset of 0 (at byte 3)");
     assert_eq!(message(b"\x09\0a\x11\x01"), "snappy: decodes to more than the limit of 8 bytes");

@@ -4,12 +4,10 @@
 //! Such a match holds the byte at which the last one failed. The search follows the chain of the four bytes
 //! that end with that byte, which is far shorter than the chain of a common start such as four zeros.
 
-use alloc::vec::Vec;
-
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::greedy::{END_LITERALS, MIN_MATCH};
 use zcodecs_kernels::matching::{match_len, match_len_backwards, read_u32};
 use zcodecs_kernels::vectors::Vectors;
+use zcodecs_stream::take_slice;
 
 /// The format wants this many bytes from the start of the last match to the end.
 const MIN_LAST_MATCH_TO_END: usize = 12;
@@ -38,27 +36,14 @@ impl Match {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Tables {
-    heads: Vec<u32>,
-    links: Vec<u16>,
+/// How many heads and links serve `len` bytes.
+const fn counts(len: usize) -> (usize, usize) {
+    let links = if len < MAX_LINKS { if len < 16 { 16 } else { len.next_power_of_two() } } else { MAX_LINKS };
+    (if 2 * links < 1 << MAX_HEADS_LOG { 2 * links } else { 1 << MAX_HEADS_LOG }, links)
 }
 
-impl Tables {
-    /// Empty chains over `data`, whose searches visit up to `depth` candidates.
-    pub fn over<'a>(&'a mut self, data: &'a [u8], depth: u32) -> Result<Chains<'a>> {
-        let links_len = data.len().clamp(16, MAX_LINKS).next_power_of_two();
-        let heads = memory::room(&mut self.heads, (2 * links_len).min(1 << MAX_HEADS_LOG))?;
-        heads.fill(0_u32.wrapping_sub(NO_LINK as u32));
-        Ok(Chains {
-            data: &data[..data.len().saturating_sub(END_LITERALS)],
-            start_limit: data.len().saturating_sub(MIN_LAST_MATCH_TO_END - 1),
-            heads,
-            links: memory::room(&mut self.links, links_len)?,
-            inserted: 0,
-            depth,
-        })
-    }
+pub const fn tables_len(len: usize) -> usize {
+    counts(len).0 * size_of::<u32>() + counts(len).1 * size_of::<u16>()
 }
 
 pub struct Chains<'a> {
@@ -74,7 +59,22 @@ pub struct Chains<'a> {
     depth: u32,
 }
 
-impl Chains<'_> {
+impl<'a> Chains<'a> {
+    /// Empty chains over `data`, whose searches visit up to `depth` candidates. They take [`tables_len`] bytes.
+    pub fn new<'w: 'a>(workspace: &mut &'w mut [u8], data: &'a [u8], depth: u32) -> Option<Self> {
+        let (heads, links) = counts(data.len());
+        let heads = take_slice(workspace, heads)?;
+        heads.fill(0_u32.wrapping_sub(NO_LINK as u32));
+        Some(Self {
+            data: &data[..data.len().saturating_sub(END_LITERALS)],
+            start_limit: data.len().saturating_sub(MIN_LAST_MATCH_TO_END - 1),
+            heads,
+            links: take_slice(workspace, links)?,
+            inserted: 0,
+            depth,
+        })
+    }
+
     /// Inserts in batches, which spares most searches a loop of unpredictable length. The few links that this
     /// overwrites early can only mislead a search at the very end of its reach, and candidates are checked.
     #[inline(always)]

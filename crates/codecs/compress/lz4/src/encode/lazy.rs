@@ -8,8 +8,8 @@ use zcodecs_kernels::with_vectors;
 use super::chains::{Chains, Match};
 use super::sequences::{LONGEST_SHORT_MATCH, MATCH_COST, Sequences};
 
-pub fn encode(chains: Chains, data: &[u8], output: Output) -> Result<usize, Fault> {
-    with_vectors!(|cpu| encode_with(cpu, chains, data, output))
+pub fn encode(chains: Chains, data: &[u8], start: usize, output: Output) -> Result<usize, Fault> {
+    with_vectors!(|cpu| encode_with(cpu, chains, data, start, output))
 }
 
 #[inline(always)]
@@ -17,9 +17,9 @@ fn encode_with(
     cpu: impl Vectors,
     mut chains: Chains,
     data: &[u8],
+    mut done: usize,
     mut output: Output,
 ) -> Result<usize, Fault> {
-    let mut done = 0;
     let mut upcoming = None;
     loop {
         if upcoming.is_none() {

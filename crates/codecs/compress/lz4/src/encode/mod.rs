@@ -5,14 +5,12 @@ mod lazy;
 mod optimal;
 mod sequences;
 
-use alloc::format;
-use alloc::vec::Vec;
-
-use zcodecs_core::{Error, ErrorKind, Result, memory};
-use zcodecs_kernels::greedy::{Effort, Table};
+use zcodecs_kernels::greedy::{Effort, Search};
 use zcodecs_kernels::output::Output;
+use zcodecs_stream::{Fault, WORKSPACE_SLACK, Workspace, fault};
 
 use crate::NAME;
+use chains::Chains;
 use sequences::Sequences;
 
 /// Which encoder runs, and how hard it tries. One decoder reads them all.
@@ -24,6 +22,8 @@ pub enum Mode {
     Fast(i32),
     /// The HC encoder, with a level from 1 to 12: higher is slower and compresses more.
     High(u8),
+    /// The fast encoder with a table of 2 KiB, an eighth of the usual one, for a microcontroller.
+    Small,
 }
 
 impl Default for Mode {
@@ -33,6 +33,8 @@ impl Default for Mode {
 }
 
 const MAX_ACCELERATION: i32 = 65537;
+/// 512 entries of four bytes.
+const SMALL_TABLE_LOG: u32 = 9;
 
 /// For each HC level, how many candidates a search may visit.
 const DEPTHS: [u32; 12] = [2, 4, 10, 16, 32, 48, 64, 128, 192, 128, 512, 4096];
@@ -44,47 +46,101 @@ pub const fn max_compressed_len(len: usize) -> usize {
 }
 
 /// Encodes `data` as one block.
-pub fn compress(data: &[u8], mode: Mode) -> Result<Vec<u8>> {
-    memory::encode_to_vec(max_compressed_len(data.len()), |output| {
+#[cfg(feature = "alloc")]
+pub fn compress(data: &[u8], mode: Mode) -> crate::Result<alloc::vec::Vec<u8>> {
+    zcodecs_stream::memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, mode)
     })
 }
 
-/// Encodes blocks into the caller's buffers, and keeps its tables between them.
-#[derive(Clone, Debug, Default)]
-pub struct Encoder {
-    table: Table,
-    chains: chains::Tables,
-    steps: Vec<optimal::Step>,
+/// The workspace that [`compress_in`] needs for any input. Short inputs need less.
+pub const fn compress_workspace_len(mode: Mode) -> usize {
+    mode.tables_len(usize::MAX)
 }
 
+/// Encodes `data` as one block without an allocator, and returns its length. The rest of `output` may change too.
+#[inline]
+pub fn compress_in(data: &[u8], output: &mut [u8], mode: Mode, workspace: &mut [u8]) -> Result<usize, Fault> {
+    mode.validate()
+        .and_then(|()| encode(data, 0, Output::new(output), mode, workspace))
+        .map_err(|fault| fault.in_codec(&NAME))
+}
+
+/// Encodes blocks into the caller's buffers, and keeps its tables between them.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    tables: alloc::vec::Vec<u8>,
+}
+
+#[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
-    pub fn new() -> Self {
-        Self::default()
+    pub const fn new() -> Self {
+        Self { tables: alloc::vec::Vec::new() }
     }
 
     /// Encodes `data` as one block, and returns its length. The rest of `output` may change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], mode: Mode) -> Result<usize> {
-        let output = Output::new(output);
-        match mode {
-            Mode::Fast(acceleration) => {
-                let effort = Effort::usual(data.len(), acceleration.clamp(1, MAX_ACCELERATION) as u32);
-                self.table.search(data.len(), effort)?.encode::<Sequences>(data, output)
-            }
-            Mode::High(level @ 1..=12) => {
-                let chains = self.chains.over(data, DEPTHS[usize::from(level) - 1])?;
-                if level < FIRST_OPTIMAL_LEVEL {
-                    lazy::encode(chains, data, output)
-                } else {
-                    optimal::encode(chains, optimal::steps(&mut self.steps, data.len())?, data, output)
-                }
-            }
-            Mode::High(level) => {
-                let message = format!("the HC level must be from 1 to 12, not {level}");
-                return Err(Error::new(ErrorKind::Config, message).in_codec(NAME));
-            }
-        }
-        .map_err(|fault| fault.in_codec(NAME))
+    #[inline]
+    pub fn compress(&mut self, data: &[u8], output: &mut [u8], mode: Mode) -> crate::Result<usize> {
+        let tables = zcodecs_stream::memory::room(&mut self.tables, mode.tables_len(data.len()))?;
+        Ok(compress_in(data, output, mode, tables)?)
     }
+}
+
+impl Mode {
+    #[inline]
+    pub(crate) const fn validate(self) -> Result<(), Fault> {
+        match self {
+            Self::High(level @ (0 | 13..)) => {
+                Err(fault!(Config, "the HC level must be from 1 to 12", ", not {}", level))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For the fast encoders.
+    #[inline]
+    const fn effort(self, len: usize) -> Effort {
+        match self {
+            Self::Fast(acceleration @ 1..MAX_ACCELERATION) => Effort::usual(len, acceleration as u32),
+            Self::Fast(MAX_ACCELERATION..) => Effort::usual(len, MAX_ACCELERATION as u32),
+            Self::Small => Effort { table_log: SMALL_TABLE_LOG, ..Effort::usual(len, 1) },
+            _ => Effort::usual(len, 1),
+        }
+    }
+
+    /// The workspace for `len` bytes, with their prefix.
+    #[inline]
+    pub(crate) const fn tables_len(self, len: usize) -> usize {
+        match self {
+            Self::High(..FIRST_OPTIMAL_LEVEL) => WORKSPACE_SLACK + chains::tables_len(len),
+            Self::High(_) => WORKSPACE_SLACK + chains::tables_len(len) + optimal::steps_len(len),
+            _ => self.effort(len).table_len(len),
+        }
+    }
+}
+
+/// Appends the block of `data` from `start` on, whose matches may reach before that. `mode` is valid.
+#[inline]
+pub fn encode(
+    data: &[u8],
+    start: usize,
+    output: Output,
+    mode: Mode,
+    mut workspace: &mut [u8],
+) -> Result<usize, Fault> {
+    let needed = mode.tables_len(data.len());
+    let too_small = Fault::workspace(needed, workspace.len());
+    let Mode::High(level) = mode else {
+        let search = Search::new(workspace.get_mut(..needed).ok_or(too_small)?, mode.effort(data.len()));
+        return Ok(search.encode::<Sequences>(data, start, output)?);
+    };
+    let tables = &mut workspace.bytes(needed - WORKSPACE_SLACK)?;
+    let chains = Chains::new(tables, data, DEPTHS[usize::from(level) - 1]).ok_or(too_small)?;
+    Ok(if level < FIRST_OPTIMAL_LEVEL {
+        lazy::encode(chains, data, start, output)?
+    } else {
+        optimal::encode(chains, optimal::steps(tables).ok_or(too_small)?, data, start, output)?
+    })
 }

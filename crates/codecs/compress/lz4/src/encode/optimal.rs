@@ -1,12 +1,10 @@
 //! HC levels 10 to 12: the cheapest path through the longest matches of all positions, a segment at a time.
 
-use alloc::vec::Vec;
-
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::greedy::{Format, MIN_MATCH};
 use zcodecs_kernels::output::{Fault, Output};
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_kernels::with_vectors;
+use zcodecs_stream::take_slice;
 
 use super::chains::{Chains, Match};
 use super::sequences::{LONGEST_SHORT_MATCH, MATCH_COST, Sequences};
@@ -14,32 +12,32 @@ use crate::CONTINUED;
 
 const SEGMENT_LEN: usize = 4096;
 
-/// What to do at one position.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Step {
-    /// At first the longest match, then the one to take. 0 stands for a literal.
-    len: usize,
-    distance: u16,
-    /// The bytes that it takes to get from here to the end of the segment.
-    cost: u32,
+/// What to do at one position. It is an array, so that any bytes of a workspace can be one.
+pub type Step = [u32; 3];
+/// At first the length of the longest match, then of the one to take. 0 stands for a literal.
+const LEN: usize = 0;
+const DISTANCE: usize = 1;
+/// The bytes that it takes to get from here to the end of the segment.
+const COST: usize = 2;
+
+/// The bytes of a segment's steps, in an input of `len` bytes.
+pub const fn steps_len(len: usize) -> usize {
+    size_of::<Step>() * if len < SEGMENT_LEN { len } else { SEGMENT_LEN }
 }
 
-/// Room for the steps of a segment, in an input of `len` bytes.
-pub fn steps(steps: &mut Vec<Step>, len: usize) -> Result<&mut [Step]> {
-    let len = len.min(SEGMENT_LEN);
-    steps.clear();
-    memory::reserve(steps, len)?;
-    steps.resize(len, Step::default());
-    Ok(steps)
+/// The steps in [`steps_len`] bytes.
+pub fn steps<'a>(workspace: &mut &'a mut [u8]) -> Option<&'a mut [Step]> {
+    take_slice(workspace, workspace.len() / size_of::<Step>())
 }
 
 pub fn encode(
     mut chains: Chains,
     steps: &mut [Step],
     data: &[u8],
+    start: usize,
     mut output: Output,
 ) -> Result<usize, Fault> {
-    let (mut done, mut position) = (0, 0);
+    let (mut done, mut position) = (start, start);
     while position < chains.start_limit {
         let base = position;
         let len = steps.len().min(chains.start_limit - base);
@@ -47,11 +45,12 @@ pub fn encode(
         with_vectors!(|cpu| find_longest(cpu, &mut chains, base, steps));
         choose(steps);
         while let Some(step) = steps.get(position - base) {
-            if step.len == 0 {
+            let (len, distance) = (step[LEN] as usize, step[DISTANCE] as u16);
+            if len == 0 {
                 position += 1;
             } else {
-                Sequences::write_sequence(&mut output, data, done..position, step.distance, step.len)?;
-                position += step.len;
+                Sequences::write_sequence(&mut output, data, done..position, distance, len)?;
+                position += len;
                 done = position;
             }
         }
@@ -80,7 +79,11 @@ fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut
             next = chains.earliest_holding(cpu, target, position);
         }
         let len = current.end.saturating_sub(position);
-        *step = Step { len: if len < MIN_MATCH { 0 } else { len }, distance: current.distance, cost: 0 };
+        *step = [
+            if len < MIN_MATCH { 0 } else { u32::try_from(len).unwrap_or(u32::MAX) },
+            current.distance.into(),
+            0,
+        ];
     }
 }
 
@@ -88,10 +91,10 @@ fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut
 fn choose(steps: &mut [Step]) {
     let mut literal_len = 0;
     for index in (0..steps.len()).rev() {
-        let cost_after = |len: usize| steps.get(index + len).map_or(0, |step| step.cost as usize);
+        let cost_after = |len: usize| steps.get(index + len).map_or(0, |step| step[COST] as usize);
         let literal_cost = 1 + continuation_len(literal_len + 1) - continuation_len(literal_len);
         let (mut cost, mut chosen) = (literal_cost + cost_after(1), 0);
-        let longest = steps[index].len;
+        let longest = steps[index][LEN] as usize;
         if longest != 0 {
             // Stopping early pays only to leave enough for the next match, or to save a byte of length.
             for len in [longest.min(LONGEST_SHORT_MATCH), longest - 3, longest - 2, longest - 1, longest] {
@@ -105,7 +108,7 @@ fn choose(steps: &mut [Step]) {
             }
         }
         literal_len = if chosen == 0 { literal_len + 1 } else { 0 };
-        (steps[index].len, steps[index].cost) = (chosen, cost as u32);
+        (steps[index][LEN], steps[index][COST]) = (chosen as u32, cost as u32);
     }
 }
 

@@ -71,7 +71,7 @@ impl Format for Sequences {
 
 #[inline(always)]
 fn write_token(output: &mut Output, literal_len: usize, len: usize) -> Result<(), Fault> {
-    output.push(&[(literal_len.min(CONTINUED) << 4 | len.min(CONTINUED)) as u8])?;
+    output.push_byte((literal_len.min(CONTINUED) << 4 | len.min(CONTINUED)) as u8)?;
     write_continuation(output, literal_len)
 }
 
