@@ -1,6 +1,7 @@
 //! A store of files.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -11,6 +12,7 @@ use std::path::{Component, Path, PathBuf};
 
 use zcodecs_core::codec::Coalescing;
 use zcodecs_core::{ByteRange, Limits, Registry, memory};
+use zcodecs_metadata::ArrayMetadata;
 
 use crate::{Array, Reply, Store};
 
@@ -33,10 +35,14 @@ impl Folder {
         Self { max_bytes: limits.decoded_bytes, ..self }
     }
 
-    /// [`Array::open`], with the folder's name in an error.
+    /// [`Array::open`] and [`check_keys`](Self::check_keys), with the folder's name in an error.
     pub fn open_array(self, registry: &Registry) -> io::Result<Array<Self>> {
         let root = self.root.clone();
-        let opened = root.metadata().and_then(|_| Array::open(self.with_limits(registry.limits()), registry));
+        let opened = root.metadata().and_then(|_| {
+            let array = Array::open(self.with_limits(registry.limits()), registry)?;
+            array.store().check_keys(array.metadata())?;
+            Ok(array)
+        });
         opened.map_err(|error| {
             if error.get_ref().is_some_and(|inner| !inner.is::<zcodecs_core::Error>()) {
                 error
@@ -44,6 +50,25 @@ impl Folder {
                 named(&root, error)
             }
         })
+    }
+
+    /// Fails if the first few files show that the chunks are named in another way than `array` says.
+    pub fn check_keys(&self, array: &ArrayMetadata) -> zcodecs_core::Result<()> {
+        /// A few entries show how all are named, and an array may have millions.
+        const ENTRIES: usize = 16;
+        // Other faults are left to whatever needs the file.
+        let list = |key: &str| self.root.join(key).read_dir().into_iter().flatten().flatten().take(ENTRIES);
+        let (mut keys, mut files) = (alloc::vec![String::new()], 0);
+        while let Some(key) = keys.pop().filter(|_| files < ENTRIES) {
+            if self.root.join(&key).is_file() {
+                files += usize::from(array.chunk_at(&key)?.is_some());
+            } else if key.split('/').count() <= array.grid().shape().len() + 1 {
+                let names = list(&key).filter_map(|entry| entry.file_name().into_string().ok());
+                let names = names.filter(|name| name.bytes().all(|byte| b"c.0123456789".contains(&byte)));
+                keys.extend(names.map(|name| if key.is_empty() { name } else { format!("{key}/{name}") }));
+            }
+        }
+        Ok(())
     }
 
     /// Where it is.

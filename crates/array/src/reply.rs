@@ -54,6 +54,11 @@ impl Reply {
         self
     }
 
+    /// The bytes, as they came.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// The bytes of a reply for [`ByteRange::All`]. Fails if they are not as many as the object has.
     pub fn into_object(self) -> Result<Vec<u8>> {
         self.is_whole(&ByteRange::All).map(|_| self.bytes)

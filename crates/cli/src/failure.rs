@@ -29,7 +29,19 @@ impl Failure {
         Self::Usage(self.to_string())
     }
 
-    fn within(self, place: impl Display) -> Self {
+    /// For a callback of the array layer.
+    pub fn into_io(self) -> io::Error {
+        io::Error::other(self.to_string())
+    }
+
+    /// An error of the array layer. One about the data names only the chunk, and one about a file has its path.
+    pub fn of_array(error: io::Error, folder: &Path) -> Self {
+        error
+            .downcast::<zcodecs::Error>()
+            .map_or_else(Self::from, |error| Self::from(error).within(folder.display()))
+    }
+
+    pub fn within(self, place: impl Display) -> Self {
         let place = terminal::printable(&place.to_string());
         let placed = |text: String| text.lines().map(|line| format!("{place}: {line}\n")).collect();
         match self {

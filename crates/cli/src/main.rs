@@ -1,18 +1,17 @@
 //! The `zcodecs` command.
 #![forbid(unsafe_code)]
 
+mod ancestors;
 mod arguments;
-mod array_writer;
-mod blocks;
 mod commands;
 mod failure;
 mod flat;
+mod folders;
+mod host;
 mod limits;
-mod overlap;
 mod short_form;
-mod sparse;
 mod staging;
-mod store;
+
 mod terminal;
 
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 use zcodecs::json::{Strictness, Value, json, named};
 use zcodecs::{Codec, CodecChain, DataType, Registry};
+use zcodecs_dataset::chain::{for_zarr_python, plain_serializer};
 
 use crate::failure::{Failure, Place, Result};
 
@@ -13,7 +14,7 @@ its settings after colons, in the order below or as key=value.
   blosc:CNAME:CLEVEL:SHUFFLE            blosc:zstd:3:bitshuffle
   gzip:LEVEL, zlib:LEVEL, bz2:LEVEL     gzip:6
   lz4:ACCELERATION, lzma:PRESET         shuffle,lz4,crc32c
-  transpose:ORDER, reshape:SHAPE        transpose:1x0,zstd
+  transpose:ORDER                       transpose:1x0,zstd
   bitround:KEEPBITS                     bitround:10,blosc
   scale_offset:SCALE:OFFSET             scale_offset:100,cast_value:int16,zstd
   cast_value:DATA_TYPE:ROUNDING
@@ -21,7 +22,8 @@ its settings after colons, in the order below or as key=value.
   bytes:ENDIAN                          bytes:big
   shard:INNER_SHAPE                     shard:64x64,zstd (all that follows goes inside the shard)
 
-The array-to-bytes codec and item sizes follow from the data type, and `numcodecs.` may be left out.";
+The array-to-bytes codec and item sizes follow from the data type, and `numcodecs.` may be left out. A short \
+form gives codecs that zarr-python reads, so bitround and zfp are numcodecs'.";
 
 /// The keys that a codec's settings have by position, and the defaults for those that it requires.
 fn grammar(name: &str, data_type: &DataType) -> (&'static [&'static str], Value) {
@@ -38,6 +40,8 @@ fn grammar(name: &str, data_type: &DataType) -> (&'static [&'static str], Value)
         "numcodecs.lzma" => (&["preset"], json!({})),
         "numcodecs.shuffle" => (&["elementsize"], json!({ "elementsize": item_size })),
         "numcodecs.delta" => (&["astype"], json!({ "dtype": data_type.to_json() })),
+        "numcodecs.fixedscaleoffset" => (&[], json!({ "dtype": data_type.to_json() })),
+        "numcodecs.astype" => (&["encode_dtype"], json!({ "decode_dtype": data_type.to_json() })),
         "numcodecs.quantize" => (&["digits"], json!({ "dtype": data_type.to_json() })),
         "transpose" => (&["order"], json!({})),
         "reshape" => (&["shape"], json!({})),
@@ -77,12 +81,6 @@ fn entry(text: &str, data_type: &DataType, registry: &Registry) -> Result<Value>
 
 /// The list of codecs that `items` stand for.
 fn expand(items: &[&str], mut data_type: DataType, registry: &Registry) -> Result<Vec<Value>> {
-    let serializer = |data_type: &DataType| match data_type {
-        DataType::String => json!("vlen-utf8"),
-        DataType::Bytes => json!("vlen-bytes"),
-        _ if data_type.size().is_none() => json!("vlen-ndarray"),
-        _ => named("bytes", Some(json!({ "endian": "little" }))),
-    };
     let (mut list, mut has_serializer) = (Vec::new(), false);
     for (index, item) in items.iter().enumerate() {
         let mut entry = entry(item, &data_type, registry)?;
@@ -91,17 +89,24 @@ fn expand(items: &[&str], mut data_type: DataType, registry: &Registry) -> Resul
             list.push(entry);
             return Ok(list);
         }
-        match registry.codec(&entry, Strictness::Strict)? {
-            Codec::Filter(filter) => data_type = filter.encoded_data_type(&data_type)?,
-            Codec::Compressor(_) if !has_serializer => {
-                list.push(serializer(&data_type));
-                has_serializer = true;
+        // A wrong setting is named as it was typed.
+        registry.codec(&entry, Strictness::Strict)?;
+        let refuse = |error| {
+            Failure::Usage(format!("{error}; for other readers, give the codecs as JSON, with {entry}"))
+        };
+        for entry in for_zarr_python(entry.clone(), &data_type).map_err(refuse)? {
+            match registry.codec(&entry, Strictness::Strict)? {
+                Codec::Filter(filter) => data_type = filter.encoded_data_type(&data_type)?,
+                Codec::Compressor(_) if !has_serializer => {
+                    list.push(plain_serializer(&data_type));
+                    has_serializer = true;
+                }
+                _ => has_serializer = true,
             }
-            _ => has_serializer = true,
+            list.push(entry);
         }
-        list.push(entry);
     }
-    list.extend((!has_serializer).then(|| serializer(&data_type)));
+    list.extend((!has_serializer).then(|| plain_serializer(&data_type)));
     Ok(list)
 }
 

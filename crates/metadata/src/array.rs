@@ -128,6 +128,28 @@ impl ArrayMetadata {
         self.keys.encode(coordinates)
     }
 
+    /// The coordinates of the chunk with this key, or `None` if the key is not that of a chunk.
+    ///
+    /// Fails for a chunk that is named in another way than the metadata says. Some writers did not record their
+    /// separator, and with the wrong one every chunk would seem to be absent.
+    pub fn chunk_at(&self, key: &str) -> Result<Option<Vec<u64>>> {
+        let rank = self.grid.shape().len();
+        let coordinates = self.keys.decode(key, rank);
+        let Some(other) = ChunkKeyEncoding::of_key(key, rank).filter(|_| coordinates.is_none()) else {
+            return Ok(coordinates);
+        };
+        let other = other.to_json();
+        let (name, separator) = (&other["name"], &other["configuration"]["separator"]);
+        let should = match self.format {
+            ZarrFormat::V2 if name == "v2" => alloc::format!("dimension_separator: should be {separator}"),
+            ZarrFormat::V2 => "the chunks are not named as Zarr v2 names them, with either separator".into(),
+            ZarrFormat::V3 => {
+                alloc::format!("chunk_key_encoding: should be {name} with the separator {separator}")
+            }
+        };
+        Err(Error::new(ErrorKind::Config, alloc::format!("{should}, to judge by the file `{key}`")))
+    }
+
     /// The attributes.
     pub fn attributes(&self) -> &Attributes {
         &self.attributes

@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use zcodecs_core::json::{Parser, Strictness, Value};
 use zcodecs_core::{Limits, Registry, Result};
@@ -38,6 +39,14 @@ impl Attributes {
     pub fn get(&self, key: &str) -> Option<Value> {
         let document = Document::new(self.0.as_bytes(), &Limits::default()).ok()?;
         document.parse(|other| other == key).ok()?.get_mut(key).map(Value::take)
+    }
+
+    /// Each key, in the order of the text, with its value as it was written.
+    pub fn members(&self) -> Vec<(String, &str)> {
+        // The text was held to the caller's limits when it was read.
+        let mut limits = Limits::default();
+        limits.metadata_bytes = usize::MAX;
+        Document::new(self.0.as_bytes(), &limits).map(Document::into_members).unwrap_or_default()
     }
 
     /// `document`, an object with other members, as text with these as its `attributes`.

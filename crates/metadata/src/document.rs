@@ -5,6 +5,7 @@ use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use core::fmt::Display;
 use core::ops::Range;
 
@@ -52,6 +53,13 @@ impl<'a> Document<'a> {
     /// A member as it was written.
     pub fn member(&self, key: &str) -> Option<&'a str> {
         self.members.get(key).map(|place| &self.text[place.clone()])
+    }
+
+    /// The members as they were written, in their order.
+    pub fn into_members(self) -> Vec<(String, &'a str)> {
+        let mut members: Vec<_> = self.members.into_iter().collect();
+        members.sort_by_key(|(_, place)| place.start);
+        members.into_iter().map(|(key, place)| (key, &self.text[place])).collect()
     }
 
     /// An object of the members whose keys are wanted. A bare number becomes a string.

@@ -37,6 +37,13 @@ impl ChunkKeyEncoding {
         Self { prefixed: false, separator: member.nullable().choice(&SEPARATORS).unwrap_or(".") }
     }
 
+    /// An encoding that gives `key` to some chunk with `rank` axes.
+    pub(crate) fn of_key(key: &str, rank: usize) -> Option<Self> {
+        let encoding =
+            Self { prefixed: key.starts_with('c'), separator: if key.contains('.') { "." } else { "/" } };
+        encoding.decode(key, rank).map(|_| encoding)
+    }
+
     pub(crate) fn to_json(self) -> Value {
         named(if self.prefixed { "default" } else { "v2" }, Some(json!({ "separator": self.separator })))
     }

@@ -1,19 +1,23 @@
 //! `zcodecs check`.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use zcodecs::json::Strictness;
-use zcodecs::{ArrayViewMut, NodeMetadata, Scratch};
+use zcodecs::{Registry, Scratch};
+use zcodecs_dataset::{Consolidated, Node, join, relative};
 
+use crate::ancestors::ancestors_of;
 use crate::arguments::Context;
-use crate::failure::{Failure, Result};
-use crate::store::{StoredArray, open_node, open_values, walk_nodes};
+use crate::failure::{Failure, Place, Result};
+use crate::folders::{self, FolderArray, key_of, open_node, open_values};
 use crate::terminal::{progress, say};
 
 /// Hold the metadata of an array or a group to the specifications, and list every problem
 ///
-/// This is stricter than reading, which accepts some deviations that real writers have produced.
+/// This is stricter than reading, which accepts some deviations that real writers have produced. It also finds
+/// consolidated metadata that is stale, here or in a group above.
 #[derive(clap::Args)]
 pub struct Check {
     /// The folder of an array or a group
@@ -31,23 +35,20 @@ impl Check {
             problems.fetch_add(failure.to_string().lines().count(), Relaxed);
             failure.report();
         };
-        let mut chunks = 0;
+        let (mut chunks, mut nodes) = (0, Vec::new());
         scratch.options_mut().refuse_deviations = true;
-        for folder in walk_nodes(&self.path, registry)? {
-            if let Err(failure) = open_node(&folder, registry, Strictness::Strict) {
-                report(failure);
-            }
+        for folder in folders::walk(&self.path, registry)?.nodes {
+            let open = |strictness| open_node(&folder, &self.path, registry, strictness);
+            let node = open(Strictness::Strict).map_err(report).or_else(|()| open(Strictness::Tolerant)).ok();
             if self.data
-                && let Ok(NodeMetadata::Array(metadata)) =
-                    open_values(&folder, registry, Strictness::Tolerant)
+                && let Ok(node) = open_values(&folder, registry)
+                && let Ok(array) = FolderArray::new(&folder, &node, registry)
             {
-                match decode_chunks(&StoredArray::new(&folder, metadata, registry.limits()), scratch, &report)
-                {
-                    Ok(count) => chunks += count,
-                    Err(failure) => report(failure),
-                }
+                chunks += decode_chunks(&array, scratch, &report);
             }
+            nodes.push((key_of(&folder, &self.path), node));
         }
+        check_copies(&self.path, &nodes, registry, &|outcome| outcome.unwrap_or_else(report))?;
         match problems.into_inner() {
             0 if self.data => say(format_args!("No problems in the metadata, or in {chunks} stored chunks.")),
             0 => say("No problems in the metadata."),
@@ -57,32 +58,54 @@ impl Check {
     }
 }
 
+/// Holds the consolidated metadata of each group in and above `root` to the `nodes` there.
+fn check_copies(
+    root: &Path,
+    nodes: &[(String, Option<Node>)],
+    registry: &Registry,
+    note: &dyn Fn(Result<()>),
+) -> Result<()> {
+    let seen_from = |group: &str, prefix: &str| -> BTreeMap<_, _> {
+        nodes
+            .iter()
+            .filter_map(|(path, node)| Some((join(prefix, relative(path, group)?), node.as_ref())))
+            .collect()
+    };
+    for (path, group) in nodes.iter().filter_map(|(path, node)| Some((path, node.as_ref()?))) {
+        let check = |copy: Consolidated| copy.check("", &seen_from(path, ""), registry);
+        let folder: PathBuf = root.iter().chain(Path::new(path)).collect();
+        note(Consolidated::of(group, registry).and_then(|copy| copy.map_or(Ok(()), check)).at(&folder));
+    }
+    for ancestor in ancestors_of(root, registry)? {
+        // Whatever else is wrong up there is not this folder's problem.
+        if let Ok((_, Some(copy))) = ancestor.open(registry) {
+            note(copy.check(&ancestor.path, &seen_from("", &ancestor.path), registry).at(&ancestor.folder));
+        }
+    }
+    Ok(())
+}
+
 /// Returns how many chunks there are.
 fn decode_chunks(
-    array: &StoredArray,
+    array: &FolderArray<'_>,
     scratch: &mut Scratch,
     report: &(impl Fn(Failure) + Sync),
-) -> Result<usize> {
+) -> usize {
     /// Chunks are listed this many at a time, so that memory does not grow with their number.
     const BATCH: usize = 4096;
-    let chain = array.metadata.chain();
-    let (shape, item_size) = (chain.spec().shape(), chain.spec().data_type().size());
-    let region: Vec<_> = shape.iter().map(|&len| 0..len).collect();
-    let count = array.stored_chunks().flatten().count();
-    let bar = progress(count as u64);
-    let mut chunks = array.stored_chunks().filter_map(|chunk| chunk.map_err(report).ok());
+    let count = array.chunks().flatten().count();
+    let (bar, concurrency) = (progress(count as u64), array.metadata.chain().chunk_concurrency(scratch));
+    let mut chunks = array.chunks().filter_map(|chunk| chunk.map_err(report).ok());
     while let batch = chunks.by_ref().take(BATCH).collect::<Vec<_>>()
         && !batch.is_empty()
     {
-        scratch.for_each(chain.chunk_concurrency(scratch), batch.iter(), |chunk, scratch| {
-            ArrayViewMut::with_temporary(shape, item_size, scratch, |values, scratch| -> Result<()> {
-                if let Err(failure) = array.read_chunk(&chunk.coordinates, &region, values, scratch) {
-                    bar.suspend(|| report(failure));
-                }
-                bar.inc(1);
-                Ok(())
-            })
-        })?;
+        let Ok(()) = scratch.for_each(concurrency, batch.iter(), |coordinates, scratch| {
+            if let Err(error) = array.values.check_chunk(coordinates, scratch) {
+                bar.suspend(|| report(array.locate(error)));
+            }
+            bar.inc(1);
+            Ok::<_, std::convert::Infallible>(())
+        });
     }
-    Ok(count)
+    count
 }

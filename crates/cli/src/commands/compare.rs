@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use zcodecs::{ArrayBytes, BoundChain, CodecChain, Scratch};
+use zcodecs_dataset::sharding;
 
-use super::layout::sharding;
 use super::sample::Sample;
 use crate::arguments::Context;
 use crate::failure::{Failure, Place, Result};
+use crate::folders::{FolderArray, open_values};
 use crate::short_form;
-use crate::store::StoredArray;
 use crate::terminal::{megabytes_per_second, progress, say, shape, size};
 
 /// Lossless chains from fastest to strongest. One that cannot take the data type is left out.
@@ -55,7 +55,8 @@ struct Score {
 
 impl Compare {
     pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
-        let array = StoredArray::open(&self.array, registry)?;
+        let node = open_values(&self.array, registry)?;
+        let array = FolderArray::new(&self.array, &node, registry)?;
         let Sample { spec, pieces, bytes, .. } = Sample::of(&array, scratch)?;
         let bind = |codecs: &CodecChain| Ok::<_, Failure>(codecs.bind_with_limits(&spec, registry.limits())?);
         let named =

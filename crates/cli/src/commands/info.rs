@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use zcodecs::json::Strictness;
-use zcodecs::{Attributes, NodeMetadata, Registry, ZarrFormat};
+use zcodecs::{Attributes, Edges, NodeMetadata, Registry, ZarrFormat};
+use zcodecs_dataset::copy::element_count;
 
 use crate::arguments::Context;
-use crate::blocks::element_count;
 use crate::failure::{Failure, Result};
-use crate::store::{StoredArray, open_node, walk_nodes};
+use crate::folders::{self, FolderArray, open_node};
 use crate::terminal::{say, shape, size};
 
 /// Longer attributes are cut off.
 const MAX_ATTRIBUTE_CHARS: usize = 300;
+/// So are longer lists of chunk lengths.
+const MAX_RUNS: usize = 12;
 
 /// Describe an array, or every array in a group
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub struct Info {
 impl Info {
     pub fn run(&self, Context { registry, .. }: &mut Context) -> Result<()> {
         let mut outcome = Ok(());
-        for folder in walk_nodes(&self.path, registry)? {
+        for folder in folders::walk(&self.path, registry)?.nodes {
             if let Err(failure) = describe(&folder, registry) {
                 failure.report();
                 outcome = Err(Failure::Silent);
@@ -46,10 +48,11 @@ fn describe(folder: &Path, registry: &Registry) -> Result<()> {
             if format == ZarrFormat::V2 { 2 } else { 3 }
         ))
     };
-    match open_node(folder, registry, Strictness::Tolerant)? {
+    let node = open_node(folder, folder, registry, Strictness::Tolerant)?;
+    match node.metadata() {
         NodeMetadata::Array(metadata) => {
             heading("array", metadata.format())?;
-            describe_array(&StoredArray::new(folder, metadata, registry.limits()))
+            describe_array(&FolderArray::new(folder, &node, registry)?)
         }
         NodeMetadata::Group(group) => {
             heading("group", group.format()).and_then(|()| describe_attributes(group.attributes()))
@@ -58,7 +61,7 @@ fn describe(folder: &Path, registry: &Registry) -> Result<()> {
     }
 }
 
-fn describe_array(array: &StoredArray) -> Result<()> {
+fn describe_array(array: &FolderArray<'_>) -> Result<()> {
     let (metadata, grid, data_type) = (&array.metadata, array.metadata.grid(), array.metadata.data_type());
     row("shape", shape(grid.shape()))?;
     if let Some(names) = metadata.dimension_names() {
@@ -70,12 +73,18 @@ fn describe_array(array: &StoredArray) -> Result<()> {
     let configuration = data_type.to_json().get("configuration").map(|json| format!(" {json}"));
     row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
     row("fill value", metadata.fill_value().to_json(data_type))?;
-    let (chunks, stored) = array.stored_size()?;
+    let (chunks, stored) = array.stored_size(|_, _| ())?;
     let positions = match element_count(&grid.counts()) {
         u64::MAX => shape(&grid.counts()),
         count => count.to_string(),
     };
-    row("chunks", format_args!("{} ({chunks} of {positions} stored)", shape(grid.chunk_shape())))?;
+    row(
+        "chunks",
+        format_args!(
+            "{} ({chunks} of {positions} stored)",
+            shape(&Vec::from_iter(grid.edges().iter().map(lengths)))
+        ),
+    )?;
     for (index, codec) in metadata.codecs().codecs().enumerate() {
         let configuration = codec.canonical_config().map(|json| format!(" {json}")).unwrap_or_default();
         row(if index == 0 { "codecs" } else { "" }, format_args!("{}{configuration}", codec.name()))?;
@@ -95,6 +104,17 @@ fn describe_array(array: &StoredArray) -> Result<()> {
         _ => row("size", format_args!("{} stored", size(stored)))?,
     }
     describe_attributes(metadata.attributes())
+}
+
+/// The chunks' lengths along an axis, as `--chunks` takes them.
+fn lengths(edges: &Edges) -> String {
+    let run = |(len, count)| match count {
+        Some(count @ 2..) => format!("{len}*{count}"),
+        _ => format!("{len}"),
+    };
+    let mut runs: Vec<_> = edges.runs().take(MAX_RUNS + 1).map(run).collect();
+    runs.iter_mut().skip(MAX_RUNS).for_each(|rest| *rest = "...".into());
+    runs.join("+")
 }
 
 fn describe_attributes(attributes: &Attributes) -> Result<()> {

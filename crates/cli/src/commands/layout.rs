@@ -1,63 +1,51 @@
 //! The options that `write` and `recode` share: how the new array is chunked and encoded.
 
-use std::any::Any;
+use zcodecs::{Edges, Error, ErrorKind, Registry};
+use zcodecs_dataset::Layout;
 
-use zcodecs::json::Strictness;
-use zcodecs::sharding::ShardingCodec;
-use zcodecs::{ArrayMetadata, ChunkGrid, CodecChain, DataType, FillValue, Registry};
-
-use crate::failure::{Failure, Place, Result};
+use crate::failure::Failure;
 use crate::short_form;
 
 #[derive(clap::Args)]
-pub struct Layout {
+pub struct LayoutOptions {
     /// The chunk shape, or the shard shape if the codecs shard, such as 256,256
-    #[arg(long, value_name = "SHAPE", value_parser = shape)]
-    chunks: Option<Box<[usize]>>,
+    ///
+    /// Lengths that vary along an axis are joined with +, and LENGTH*COUNT repeats one: 31+28+31,90*4.
+    #[arg(long, value_name = "SHAPE", value_parser = chunks)]
+    chunks: Option<Box<[Edges]>>,
 
     /// The codecs, as JSON or in a short form such as blosc:zstd:3 (see --help)
     #[arg(long)]
     codecs: Option<String>,
 }
 
-fn shape(text: &str) -> Result<Box<[usize]>, std::num::ParseIntError> {
-    text.split_terminator([',', 'x']).map(|len| len.trim().parse()).collect()
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+fn chunks(text: &str) -> Result<Box<[Edges]>, Cause> {
+    let run = |text: &str| {
+        let (len, count) = text.split_once('*').unwrap_or((text, "1"));
+        Ok::<_, Cause>((len.trim().parse()?, count.trim().parse()?))
+    };
+    let axis = |text: &str| {
+        let runs: Vec<_> = text.split('+').map(run).collect::<Result<_, _>>()?;
+        Ok(if text.contains(['+', '*']) { Edges::from_runs(runs)? } else { Edges::regular(runs[0].0)? })
+    };
+    text.split_terminator([',', 'x']).map(axis).collect()
 }
 
-/// The sharding codec, if `codecs` shard the chunk as it is.
-pub fn sharding(codecs: &CodecChain) -> Option<&ShardingCodec> {
-    (codecs.serializer() as &dyn Any).downcast_ref().filter(|_| codecs.filters().is_empty())
-}
-
-impl Layout {
-    /// A new array with the chunks of `grid` and with `codecs`, or else zstd, unless the options say otherwise.
-    pub fn metadata(
-        &self,
-        grid: &ChunkGrid,
-        data_type: &DataType,
-        fill_value: FillValue,
-        codecs: Option<&CodecChain>,
-        registry: &Registry,
-    ) -> Result<ArrayMetadata> {
-        let codecs = match (&self.codecs, codecs) {
-            (None, Some(codecs)) => codecs.clone(),
-            (text, _) => short_form::chain(text.as_deref().unwrap_or("zstd"), data_type, registry)?,
-        };
-        let mut chunk_shape = self.chunks.as_deref().unwrap_or(grid.chunk_shape()).to_vec();
-        if let (None, Some(inner)) = (&self.chunks, sharding(&codecs).map(ShardingCodec::chunk_shape)) {
-            // A shard holds whole inner chunks.
-            chunk_shape
-                .iter_mut()
-                .zip(inner)
-                .for_each(|(len, &inner)| *len = len.checked_next_multiple_of(inner).unwrap_or(*len));
-        }
-        let usage = |error: zcodecs::Error| Failure::from(error).into_usage();
-        let grid = ChunkGrid::new(grid.shape(), &chunk_shape).map_err(usage).within("--chunks")?;
-        let metadata =
-            ArrayMetadata::with_limits(grid, data_type.clone(), fill_value, codecs, registry.limits())
-                .map_err(usage)?;
-        // Whatever is written must pass `check`, even if it comes from a source that does not.
-        ArrayMetadata::from_json(metadata.to_v3_json()?.as_bytes(), registry, Strictness::Strict)
-            .within("cannot be written as Zarr v3")
+impl LayoutOptions {
+    pub fn layout<'a>(&'a self, registry: &'a Registry) -> Layout<'a> {
+        let layout = Layout::default().with_chunks(self.chunks.as_deref().map(Vec::from));
+        let Some(text) = &self.codecs else { return layout };
+        layout.with_codecs(|data_type| {
+            let refuse =
+                |failure: Failure| Error::new(ErrorKind::Usage, failure.to_string().trim_end().to_owned());
+            short_form::chain(text, data_type, registry).map_err(refuse)
+        })
     }
+}
+
+/// A layout that cannot be had is a wrong call.
+pub fn blame(error: Error) -> Failure {
+    if error.kind() == ErrorKind::Usage { Failure::Usage(error.to_string()) } else { error.into() }
 }

@@ -3,15 +3,14 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use zcodecs::ArrayViewMut;
+use zcodecs_dataset::copy::{Grain, Plan, Reader, Region, Writer, byte_len, element_count, shape_of, whole};
 
 use crate::arguments::Context;
-use crate::array_writer::byte_len;
-use crate::blocks::{Blocks, Region, block_shape, element_count, shape_of, whole};
 use crate::failure::{Failure, Place, Result};
 use crate::flat::FlatWriter;
+use crate::folders::{FolderArray, open_values};
+use crate::host::Workplace;
 use crate::staging::Output;
-use crate::store::StoredArray;
 
 /// Decode an array, or a region of it, to a file
 ///
@@ -63,32 +62,36 @@ fn parse_region(text: &str, shape: &[u64]) -> Result<Region> {
 
 impl Read {
     pub fn run(&self, Context { registry, scratch, limits }: &mut Context) -> Result<()> {
-        let array = StoredArray::open(&self.array, registry)?;
+        let node = open_values(&self.array, registry)?;
+        let array = FolderArray::new(&self.array, &node, registry)?;
         let (grid, data_type) = (array.metadata.grid(), array.metadata.data_type());
         let region = match &self.region {
             Some(text) => parse_region(text, grid.shape()).within("--region")?,
             None => whole(grid.shape()),
         };
-        let (shape, threads) = (shape_of(&region), array.metadata.chain().chunk_concurrency(scratch));
+        let (shape, mut bytes) = (shape_of(&region), 0);
         let least_bytes = element_count(&shape).saturating_mul(data_type.size().unwrap_or(1) as u64);
         limits.check_output(least_bytes).at(&self.array)?;
-        let (blocks, mut bytes) = (Blocks::new(region.clone(), grid, None, data_type, threads), 0);
         let header = FlatWriter::header(&self.output, data_type, &shape)?;
         let output = Output::open(&self.output, &self.array, self.force)?;
-        let mut writer = FlatWriter::new(output, &header, &shape, data_type.size(), blocks.are_in_c_order())
-            .at(&self.output)?;
-        blocks.try_for_each(|block| {
-            ArrayViewMut::with_temporary(&block_shape(block), data_type.size(), scratch, |values, scratch| {
-                array.read(block, values, scratch)?;
-                bytes += byte_len(&values.as_view());
-                limits.check_output(bytes).at(&self.array)?;
-                let shifted = |(range, whole): (&Range<u64>, &Range<u64>)| {
-                    range.start - whole.start..range.end - whole.start
-                };
-                let in_output: Region = block.iter().zip(&region).map(shifted).collect();
-                writer.write(&in_output, &values.as_view()).at(&self.output)
-            })
-        })?;
+        let mut host = Workplace::new(output.spare_folder());
+        let mut writer = FlatWriter::new(output, &header, &shape, data_type.size()).at(&self.output)?;
+        let read: Reader<'_, _> = &mut |block, values, scratch| {
+            array.values.read(block, values, scratch).map_err(|error| array.locate(error))
+        };
+        let write: Writer<'_, _> = &mut |block, values, _| {
+            bytes += byte_len(values);
+            limits.check_output(bytes).at(&self.array)?;
+            let shifted = |(range, whole): (&Range<u64>, &Range<u64>)| {
+                range.start - whole.start..range.end - whole.start
+            };
+            let in_output: Region = block.iter().zip(&region).map(shifted).collect();
+            writer.write(&in_output, values).at(&self.output)
+        };
+        let (chunks, file) = (Grain::of_array(array.metadata)?, Grain::of_file(&shape, false)?);
+        Plan::new(region.clone(), chunks, file, array.metadata.chain().spec())
+            .run(read, write, &mut host, scratch)?;
+        drop(host);
         writer.finish(&self.output)
     }
 }

@@ -1,20 +1,20 @@
 //! `zcodecs write`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use zcodecs::json::{Parser, Strictness, Value};
 use zcodecs::{ArrayMetadata, ChunkGrid, FillValue, Registry, ZarrFormat};
+use zcodecs_dataset::copy::{Reader, chunk_shape_for};
+use zcodecs_dataset::{Destination, NewArray};
 
-use super::layout::Layout;
+use super::layout::{LayoutOptions, blame};
+use crate::ancestors::Member;
 use crate::arguments::Context;
-use crate::array_writer::{blocks_of, write_chunks};
-use crate::blocks::chunk_shape_for;
 use crate::failure::{Failure, Place, Result};
 use crate::flat::{FlatReader, is_npy, open_input};
+use crate::host::{NewFolder, Workplace};
 use crate::limits::read_within;
 use crate::short_form;
-use crate::staging::Staged;
 
 const DEFAULT_CHUNK_BYTES: u64 = 1 << 20;
 
@@ -37,7 +37,7 @@ pub struct Write {
     metadata: Option<PathBuf>,
 
     #[command(flatten)]
-    layout: Layout,
+    layout: LayoutOptions,
 
     /// The fill value, such as -1 or NaN [default: zero]
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
@@ -50,27 +50,32 @@ pub struct Write {
 
 impl Write {
     pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
-        let (input, metadata, json) = match &self.metadata {
+        let (input, array, json) = match &self.metadata {
             Some(file) => self.described_by(file, registry)?,
             None => self.described_by_options(registry)?,
         };
-        let staged = Staged::zarr(&self.array, &self.input, self.force)?;
-        let blocks = blocks_of(&metadata, None, scratch);
-        write_chunks(&staged.path(), &self.array, &metadata, &blocks, scratch, |block, values, scratch| {
-            input.read(block, values, scratch).at(&self.input)
-        })?;
-        let name = if metadata.format() == ZarrFormat::V2 { ".zarray" } else { "zarr.json" };
-        fs::write(staged.path().join(name), json).at(&self.array)?;
-        staged.commit()
+        let format = array.metadata().format();
+        let member = Member::new(&self.array, &self.input, format, self.force, registry)?;
+        let folder = NewFolder { path: member.staged.path(), name: self.array.clone() };
+        let read: Reader<'_, _> = &mut |block, values, scratch| {
+            input.read(block, values, scratch).at(&self.input).map_err(Failure::into_io)
+        };
+        array
+            .write(input.grain()?, read, &folder, &mut Workplace::new(member.staged.spare_folder()), scratch)
+            .map_err(|error| Failure::of_array(error, &self.array))?;
+        let name = if format == ZarrFormat::V2 { ".zarray" } else { "zarr.json" };
+        folder.put(name, json.as_bytes())?;
+        member.commit(&[(name.into(), json.trim_start_matches('\u{feff}').into())], registry)
     }
 
-    fn described_by(&self, file: &Path, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
+    fn described_by(&self, file: &Path, registry: &Registry) -> Result<(FlatReader, NewArray, String)> {
         let limits = registry.limits();
         let json = read_within(&mut open_input(file)?, file, "metadata_bytes", limits.metadata_bytes)?;
         let metadata = ArrayMetadata::from_json(&json, registry, Strictness::Strict).at(file)?;
-        let (shape, data_type) = (metadata.grid().shape(), metadata.data_type());
+        let (array, json) = (NewArray::as_given(metadata), String::from_utf8_lossy(&json).into());
+        let (shape, data_type) = (array.metadata().grid().shape(), array.metadata().data_type());
         if !is_npy(&self.input) {
-            return Ok((FlatReader::raw(&self.input, shape, data_type, limits)?, metadata, json));
+            return Ok((FlatReader::raw(&self.input, shape, data_type, limits)?, array, json));
         }
         let input = FlatReader::npy(&self.input, registry)?;
         if input.shape() != shape || input.data_type() != data_type {
@@ -80,10 +85,10 @@ impl Write {
                 format!("holds {found_shape:?} of {found}, and the metadata says {shape:?} of {wanted}");
             return Err(Failure::Data(message)).at(&self.input);
         }
-        Ok((input, metadata, json))
+        Ok((input, array, json))
     }
 
-    fn described_by_options(&self, registry: &Registry) -> Result<(FlatReader, ArrayMetadata, Vec<u8>)> {
+    fn described_by_options(&self, registry: &Registry) -> Result<(FlatReader, NewArray, String)> {
         if !is_npy(&self.input) {
             return Err(Failure::Usage(
                 "raw elements need --metadata; only a .npy file has its own shape and type".into(),
@@ -103,8 +108,9 @@ impl Write {
         };
         let grid =
             ChunkGrid::new(input.shape(), &chunk_shape_for(input.shape(), data_type, DEFAULT_CHUNK_BYTES))?;
-        let metadata = self.layout.metadata(&grid, data_type, fill_value, None, registry)?;
-        let json = metadata.to_v3_json()?.into();
-        Ok((input, metadata, json))
+        let array =
+            self.layout.layout(registry).new_array(&grid, data_type, &fill_value, registry).map_err(blame)?;
+        let json = array.document();
+        Ok((input, array, json))
     }
 }

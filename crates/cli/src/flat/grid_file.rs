@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use crate::blocks::{element_count, shape_of};
+use zcodecs_dataset::copy::{element_count, shape_of};
 
 /// Items in C order, from `start` on.
 pub struct GridFile {

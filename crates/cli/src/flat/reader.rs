@@ -11,11 +11,11 @@ use zcodecs::{
     ArrayViewMut, ChunkSpec, CodecChain, DataType, Endian, FillValue, Limits, NumpyType, Registry, Scratch,
     memory,
 };
+use zcodecs_dataset::copy::{Grain, element_count};
 
 use super::grid_file::GridFile;
 use super::npy::{self, Header};
 use super::{Span, from_span, to_span};
-use crate::blocks::element_count;
 use crate::failure::{Failure, Place, Result};
 
 /// Opens a file, or standard input for `-`.
@@ -85,6 +85,10 @@ impl FlatReader {
 
     pub fn data_type(&self) -> &DataType {
         self.header.numpy_type.data_type()
+    }
+
+    pub fn grain(&self) -> Result<Grain> {
+        Ok(Grain::of_file(self.shape(), self.header.is_fortran)?)
     }
 
     pub fn read(

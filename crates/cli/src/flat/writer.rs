@@ -1,25 +1,30 @@
 //! Writing blocks to a plain file or a stream.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
 use zcodecs::{ArrayView, DataType};
+use zcodecs_dataset::copy::{element_count, shape_of};
 
 use super::grid_file::GridFile;
 use super::{Span, from_span, is_npy, npy, to_span};
-use crate::blocks::element_count;
 use crate::failure::{Failure, Place, Result};
-use crate::staging::Output;
+use crate::staging::{self, Output};
 
 pub struct FlatWriter {
     output: Output,
+    shape: Vec<u64>,
+    item_size: Option<usize>,
+    header_len: u64,
+    /// How many elements have gone straight to the output.
+    done: u64,
     route: Route,
 }
 
 enum Route {
-    /// The blocks come in C order.
+    /// So far the blocks have come in C order.
     Straight,
     /// Each block goes to its place in the output.
     Placed(GridFile),
@@ -43,31 +48,41 @@ impl FlatWriter {
         }
     }
 
-    pub fn new(
-        mut output: Output,
-        header: &[u8],
-        shape: &[u64],
-        item_size: Option<usize>,
-        in_c_order: bool,
-    ) -> Result<Self> {
+    pub fn new(mut output: Output, header: &[u8], shape: &[u64], item_size: Option<usize>) -> Result<Self> {
         output.writer().write_all(header)?;
-        let grid = |file, start| GridFile {
-            file,
-            start,
-            shape: shape.into(),
-            item_size: item_size.unwrap_or(size_of::<Span>()),
+        let header_len = header.len() as u64;
+        Ok(Self { output, shape: shape.into(), item_size, header_len, done: 0, route: Route::Straight })
+    }
+
+    /// Whether `block` is the next stretch of the output.
+    fn comes_next(&self, block: &[Range<u64>]) -> bool {
+        let offset = |index: fn(&Range<u64>) -> u64| {
+            block.iter().zip(&self.shape).fold(0, |offset, (range, len)| offset * len + index(range))
         };
-        let temporary = || tempfile::tempfile().within("a temporary file");
-        let route = match (&output, item_size) {
-            _ if in_c_order => Route::Straight,
-            (Output::File(file, _), Some(_)) => Route::Placed(grid(file.try_clone()?, header.len() as u64)),
-            _ => Route::Spooled(grid(temporary()?, 0), item_size.is_none().then(temporary).transpose()?),
+        offset(|range| range.start) == self.done
+            && offset(|range| range.end - 1) + 1 == self.done + element_count(&shape_of(block))
+    }
+
+    fn detour(&self) -> io::Result<Route> {
+        let item_size = self.item_size.unwrap_or(size_of::<Span>());
+        let grid = |file, start| GridFile { file, start, shape: self.shape.clone(), item_size };
+        let temporary = || {
+            let _hold = staging::hold();
+            tempfile::tempfile_in(self.output.spare_folder())
         };
-        Ok(Self { output, route })
+        Ok(match (&self.output, self.item_size) {
+            (Output::File(file, _), Some(_)) => Route::Placed(grid(file.try_clone()?, self.header_len)),
+            _ => Route::Spooled(grid(temporary()?, 0), self.item_size.is_none().then(temporary).transpose()?),
+        })
     }
 
     /// `block` counts from the output's first element, and `values` are contiguous.
     pub fn write(&mut self, block: &[Range<u64>], values: &ArrayView<'_>) -> io::Result<()> {
+        match self.route {
+            Route::Straight if self.comes_next(block) => self.done += element_count(&shape_of(block)),
+            Route::Straight => self.route = self.detour()?,
+            _ => {}
+        }
         match (&mut self.route, values.as_bytes()) {
             (Route::Straight, Some(bytes)) => self.output.writer().write_all(bytes),
             (Route::Placed(grid) | Route::Spooled(grid, _), Some(bytes)) => grid.write(block, bytes),
@@ -85,9 +100,9 @@ impl FlatWriter {
 
     pub fn finish(mut self, name: &Path) -> Result<()> {
         if let Route::Spooled(mut grid, heap) = self.route {
-            grid.file.rewind().at(name)?;
+            grid.file.seek(SeekFrom::Start(self.done * grid.item_size as u64)).at(name)?;
             match heap {
-                Some(heap) => copy_spans(&grid, heap, self.output.writer()).at(name)?,
+                Some(heap) => copy_spans(&grid, self.done, heap, self.output.writer()).at(name)?,
                 None => drop(io::copy(&mut grid.file, self.output.writer()).at(name)?),
             }
         }
@@ -112,12 +127,12 @@ fn write_elements(
     output.flush()
 }
 
-fn copy_spans(grid: &GridFile, mut heap: File, output: &mut dyn Write) -> io::Result<()> {
+fn copy_spans(grid: &GridFile, first: u64, mut heap: File, output: &mut dyn Write) -> io::Result<()> {
     heap.rewind()?;
     let (mut spans, mut heap, mut output) =
         (BufReader::new(&grid.file), BufReader::new(heap), BufWriter::new(output));
     let (mut position, mut span, mut element) = (0, Span::default(), Vec::new());
-    for _ in 0..element_count(&grid.shape) {
+    for _ in first..element_count(&grid.shape) {
         spans.read_exact(&mut span)?;
         let span = from_span(&span);
         heap.seek_relative(span.start as i64 - position as i64)?;

@@ -5,6 +5,8 @@ mod faults;
 mod folder;
 #[cfg(unix)]
 mod limits;
+#[cfg(unix)]
+mod replacing;
 
 use std::fs;
 

@@ -1,0 +1,35 @@
+//! What a chain can lose, and chains that stand in for others. They are handled as lists in Zarr v3's JSON.
+
+mod loss;
+mod portable;
+mod rewrite;
+
+pub(crate) use loss::Loss;
+pub use portable::for_zarr_python;
+pub use rewrite::plain_serializer;
+pub(crate) use rewrite::{from_v2, lossless};
+
+use zcodecs_core::json::{Strictness, Value};
+use zcodecs_core::{Codec, DataType, Registry, Result};
+
+const SHARDING: &str = "sharding_indexed";
+
+/// A codec's name, without `numcodecs.`.
+fn short_name(entry: &Value) -> &str {
+    let name = entry["name"].as_str().unwrap_or_default();
+    name.strip_prefix("numcodecs.").unwrap_or(name)
+}
+
+fn entries(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], |entries| entries)
+}
+
+/// The codec, and the type that it hands on.
+fn read(entry: &Value, handed: &DataType, registry: &Registry) -> Result<(Codec, DataType)> {
+    let codec = registry.codec(entry, Strictness::Tolerant)?;
+    let data_type = match &codec {
+        Codec::Filter(filter) => filter.encoded_data_type(handed)?,
+        _ => handed.clone(),
+    };
+    Ok((codec, data_type))
+}

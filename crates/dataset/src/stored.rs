@@ -1,0 +1,130 @@
+//! An array in a store, as the source of a copy.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use zcodecs_array::{Chunk, Control, Store, blocking};
+use zcodecs_core::{ArrayViewMut, Error, ErrorKind, Result, Scratch, Selection};
+use zcodecs_metadata::{ArrayMetadata, ChunkGrid};
+
+use crate::copy::{Grain, Host, MAX_EMPTINESS, Plan, Region, element_count, shape_of, volume, whole};
+use crate::shard::{Shard, bare_sharding};
+
+/// An array's store and metadata.
+#[derive(Debug)]
+pub struct StoredArray<'a, S> {
+    pub(crate) store: S,
+    pub(crate) metadata: &'a ArrayMetadata,
+}
+
+impl<'a, S: Store> StoredArray<'a, S> {
+    /// Nothing is read.
+    pub fn new(store: S, metadata: &'a ArrayMetadata) -> Self {
+        Self { store, metadata }
+    }
+
+    /// Its metadata.
+    pub fn metadata(&self) -> &'a ArrayMetadata {
+        self.metadata
+    }
+
+    /// Sets `values` to `region`.
+    pub fn read(
+        &self,
+        region: &[Range<u64>],
+        values: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<(), S::Error> {
+        blocking::read(&self.store, self.metadata, &region.into(), values, &Control::default(), scratch)
+    }
+
+    /// The regions of the stored chunks and inner chunks, if they are a small part of the array.
+    ///
+    /// `chunks` are the coordinates of all `count` that are stored. They are not used if that tells enough.
+    pub fn sparse_regions(
+        &self,
+        count: u64,
+        chunks: impl Iterator<Item = Result<Vec<u64>, S::Error>>,
+        scratch: &mut Scratch,
+    ) -> Result<Option<Vec<Region>>, S::Error> {
+        let grid = self.metadata.grid();
+        let are_few = count.saturating_mul(MAX_EMPTINESS) < element_count(&grid.counts());
+        if !are_few && grid.is_regular() && bare_sharding(self.metadata).is_none() {
+            return Ok(None);
+        }
+        let mut regions = Vec::new();
+        for coordinates in chunks {
+            regions.extend(self.regions_of(&coordinates?, scratch)?);
+        }
+        let stored = regions.iter().map(|region| volume(region)).fold(0, u64::saturating_add);
+        Ok((stored < element_count(grid.shape()) / MAX_EMPTINESS).then_some(regions))
+    }
+
+    /// The parts of the array that a stored chunk has values for.
+    pub fn regions_of(&self, coordinates: &[u64], scratch: &mut Scratch) -> Result<Vec<Region>, S::Error> {
+        let outer: Region = self.metadata.grid().region_at(coordinates).collect();
+        let Some(inner) = self.sparse_inner_chunks(coordinates, scratch)? else { return Ok([outer].into()) };
+        let place = |inner: Region| -> Region {
+            let axes = inner.iter().zip(&outer);
+            axes.map(|(inner, outer)| {
+                outer.start.saturating_add(inner.start)..outer.start.saturating_add(inner.end).min(outer.end)
+            })
+            .collect()
+        };
+        Ok(inner.into_iter().map(place).filter(|region| !region.iter().any(Range::is_empty)).collect())
+    }
+
+    /// Where a shard's inner chunks lie in it, if they are few.
+    fn sparse_inner_chunks(
+        &self,
+        coordinates: &[u64],
+        scratch: &mut Scratch,
+    ) -> Result<Option<Vec<Region>>, S::Error> {
+        let Some(shard) = Shard::at(self.metadata, coordinates)? else { return Ok(None) };
+        let key = self.metadata.chunk_key(coordinates);
+        let Some(index) = self.store.get(&key, &shard.index_range()?)? else { return Ok(Some(Vec::new())) };
+        Ok(shard
+            .sparse_regions(index.bytes(), scratch)
+            .map_err(|error| error.within(format_args!("chunk {key}")))?)
+    }
+
+    /// Decodes all that a chunk stores, even beyond the array's edge. A large shard goes in blocks.
+    pub fn check_chunk(&self, coordinates: &[u64], scratch: &mut Scratch) -> Result<(), S::Error> {
+        let (key, shape) = (
+            self.metadata.chunk_key(coordinates),
+            Vec::from_iter(self.metadata.grid().shape_at(coordinates)),
+        );
+        let own =
+            (shape != self.metadata.grid().chunk_shape()).then(|| self.metadata.bind(&shape)).transpose()?;
+        let (chain, extents) = (
+            own.as_ref().unwrap_or(self.metadata.chain()),
+            Vec::from_iter(shape.iter().map(|&len| len as u64)),
+        );
+        let grain =
+            Grain::of_grid(ChunkGrid::new(&extents, chain.inner_chunk_shape().as_deref().unwrap_or(&shape))?);
+        let plan = Plan::new(whole(&extents), grain.clone(), grain, chain.spec());
+        let mut read = |block: &[Range<u64>], values: &mut ArrayViewMut<'_>, scratch: &mut Scratch| {
+            let chunk = Chunk::new(&key, chain, block.into(), Selection::all(&shape_of(block)))?;
+            blocking::read_chunks(&self.store, &[chunk], values, &Control::default(), scratch)
+        };
+        let plan = plan.with_stored(self.sparse_inner_chunks(coordinates, scratch)?);
+        plan.run(&mut read, &mut |_, _, _| Ok(()), &mut Unstaged, scratch)
+    }
+}
+
+/// The host of a copy whose two sides have one grain.
+struct Unstaged;
+
+impl<E: From<Error>> Host<E> for Unstaged {
+    fn write_temporary(&mut self, _: u64, _: &[u8]) -> Result<(), E> {
+        Err(Error::new(ErrorKind::Usage, "there is no temporary file").into())
+    }
+
+    fn read_temporary(&mut self, offset: u64, _: &mut [u8]) -> Result<(), E> {
+        self.write_temporary(offset, &[])
+    }
+
+    fn progress(&mut self, _: f64) -> Result<(), E> {
+        Ok(())
+    }
+}
