@@ -16,15 +16,33 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 /// a byte or an element.
 ///
 /// Validation finds several problems at once. The error is then the first, and [`Error::problems`] has all.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
-    message: Cow<'static, str>,
+    /// The message, unless the context has one.
+    text: &'static str,
     numbers: Option<(&'static Cause, [u64; 2])>,
     codec: Option<&'static str>,
     position: Option<Position>,
     // Apart, so that a failed allocation can be reported without another.
-    context: Option<Box<Context>>,
+    context: Boxed,
+}
+
+/// All that an error owns. Dropping none of it is one test, which the optimiser folds away together with the
+/// messages of a program that ignores them.
+#[derive(Clone, Debug)]
+struct Boxed(Option<Box<Context>>);
+
+impl Drop for Boxed {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn free(_: Box<Context>) {}
+        if let Some(context) = self.0.take() {
+            free(context);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +51,9 @@ enum Position {
     Element(u64),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 struct Context {
+    message: Option<String>,
     place: String,
     path: String,
     others: Vec<Error>,
@@ -44,11 +63,18 @@ impl Error {
     /// An error whose message gives the cause, in lower case and without a full stop.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, message: message.into(), numbers: None, codec: None, position: None, context: None }
+        let (text, context) = match message.into() {
+            Cow::Borrowed(text) => (text, None),
+            Cow::Owned(message) => {
+                ("", Some(Box::new(Context { message: Some(message), ..Context::default() })))
+            }
+        };
+        Self { kind, text, numbers: None, codec: None, position: None, context: Boxed(context) }
     }
 
     /// Names the codec, unless one nested inside it is named already.
     #[must_use]
+    #[inline]
     pub fn in_codec(mut self, name: &'static str) -> Self {
         self.for_each(|error| error.codec = error.codec.or(Some(name)));
         self
@@ -72,7 +98,7 @@ impl Error {
     #[must_use]
     pub fn within(mut self, place: impl Display) -> Self {
         self.for_each(|error| {
-            let inner = &mut error.context.get_or_insert_default().place;
+            let inner = &mut error.context.0.get_or_insert_default().place;
             *inner = if inner.is_empty() { format!("{place}") } else { format!("{place}, {inner}") };
         });
         self
@@ -83,7 +109,7 @@ impl Error {
     pub fn in_member(mut self, member: impl Display) -> Self {
         let member = format!("{member}");
         self.for_each(|error| {
-            let path = &mut error.context.get_or_insert_default().path;
+            let path = &mut error.context.0.get_or_insert_default().path;
             let dot = if member.is_empty() || path.is_empty() || path.starts_with('[') { "" } else { "." };
             *path = format!("{member}{dot}{path}");
         });
@@ -94,7 +120,7 @@ impl Error {
     pub fn join(problems: impl IntoIterator<Item = Self>) -> Result<()> {
         let mut all = Vec::new();
         for mut problem in problems {
-            let others = problem.context.as_mut().map(|context| core::mem::take(&mut context.others));
+            let others = problem.context.0.as_mut().map(|context| core::mem::take(&mut context.others));
             all.push(problem);
             all.extend(others.into_iter().flatten());
         }
@@ -103,7 +129,7 @@ impl Error {
         }
         let mut first = all.remove(0);
         if !all.is_empty() {
-            first.context.get_or_insert_default().others = all;
+            first.context.0.get_or_insert_default().others = all;
         }
         Err(first)
     }
@@ -115,7 +141,7 @@ impl Error {
 
     /// The cause, without the codec and the place.
     pub fn message(&self) -> &str {
-        &self.message
+        self.context.0.as_deref().and_then(|context| context.message.as_deref()).unwrap_or(self.text)
     }
 
     /// The bytes of window or of workspace that a refused stream needs.
@@ -140,22 +166,22 @@ impl Error {
 
     /// The enclosing places, outermost first, such as `chunk c/0/1, inner chunk [2, 0]`.
     pub fn place(&self) -> Option<&str> {
-        self.context.as_deref().map(|context| &*context.place).filter(|place| !place.is_empty())
+        self.context.0.as_deref().map(|context| &*context.place).filter(|place| !place.is_empty())
     }
 
     /// The JSON path of the member at fault, such as `codecs[1].configuration.level`.
     pub fn path(&self) -> Option<&str> {
-        self.context.as_deref().map(|context| &*context.path).filter(|path| !path.is_empty())
+        self.context.0.as_deref().map(|context| &*context.path).filter(|path| !path.is_empty())
     }
 
     /// This problem, and the others that were found with it.
     pub fn problems(&self) -> impl Iterator<Item = &Self> {
-        core::iter::once(self).chain(self.context.iter().flat_map(|context| &context.others))
+        core::iter::once(self).chain(self.context.0.iter().flat_map(|context| &context.others))
     }
 
     fn for_each(&mut self, mut change: impl FnMut(&mut Self)) {
         change(self);
-        self.context.iter_mut().flat_map(|context| &mut context.others).for_each(change);
+        self.context.0.iter_mut().flat_map(|context| &mut context.others).for_each(change);
     }
 }
 
@@ -169,7 +195,7 @@ impl Display for Error {
             }
             match problem.numbers {
                 Some((cause, numbers)) => cause.write(numbers, f)?,
-                None => f.write_str(&problem.message)?,
+                None => f.write_str(problem.message())?,
             }
             match problem.position {
                 Some(Position::Byte(offset)) => write!(f, " (at byte {offset})")?,
@@ -181,6 +207,17 @@ impl Display for Error {
     }
 }
 
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        fn parts(error: &Error) -> impl PartialEq {
+            (error.kind, error.message(), error.codec, error.position, error.place(), error.path())
+        }
+        self.problems().map(parts).eq(other.problems().map(parts))
+    }
+}
+
+impl Eq for Error {}
+
 impl core::error::Error for Error {}
 
 impl From<Fault> for Error {
@@ -188,18 +225,17 @@ impl From<Fault> for Error {
     #[inline(always)]
     fn from(fault: Fault) -> Self {
         // Without `std` the numbers wait for `Display`, so only a program that prints errors links `core::fmt`.
-        let message = if cfg!(feature = "std") && !fault.cause.detail.is_empty() {
-            format!("{}", fmt::from_fn(|f| fault.cause.write(fault.numbers, f))).into()
-        } else {
-            fault.message().into()
-        };
+        let context = (cfg!(feature = "std") && !fault.cause.detail.is_empty()).then(|| {
+            let message = format!("{}", fmt::from_fn(|f| fault.cause.write(fault.numbers, f)));
+            Box::new(Context { message: Some(message), ..Context::default() })
+        });
         Self {
             kind: fault.kind(),
-            message,
+            text: fault.message(),
             numbers: Some((fault.cause, fault.numbers)),
             codec: fault.codec(),
             position: fault.byte().map(Position::Byte),
-            context: None,
+            context: Boxed(context),
         }
     }
 }

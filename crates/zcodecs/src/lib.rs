@@ -33,15 +33,18 @@
 //!
 //! Each format has a feature, named as its module is, and `all-codecs` has them all. `json` adds metadata and
 //! the registry, `std` adds `std::io` adapters, and `threads` spreads work over rayon's pool. All but
-//! `threads` are on by default.
+//! `threads` are on by default. `tokio`, `futures-io`, `embedded-io` and `embedded-io-async` add those crates' traits
+//! to the adapters in [`stream`].
 #![no_std]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 #[cfg(feature = "json")]
 mod builtin;
+pub mod stream;
 
 #[cfg(all(feature = "json", feature = "std"))]
 pub use builtin::open;
