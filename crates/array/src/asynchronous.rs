@@ -63,7 +63,7 @@ pub async fn read<S: AsyncStore>(
             None => rounds.next().await,
         };
         let Some((mut read, bytes)) = next.transpose()? else { break };
-        read.decode_into(values, scratch)?;
+        scratch.with_cancel(control.cancel, |scratch| read.decode_into(values, scratch))?;
         if read.is_done() {
             job.finish_read(&read);
             control.finish_read(&read, bytes);
@@ -135,7 +135,10 @@ pub async fn write<S: AsyncStore>(
         match step {
             Step::Encode(old) => {
                 let mut new = Vec::new();
-                let len = chunk.encode(old.as_deref(), values, &mut new, scratch)?.map(<[u8]>::len);
+                let encode = |scratch: &mut Scratch| {
+                    chunk.encode(old.as_deref(), values, &mut new, scratch).map(|new| new.map(<[u8]>::len))
+                };
+                let len = scratch.with_cancel(control.cancel, encode)?;
                 new.truncate(len.unwrap_or(0));
                 control.forget_index(chunk.key());
                 steps.push(advance(store, chunk, Step::Store(len.map(|_| new))));

@@ -13,7 +13,6 @@ use zcodecs_metadata::ArrayMetadata;
 use crate::array::check_values;
 use crate::chunk::in_chunk_of;
 use crate::chunk_read::decode;
-use crate::control::KEPT_BYTES;
 use crate::touched::{Spare, Touched};
 use crate::{Chunk, ChunkRead, Control, ReadOptions, Reply};
 
@@ -64,13 +63,13 @@ pub fn read<S: Store>(
     let reader = Driver::for_reading(store, array.chain(), count, control, scratch);
     // Each chunk of strings is within the limit, but a selection can have any number of them.
     let limit = array.chain().limits().decoded_bytes.saturating_mul(scratch.threads());
-    let outcome = values.with_limit(limit, |values| {
-        values.write_parts(count, extent, reader.concurrency, scratch, |index, values, scratch| {
-            with_chunk(&touched, index, scratch, |chunk, scratch| reader.read(chunk, values, scratch))
+    control.run(scratch, |scratch| {
+        values.with_limit(limit, |values| {
+            values.write_parts(count, extent, reader.concurrency, scratch, |index, values, scratch| {
+                with_chunk(&touched, index, scratch, |chunk, scratch| reader.read(chunk, values, scratch))
+            })
         })
-    });
-    scratch.trim(KEPT_BYTES);
-    outcome
+    })
 }
 
 /// [`read`] for a caller that has cut its own selection into chunks.
@@ -87,12 +86,11 @@ pub fn read_chunks<S: Store, C: Deref<Target = BoundChain> + Sync>(
         bounds.start as usize..bounds.end as usize
     };
     let reader = Driver::for_reading(store, largest, chunks.len(), control, scratch);
-    let outcome =
+    control.run(scratch, |scratch| {
         values.write_parts(chunks.len(), extent, reader.concurrency, scratch, |index, values, scratch| {
             reader.read(&chunks[index], values, scratch)
-        });
-    scratch.trim(KEPT_BYTES);
-    outcome
+        })
+    })
 }
 
 /// Sets `selection` of an array to `values`. After a failure each chunk is either old or new.
@@ -107,11 +105,11 @@ pub fn write<S: Store>(
     let touched = Touched::new(array, selection)?;
     check_values(array, selection, values)?;
     let writer = Driver::for_writing(store, array.chain(), touched.split.len(), control, scratch);
-    let outcome = scratch.for_each(writer.concurrency, 0..touched.split.len(), |index, scratch| {
-        with_chunk(&touched, index, scratch, |chunk, scratch| writer.write(chunk, values, scratch))
-    });
-    scratch.trim(KEPT_BYTES);
-    outcome
+    control.run(scratch, |scratch| {
+        scratch.for_each(writer.concurrency, 0..touched.split.len(), |index, scratch| {
+            with_chunk(&touched, index, scratch, |chunk, scratch| writer.write(chunk, values, scratch))
+        })
+    })
 }
 
 /// [`write()`] for a caller that has cut its own selection into chunks, of which no two have one key.
@@ -124,10 +122,11 @@ pub fn write_chunks<S: Store, C: Deref<Target = BoundChain> + Sync>(
 ) -> Result<(), S::Error> {
     let Some(largest) = largest(chunks) else { return Ok(()) };
     let writer = Driver::for_writing(store, largest, chunks.len(), control, scratch);
-    let outcome = scratch
-        .for_each(writer.concurrency, chunks.iter(), |chunk, scratch| writer.write(chunk, values, scratch));
-    scratch.trim(KEPT_BYTES);
-    outcome
+    control.run(scratch, |scratch| {
+        scratch.for_each(writer.concurrency, chunks.iter(), |chunk, scratch| {
+            writer.write(chunk, values, scratch)
+        })
+    })
 }
 
 fn largest<C: Deref<Target = BoundChain>>(chunks: &[Chunk<C>]) -> Option<&BoundChain> {

@@ -3,9 +3,9 @@
 use core::fmt;
 use core::ops::Deref;
 use core::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use zcodecs_core::{BoundChain, Error, ErrorKind, Result};
+use zcodecs_core::{BoundChain, Error, ErrorKind, Result, Scratch};
 
 use crate::{Chunk, ChunkRead, DEFAULT_MEMORY, IndexCache};
 
@@ -27,8 +27,8 @@ pub struct Progress<'a> {
 pub struct Control<'a> {
     /// The bytes that chunks in hand may take together, as in [`Job::with_memory`](crate::Job::with_memory).
     pub memory: usize,
-    /// Once this is set, no chunk is started or put, and the call fails with [`ErrorKind::Cancelled`].
-    pub cancel: Option<&'a AtomicBool>,
+    /// Once this is set, no chunk or inner chunk is started and none is put, and the call fails with [`ErrorKind::Cancelled`].
+    pub cancel: Option<&'a Arc<AtomicBool>>,
     /// Called after each chunk, on the thread that did it.
     pub progress: Option<&'a (dyn Fn(Progress<'_>) + Sync)>,
     /// Where shard indexes are kept between reads.
@@ -48,6 +48,12 @@ impl Control<'_> {
             true => Err(Error::new(ErrorKind::Cancelled, "was cancelled")),
             false => Ok(()),
         }
+    }
+
+    pub(crate) fn run<R>(&self, scratch: &mut Scratch, work: impl FnOnce(&mut Scratch) -> R) -> R {
+        let outcome = scratch.with_cancel(self.cancel, work);
+        scratch.trim(KEPT_BYTES);
+        outcome
     }
 
     pub(crate) fn report<C: Deref<Target = BoundChain>>(&self, chunk: &Chunk<C>, bytes: Option<u64>) {

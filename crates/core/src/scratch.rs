@@ -4,6 +4,8 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
+#[cfg(feature = "std")]
+use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering};
 
 use crate::{CodecOptions, Result, memory};
 
@@ -19,6 +21,8 @@ pub struct Scratch {
     states: Vec<Box<dyn Any + Send>>,
     /// How much of its [`Budget`](crate::codec::Budget) the chunk in hand has used. `None` between chunks.
     pub(crate) spent: Option<usize>,
+    #[cfg(feature = "std")]
+    cancel: Option<Arc<AtomicBool>>,
     #[cfg(feature = "threads")]
     workers: Vec<Scratch>,
 }
@@ -42,6 +46,31 @@ impl Scratch {
     /// The options, to change.
     pub fn options_mut(&mut self) -> &mut CodecOptions {
         &mut self.options
+    }
+
+    /// Runs `work`, in which chains fail with [`Cancelled`](crate::ErrorKind::Cancelled) at the next chunk or inner chunk
+    /// once `cancel` is set.
+    #[cfg(feature = "std")]
+    pub fn with_cancel<R>(
+        &mut self,
+        cancel: Option<&Arc<AtomicBool>>,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let outer = self.cancel.clone();
+        self.cancel = cancel.or(outer.as_ref()).cloned();
+        let result = work(self);
+        self.cancel = outer;
+        result
+    }
+
+    /// Fails if the work has been cancelled. A codec whose chunks take long may call it too.
+    #[inline]
+    pub fn check_cancelled(&self) -> Result<()> {
+        #[cfg(feature = "std")]
+        if self.cancel.as_ref().is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+            return Err(crate::Error::new(crate::ErrorKind::Cancelled, "was cancelled"));
+        }
+        Ok(())
     }
 
     /// Lends a buffer whose length and contents are arbitrary; see [`room`](crate::memory::room). Calls nest.
@@ -112,13 +141,14 @@ impl Scratch {
         use rayon::prelude::*;
 
         let options = CodecOptions { concurrent_target: self.threads() / count, ..self.options };
-        let spent = self.spent;
+        let (spent, cancel) = (self.spent, &self.cancel);
         self.workers.resize_with(count.max(self.workers.len()), Self::new);
         // Tasks start in order and none starts after a failure, so the earliest failure is always found.
         let queue = std::sync::Mutex::new(Some(tasks.enumerate()));
         let next = || queue.lock().ok()?.as_mut()?.next();
         let failures = self.workers[..count].par_iter_mut().with_max_len(1).filter_map(|worker| {
             (worker.options, worker.spent) = (options, spent);
+            worker.cancel.clone_from(cancel);
             let failure =
                 core::iter::from_fn(next).find_map(|(i, task)| Some((i, work(task, worker).err()?)))?;
             *queue.lock().ok()? = None;

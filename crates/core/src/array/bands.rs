@@ -82,13 +82,18 @@ pub(super) fn write<E: From<Error> + Send>(
     task: Task<'_, E>,
 ) -> Result<(), E> {
     let (tasks, bands) = cut(view, count, extent)?;
+    // A task with threads of its own runs other work while it waits for them, and that must never need a lock which the
+    // task holds. So either nobody joins a band, or all count as shared from the start and nobody decodes under a lock.
+    let tasks_spread = scratch.threads() / threads > 1;
+    let may_join = !tasks_spread || bands.len() < threads;
+    bands.iter().for_each(|band| band.threads.store((tasks_spread && may_join).into(), Relaxed));
     let claimed = AtomicUsize::new(0);
     // After a failure only earlier tasks start, so that the earliest failure is always found.
     let (first_failed, failure) = (AtomicUsize::new(usize::MAX), Mutex::new(None));
     let next_band = || {
         let left = |band: &&Band<'_>| band.end.saturating_sub(band.next.load(Relaxed));
         let busiest = || bands.iter().max_by_key(left).filter(|band| left(band) > 0);
-        bands.get(claimed.fetch_add(1, Relaxed)).or_else(busiest)
+        bands.get(claimed.fetch_add(1, Relaxed)).or_else(|| may_join.then(busiest)?)
     };
     scratch.for_each(threads, 0..threads, |_, scratch| {
         while let Some(band) = next_band() {

@@ -37,6 +37,7 @@ impl BoundChain {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
+        scratch.check_cancelled()?;
         check_region(region, self.spec.shape())?;
         target.as_view().check_holds(&shape_of(region), self.spec.data_type())?;
         if region.iter().any(Range::is_empty) {

@@ -28,6 +28,7 @@ impl BoundChain {
         output: &mut [u8],
         scratch: &mut Scratch,
     ) -> Result<usize> {
+        scratch.check_cancelled()?;
         chunk.check_holds(self.spec.shape(), self.spec.data_type())?;
         if let Some(((stage, transform), len)) = self.stored_transform().zip(self.encoded_size().exact()) {
             return self

@@ -87,6 +87,7 @@ impl BoundChain {
         buffer: &mut Vec<u8>,
         scratch: &mut Scratch,
     ) -> Result<Option<usize>> {
+        scratch.check_cancelled()?;
         let Change { selection, values, is_mostly_old } = change;
         let is_whole = selection.is_box() && selection.count() == self.spec.element_count();
         if selection.count() == 0 && !is_whole {

@@ -151,3 +151,29 @@ fn a_bad_selection_is_refused_by_its_axis() {
     );
     assert!(array.store().snapshot().is_empty());
 }
+
+#[test]
+fn shards_with_threads_of_their_own_share_a_buffer() {
+    // One band of shards, and several. There are more threads than the pool has, so some tasks start late.
+    for shape in [[128, 1536], [384, 512]] {
+        let codecs = json!([zcodecs_library_tests::shard(&[32, 128], json!([little()]))]);
+        let (size, store) = (shape.map(|len| len as u64), Memory::default());
+        let array = metadata(ChunkGrid::new(&size, &[128, 512]).unwrap(), DataType::INT32, 0, codecs);
+        let expected = counting(&shape, 1);
+        write(&store, &array, Selection::all(&size), &expected);
+        let scratch = &mut scratch_with(|options| options.concurrent_target = 12);
+        for _ in 0..50 {
+            let mut values = counting(&shape, 0);
+            blocking::read(
+                &store,
+                &array,
+                &Selection::all(&size),
+                &mut values.view_mut(),
+                &Control::default(),
+                scratch,
+            )
+            .unwrap();
+            assert!(values == expected);
+        }
+    }
+}

@@ -1,10 +1,14 @@
 //! A write changes only what it names, and leaves each chunk old or new.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use zcodecs::array::{Control, Progress, blocking};
 use zcodecs::json::{Value, json};
 use zcodecs::{ArrayBytes, ArrayMetadata, ChunkGrid, DataType, ErrorKind, Indices, Selection};
+use zcodecs::{
+    BytesToBytesCodec, CodecChain, NamedCodec, Result, Scratch, bytes::BytesCodec, sharding::ShardingCodec,
+};
 use zcodecs_library_tests::{codec, little, scratch_with, shard, transpose, zstd};
 use zcodecs_test_support::Random;
 
@@ -123,7 +127,7 @@ fn a_cancelled_or_failed_write_leaves_each_chunk_old_or_new() {
     {
         let store = Memory::default();
         write(&store, &array, [0..400], &counting(&[400], 1));
-        let (cancel, done) = (AtomicBool::new(false), AtomicUsize::new(0));
+        let (cancel, done) = (Arc::new(AtomicBool::new(false)), AtomicUsize::new(0));
         let progress = |progress: Progress<'_>| {
             assert_eq!(progress.elements, 4);
             cancel.fetch_or(done.fetch_add(1, Relaxed) + 1 >= cancel_after, Relaxed);
@@ -153,4 +157,59 @@ fn a_cancelled_or_failed_write_leaves_each_chunk_old_or_new() {
         let new = starts.iter().filter(|&&start| start == first).count() / 4;
         assert!(new == done.into_inner() && new <= cancel_after.saturating_add(1).min(50), "{new}");
     }
+}
+
+/// Copies bytes, counts its calls, and cancels in the third.
+#[derive(Clone, Debug, Default)]
+struct Interrupt {
+    calls: Arc<AtomicUsize>,
+    cancel: Arc<AtomicBool>,
+}
+
+impl NamedCodec for Interrupt {
+    fn name(&self) -> &'static str {
+        "interrupt"
+    }
+}
+
+impl BytesToBytesCodec for Interrupt {
+    fn max_encoded_len(&self, decoded_len: usize) -> usize {
+        decoded_len
+    }
+
+    fn encode_into(&self, decoded: &[u8], output: &mut [u8], _: &mut Scratch) -> Result<usize> {
+        self.cancel.fetch_or(self.calls.fetch_add(1, Relaxed) == 2, Relaxed);
+        output[..decoded.len()].copy_from_slice(decoded);
+        Ok(decoded.len())
+    }
+
+    fn decode_into(&self, encoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        self.encode_into(encoded, output, scratch)
+    }
+}
+
+#[test]
+fn cancelling_stops_inside_a_shard() {
+    let interrupt = Interrupt::default();
+    let inner = CodecChain::new(BytesCodec::little()).with_compressor(interrupt.clone());
+    let (codecs, len) = (CodecChain::new(ShardingCodec::new(&[1000], inner).unwrap()), 100_000);
+    let array =
+        ArrayMetadata::new(ChunkGrid::new(&[len], &[len as usize]).unwrap(), DataType::INT32, 0, codecs)
+            .unwrap();
+    let (store, mut control) = (Memory::default(), Control::default());
+    write(&store, &array, [0..len], &counting(&[len as usize], 1));
+    control.cancel = Some(&interrupt.cancel);
+    for (start, writes) in [(0, true), (1, true), (0, false)] {
+        interrupt.calls.store(0, Relaxed);
+        interrupt.cancel.store(false, Relaxed);
+        let (selection, mut values) = ([start..len].into(), counting(&[(len - start) as usize], 5));
+        let scratch = &mut scratch_with(|options| options.concurrent_target = 2);
+        let outcome = match writes {
+            true => blocking::write(&store, &array, &selection, &values.view(), &control, scratch),
+            false => blocking::read(&store, &array, &selection, &mut values.view_mut(), &control, scratch),
+        };
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert!(interrupt.calls.load(Relaxed) < 50);
+    }
+    assert_eq!(read(&store, &array, [7..9], &Control::default()).unwrap(), counting(&[2], 8));
 }
