@@ -1,4 +1,6 @@
-//! Every Zarr codec, in safe Rust, without `std` and without C. It is not a storage library: you bring the bytes.
+//! Every Zarr codec, in safe Rust, without `std` and without C.
+//!
+//! `open` and the module `array` read and write selections of stored arrays. If you bring a chunk's bytes:
 //!
 //! ```
 //! # let zarr_json = br#"{"zarr_format": 3, "node_type": "array", "shape": [2], "data_type": "float32",
@@ -31,7 +33,7 @@
 //!
 //! # Features
 //!
-//! Each format has a feature, named as its module is, and `all-codecs` has them all. `json` adds metadata and
+//! Each format has a feature, named as its module is, and `all-codecs` has them all. `json` adds arrays, metadata and
 //! the registry, `std` adds `std::io` adapters, and `threads` spreads work over rayon's pool. All but
 //! `threads` are on by default. `tokio`, `futures-io`, `embedded-io` and `embedded-io-async` add those crates' traits
 //! to the adapters in [`stream`].

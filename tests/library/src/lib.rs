@@ -15,6 +15,10 @@ use zcodecs::{
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/arrays.md")]
+struct Arrays;
+
 /// A codec's entry in metadata.
 pub fn codec(name: &str, configuration: Value) -> Value {
     json!({ "name": name, "configuration": configuration })
