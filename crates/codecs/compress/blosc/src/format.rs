@@ -2,8 +2,6 @@
 
 use alloc::format;
 
-use zcodecs_core::Scratch;
-
 use crate::{Compressor, Error, ErrorKind, NAME, Result};
 
 pub const HEADER_LEN: usize = 16;
@@ -54,7 +52,8 @@ pub fn check_len(len: usize) -> Result<()> {
 }
 
 /// How many threads a frame of `len` bytes in this many blocks is worth.
-pub fn threads_for(len: usize, blocks: usize, scratch: &Scratch) -> usize {
+#[cfg(feature = "codec")]
+pub fn threads_for(len: usize, blocks: usize, scratch: &zcodecs_core::Scratch) -> usize {
     /// Less than this is done sooner than a thread wakes.
     const MIN_SHARE: usize = 128 << 10;
     match blocks.min(len / MIN_SHARE) {

@@ -24,6 +24,7 @@
 
 extern crate alloc;
 
+#[cfg(feature = "codec")]
 mod codec;
 mod decode;
 mod encode;
@@ -32,9 +33,10 @@ mod settings;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
-pub use zcodecs_core::{Error, ErrorKind, Result};
+use zcodecs_stream::memory;
+pub use zcodecs_stream::{Error, ErrorKind, Result};
 
+#[cfg(feature = "codec")]
 pub use codec::BloscCodec;
 pub use decode::Decoder;
 pub use encode::Encoder;

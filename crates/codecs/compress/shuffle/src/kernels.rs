@@ -82,7 +82,7 @@ impl Kernels for Scalar {
 
 /// Exchanges bit `j` of byte `k` with bit `k` of byte `j`, by mirroring ever larger squares.
 #[inline]
-fn transposed(bytes: [u8; 8]) -> [u8; 8] {
+pub fn transposed(bytes: [u8; 8]) -> [u8; 8] {
     let mut matrix = u64::from_le_bytes(bytes);
     for (distance, corners) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)] {
         let difference = (matrix ^ matrix >> distance) & corners;

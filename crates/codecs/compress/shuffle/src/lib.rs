@@ -17,82 +17,54 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(any(feature = "codec", test))]
 extern crate alloc;
 
 mod arch;
 mod bits;
 mod bytes;
+#[cfg(feature = "codec")]
 mod codec;
 mod kernels;
+pub mod no_alloc;
+mod small;
 #[cfg(test)]
 mod tests;
 
-pub use zcodecs_core::{Error, ErrorKind, Result};
-
+#[cfg(feature = "codec")]
 pub use codec::{ShuffleCodec, ZeroElementSize};
-use kernels::Kernels;
+#[cfg(feature = "alloc")]
+pub use zcodecs_stream::{Error, Result};
+pub use zcodecs_stream::{ErrorKind, Fault};
 
 /// Writes the first byte of every item, then the second byte of every item, and so on. A tail shorter than
 /// an item is copied.
+#[cfg(feature = "alloc")]
 pub fn shuffle(data: &[u8], output: &mut [u8], item_size: usize) -> Result<()> {
-    rearrange(data, output, item_size, 1, bytes::shuffle)
+    Ok(no_alloc::shuffle(data, output, item_size)?)
 }
 
 /// Undoes [`shuffle`].
+#[cfg(feature = "alloc")]
 pub fn unshuffle(data: &[u8], output: &mut [u8], item_size: usize) -> Result<()> {
-    rearrange(data, output, item_size, 1, bytes::unshuffle)
+    Ok(no_alloc::unshuffle(data, output, item_size)?)
 }
 
 /// Undoes [`shuffle`] when the planes lie apart: `planes[b]` holds byte `b` of every item.
-#[doc(hidden)]
+#[cfg(feature = "alloc")]
 pub fn unshuffle_planes(planes: &[&[u8]], output: &mut [u8]) -> Result<()> {
-    let count = planes.first().map_or(0, |plane| plane.len());
-    if planes.iter().any(|plane| plane.len() != count) {
-        return Err(Error::new(ErrorKind::Usage, "the planes differ in length").in_codec("shuffle"));
-    }
-    let output = room(output, count.saturating_mul(planes.len()))?;
-    if count > 0 {
-        arch::with_best(|kernels| bytes::join(kernels, |byte| planes[byte], output, planes.len()));
-    }
-    Ok(())
+    Ok(no_alloc::unshuffle_planes(planes, output)?)
 }
 
 /// Writes the lowest bit of the first byte of every item, then the next bit of every item, and so on, eight
 /// items to a byte with the first in its lowest bit. What follows the last group of eight items is copied.
+#[cfg(feature = "alloc")]
 pub fn bitshuffle(data: &[u8], output: &mut [u8], item_size: usize) -> Result<()> {
-    rearrange(data, output, item_size, 8, bits::shuffle)
+    Ok(no_alloc::bitshuffle(data, output, item_size)?)
 }
 
 /// Undoes [`bitshuffle`].
+#[cfg(feature = "alloc")]
 pub fn bitunshuffle(data: &[u8], output: &mut [u8], item_size: usize) -> Result<()> {
-    rearrange(data, output, item_size, 8, bits::unshuffle)
-}
-
-/// Rearranges one or more items of the given size, between slices of equal length.
-type Transform = fn(&dyn Kernels, &[u8], &mut [u8], usize);
-
-/// Applies `transform` to the whole groups of `group` items, and copies the rest.
-fn rearrange(
-    data: &[u8],
-    output: &mut [u8],
-    item_size: usize,
-    group: usize,
-    transform: Transform,
-) -> Result<()> {
-    if item_size == 0 {
-        return Err(Error::new(ErrorKind::Usage, "the item size is 0").in_codec("shuffle"));
-    }
-    let (items, tail) = data.split_at(data.len() - data.len() % item_size.saturating_mul(group));
-    let (output, output_tail) = room(output, data.len())?.split_at_mut(items.len());
-    if !items.is_empty() {
-        arch::with_best(|kernels| transform(kernels, items, output, item_size));
-    }
-    if !tail.is_empty() {
-        output_tail.copy_from_slice(tail);
-    }
-    Ok(())
-}
-
-fn room(output: &mut [u8], len: usize) -> Result<&mut [u8]> {
-    zcodecs_core::memory::output_prefix(output, len).map_err(|error| error.in_codec("shuffle"))
+    Ok(no_alloc::bitunshuffle(data, output, item_size)?)
 }

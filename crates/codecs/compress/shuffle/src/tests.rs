@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use zcodecs_test_support::noise;
 
 use crate::kernels::{Kernels, Scalar};
-use crate::{Transform, arch, bits, bytes};
+use crate::{arch, bits, bytes};
+
+type Transform = fn(&dyn Kernels, &[u8], &mut [u8], usize);
 
 const ITEM_SIZES: [usize; 19] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 255, 300];
 

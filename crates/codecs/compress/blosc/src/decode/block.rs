@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
+use zcodecs_stream::memory;
 
 use super::filter::{Filter, undo_delta};
 use super::header::{Blocks, Frame};

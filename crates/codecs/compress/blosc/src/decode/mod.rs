@@ -6,17 +6,19 @@ mod filter;
 mod header;
 mod layout;
 mod stream;
+#[cfg(feature = "codec")]
 mod threads;
 
 use alloc::format;
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
+use zcodecs_stream::memory;
 
 use crate::{Error, ErrorKind, NAME, Result};
 use block::BlockDecoder;
 pub use header::Frame;
 use header::{Blocks, Body, at, fault};
+#[cfg(feature = "codec")]
 pub use threads::{decompress_with, with_decoder};
 
 /// Decompresses frames, and keeps its buffers and tables from one to the next.
@@ -33,6 +35,12 @@ impl Decoder {
     /// A decoder that has allocated nothing yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Sets whether the checksums of zlib's and zstd's streams are verified, as they are at first.
+    pub fn validate_checksums(&mut self, verify: bool) -> &mut Self {
+        self.blocks.streams.validate_checksums(verify);
+        self
     }
 
     /// Decompresses the frame that `data` starts with, and returns how many bytes it held.

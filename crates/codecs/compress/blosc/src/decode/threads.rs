@@ -10,8 +10,7 @@ use crate::format::threads_for;
 /// Lends the decoder that `scratch` keeps, set to its options.
 pub fn with_decoder<R>(scratch: &mut Scratch, work: impl FnOnce(&mut Decoder) -> Result<R>) -> Result<R> {
     scratch.with_state(|decoder: &mut Decoder, scratch| {
-        decoder.blocks.streams.validate_checksums(scratch.options().validate_checksums);
-        work(decoder)
+        work(decoder.validate_checksums(scratch.options().validate_checksums))
     })
 }
 

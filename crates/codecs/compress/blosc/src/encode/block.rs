@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
+use zcodecs_stream::memory;
 
 use super::plan::Plan;
 use super::stream::StreamEncoder;

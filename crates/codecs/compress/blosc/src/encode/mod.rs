@@ -3,16 +3,18 @@
 mod block;
 mod plan;
 mod stream;
+#[cfg(feature = "codec")]
 mod threads;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::memory;
+use zcodecs_stream::memory;
 
 use crate::format::{HEADER_LEN, WORD};
 use crate::{Error, ErrorKind, NAME, Result, Settings, Shuffle};
 use block::BlockEncoder;
 use plan::Plan;
+#[cfg(feature = "codec")]
 pub use threads::compress_with;
 
 /// Compresses frames, and keeps its buffers and tables from one to the next.
