@@ -18,14 +18,12 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
 }
 
 /// A zeroed table that never passes through the stack.
-#[doc(hidden)]
 pub fn zeroed_box<T: Zeroable>() -> Result<Box<T>> {
     bytemuck::allocation::try_zeroed_box().map_err(|()| out_of_memory())
 }
 
 /// A default value on the heap. It is in an array, because only a vector can be allocated without aborting.
 // Out of line, so that the value's copy on the stack is gone before the caller's work starts.
-#[doc(hidden)]
 #[inline(never)]
 pub fn default_box<T: Default>() -> Result<Box<[T; 1]>> {
     let mut items = Vec::new();
@@ -52,13 +50,11 @@ pub fn room<T: Zeroable>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
 }
 
 /// Runs `encode` on a buffer of `max_len` bytes, and keeps as many as it says that it wrote.
-#[doc(hidden)]
 pub fn encode_to_vec(max_len: usize, encode: impl FnOnce(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
     filled(|buffer| encode(room(buffer, max_len)?))
 }
 
 /// Runs `fill` on a new buffer, and keeps as many bytes as it says that it wrote.
-#[doc(hidden)]
 pub fn filled(fill: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<Vec<u8>> {
     let mut buffer = Vec::new();
     let len = fill(&mut buffer)?;
@@ -71,7 +67,6 @@ pub fn filled(fill: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<Vec<u8
 ///
 /// `resume` gets the whole buffer each time and goes on where it stopped, so the buffer is also its window. It
 /// returns the decoded length at the end, or `None` for more room.
-#[doc(hidden)]
 pub fn decode_resuming(
     buffer: &mut Vec<u8>,
     encoded_len: usize,
@@ -104,7 +99,6 @@ fn first_guess(buffer: &[u8], encoded_len: usize, limit: usize) -> usize {
 }
 
 /// [`decode_growing`] into a new vector.
-#[doc(hidden)]
 pub fn decode_to_vec(
     encoded_len: usize,
     declared: Option<u64>,
@@ -119,7 +113,6 @@ pub fn decode_to_vec(
 /// `declared` is the size that the input states, once it has been checked against what an input of that
 /// length could produce. Without one, `decode` starts again on ever larger buffers while it fails with
 /// [`ErrorKind::OutputTooSmall`].
-#[doc(hidden)]
 pub fn decode_growing(
     buffer: &mut Vec<u8>,
     encoded_len: usize,

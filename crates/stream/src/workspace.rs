@@ -67,14 +67,12 @@ impl core::fmt::Debug for Heap {
 }
 
 /// Splits a table off the start of a workspace's bytes. Take the most aligned ones first.
-#[doc(hidden)]
 #[inline]
 pub fn take<'a, T: Pod>(bytes: &mut &'a mut [u8]) -> Option<&'a mut T> {
     bytemuck::try_from_bytes_mut(bytes.split_off_mut(..size_of::<T>())?).ok()
 }
 
 /// [`take`] for `len` items.
-#[doc(hidden)]
 #[inline]
 pub fn take_slice<'a, T: Pod>(bytes: &mut &'a mut [u8], len: usize) -> Option<&'a mut [T]> {
     bytemuck::try_cast_slice_mut(bytes.split_off_mut(..len.checked_mul(size_of::<T>())?)?).ok()

@@ -34,9 +34,9 @@
 //! # Features
 //!
 //! Each format has a feature, named as its module is, and `all-codecs` has them all. `json` adds arrays, metadata and
-//! the registry, `std` adds `std::io` adapters, and `threads` spreads work over rayon's pool. All but
-//! `threads` are on by default. `tokio`, `futures-io`, `embedded-io` and `embedded-io-async` add those crates' traits
-//! to the adapters in [`stream`].
+//! the registry, and `std` adds folders and `std::io` adapters. Those are on by default. `threads` spreads work over
+//! rayon's pool, and `async` adds the arrays' driver for async stores. `tokio`, `futures-io`, `embedded-io` and
+//! `embedded-io-async` add those crates' traits to the adapters in [`stream`].
 #![no_std]
 #![forbid(unsafe_code)]
 
