@@ -8,7 +8,7 @@ use zcodecs_test_support::streams::{Lacks, Splits, check_decoder, decode};
 #[test]
 fn every_format_is_known_by_its_name_and_its_magic_number() {
     let (data, mut any) = (mixed(1, 5000), AnyDecoder::new());
-    for &format in Format::ALL.iter().filter(|format| format.decoder().is_ok()) {
+    for &format in Format::ALL {
         assert_eq!(format.to_string().to_uppercase().parse(), Ok(format));
         for level in [None, Some(*format.levels().start())] {
             let stream = compress(&mut format.encoder(level).unwrap(), &data).unwrap();
@@ -32,7 +32,7 @@ fn every_format_is_known_by_its_name_and_its_magic_number() {
 fn skippable_frames_may_come_first() {
     let skippable = b"\x50\x2a\x4d\x18\x03\0\0\0abc\x5f\x2a\x4d\x18\0\0\0\0";
     let mut any = AnyDecoder::new();
-    for format in [Format::Zstd, Format::Lz4Frame].into_iter().filter(|format| format.decoder().is_ok()) {
+    for format in [Format::Zstd, Format::Lz4Frame] {
         let stream =
             [skippable, &compress(&mut format.encoder(None).unwrap(), b"data").unwrap()[..]].concat();
         for splits in [Splits::NONE, Splits::BYTES] {

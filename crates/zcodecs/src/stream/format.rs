@@ -122,6 +122,13 @@ impl Format {
             Self::Deflate | Self::Zlib | Self::Gzip => {
                 Box::new(crate::deflate::StreamEncoder::new((self.of_deflate(), level as u8))?)
             }
+            // Level 0 is the default, as in libzstd.
+            #[cfg(feature = "zstd")]
+            Self::Zstd => Box::new(crate::zstd::StreamEncoder::new(if level == 0 {
+                self.default_level()
+            } else {
+                level
+            })?),
             #[cfg(feature = "lz4")]
             Self::Lz4Frame => {
                 use crate::lz4::{Mode, frame::StreamEncoder};
@@ -158,6 +165,8 @@ impl Format {
             Self::Deflate | Self::Zlib | Self::Gzip => {
                 Box::new(crate::deflate::StreamDecoder::new(self.of_deflate()))
             }
+            #[cfg(feature = "zstd")]
+            Self::Zstd => Box::new(crate::zstd::StreamDecoder::new()),
             #[cfg(feature = "lz4")]
             Self::Lz4Frame => Box::new(crate::lz4::frame::StreamDecoder::new()),
             #[cfg(feature = "snappy")]

@@ -58,7 +58,7 @@ fn assert_refused<T>(limit: &str, most_bytes: usize, work: impl FnOnce() -> Resu
     let peak = allocations(|| outcome = work().map(drop)).peak;
     let error = outcome.expect_err(limit);
     assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
-    assert!(error.message().contains(&format!("the limit `{limit}`")), "{error}");
+    assert!(error.message().contains(&format!("`{limit}`")), "{error}");
     assert!(peak <= most_bytes, "{error}: {peak} bytes");
 }
 
@@ -372,7 +372,7 @@ fn a_declared_window_is_not_allocated_for_a_chunk() {
         let peak = allocations(|| assert_eq!(chain.decode(stored).unwrap(), chunk)).peak;
         assert!(peak < MIB, "{peak} bytes");
     }
-    assert_refused("window_bytes", MIB, || {
+    assert_refused("window_limit", MIB, || {
         let mut content = Vec::new();
         let error = std::io::Read::read_to_end(&mut zcodecs::zstd::Reader::new(&frame[..]), &mut content);
         error.map_err(|error| error.downcast().unwrap())

@@ -1,12 +1,14 @@
 //! The Zarr codecs `zstd` and `numcodecs.zstd`.
 
+use alloc::vec::Vec;
+
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
 
+use crate::format::NAME;
 use crate::{Decoder, Encoder, Settings, decompressed_len, max_compressed_len};
 
-const NAME: &str = "zstd";
 const MIN_LEVEL: i32 = -(1 << 17);
 const MAX_LEVEL: i32 = 22;
 
@@ -95,6 +97,19 @@ impl BytesToBytesCodec for ZstdCodec {
         let verify = scratch.options().validate_checksums;
         scratch.with_state(|decoder: &mut Decoder, _| {
             decoder.validate_checksums(verify).decompress(encoded, output)
+        })
+    }
+
+    fn decode_unsized(
+        &self,
+        encoded: &[u8],
+        buffer: &mut Vec<u8>,
+        limit: usize,
+        scratch: &mut Scratch,
+    ) -> Result<usize> {
+        let verify = scratch.options().validate_checksums;
+        scratch.with_state(|decoder: &mut Decoder, _| {
+            decoder.validate_checksums(verify).decompress_unsized(encoded, buffer, limit, None)
         })
     }
 

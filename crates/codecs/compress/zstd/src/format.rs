@@ -1,18 +1,40 @@
 //! What the format fixes, and the encoder and the decoder share.
 
+/// The format's name in errors.
+pub const NAME: &str = "zstd";
+
+/// The hash of a frame's content, whose low 32 bits end the frame.
+pub type Checksum = twox_hash::XxHash64;
+
 /// The first four bytes of a frame, little-endian.
 pub const FRAME_MAGIC: u32 = 0xfd2f_b528;
 /// The first four bytes of a skippable frame, whose low four bits are free.
 pub const SKIPPABLE_MAGIC: u32 = 0x184d_2a50;
 /// The first four bytes of a dictionary that has entropy tables.
+#[cfg(feature = "alloc")]
 pub const DICTIONARY_MAGIC: u32 = 0xec30_a437;
+/// The order in which a dictionary has the tables of the [`ALPHABETS`].
+#[cfg(feature = "alloc")]
+pub const DICTIONARY_FIELDS: [usize; 3] = [1, 2, 0];
 
 /// The most that a block holds, before or after decoding. A smaller window lowers it to the window's size.
 pub const MAX_BLOCK_LEN: usize = 128 << 10;
+pub const MAX_FRAME_HEADER_LEN: usize = 18;
 pub const BLOCK_HEADER_LEN: usize = 3;
 pub const MIN_WINDOW_LOG: u32 = 10;
 /// The repeat offsets at the start of a frame that has no dictionary.
 pub const FIRST_REPEAT_OFFSETS: [u32; 3] = [1, 4, 8];
+
+/// The most that a frame's block holds. The window of a tiny frame is its content size, which valid blocks exceed.
+pub const fn max_block_len(window: u64) -> usize {
+    const LEAST: u64 = 1 << MIN_WINDOW_LOG;
+    const MOST: u64 = MAX_BLOCK_LEN as u64;
+    (match window {
+        ..LEAST => LEAST,
+        LEAST..MOST => window,
+        _ => MOST,
+    }) as usize
+}
 
 /// The longest Huffman code.
 pub const MAX_HUFFMAN_BITS: u32 = 11;
@@ -89,20 +111,28 @@ pub const OFFSETS: Alphabet = Alphabet {
     predefined_log: 5,
 };
 
+/// The fields of a sequence, in the order of a block's tables.
+pub const ALPHABETS: [&Alphabet; 3] = [&LITERAL_LENGTHS, &OFFSETS, &MATCH_LENGTHS];
+
 /// Gives each state of an FSE table its symbol. `symbols` has one entry for each state, so its length is a
 /// power of two, at least 32. The `counts` add up to it, with -1 taken as 1.
 pub fn spread_symbols(counts: &[i16], symbols: &mut [u8]) {
+    let set = |symbols: &mut [u8], state: usize, symbol: usize| {
+        if let Some(slot) = symbols.get_mut(state) {
+            *slot = symbol as u8;
+        }
+    };
     let size = symbols.len();
     let mut end = size;
     for (symbol, _) in counts.iter().enumerate().filter(|(_, count)| **count < 0) {
         end -= 1;
-        symbols[end] = symbol as u8;
+        set(symbols, end, symbol);
     }
     let step = size / 2 + size / 8 + 3;
     let mut state = 0;
     for (symbol, &count) in counts.iter().enumerate() {
         for _ in 0..count {
-            symbols[state] = symbol as u8;
+            set(symbols, state, symbol);
             state = (state + step) & (size - 1);
             while state >= end {
                 state = (state + step) & (size - 1);

@@ -19,7 +19,11 @@ pub fn word(bytes: &[u8], index: isize) -> Option<u64> {
 pub fn padded_word(bytes: &[u8], index: isize) -> u64 {
     #[cold]
     fn padded(bytes: &[u8], index: isize) -> u64 {
-        if index > -8 { little_endian(&bytes[..(index + 8) as usize]) << (-8 * index) } else { 0 }
+        if index > -8 {
+            little_endian(bytes.get(..(index + 8) as usize).unwrap_or_default()) << (-8 * index)
+        } else {
+            0
+        }
     }
     word(bytes, index).unwrap_or_else(|| padded(bytes, index))
 }

@@ -1,98 +1,133 @@
 //! Decoding one block, with what the earlier blocks of its frame left behind.
 
-use alloc::vec::Vec;
-use core::fmt;
+use zcodecs_stream::take;
 
-use zcodecs_core::memory;
-
+use super::copy::copy;
 use super::execute::{Literals, Output};
 use super::fast::SLACK;
-use super::fault::Fault;
+use super::flaw::Flaw;
 use super::frame::{BlockHeader, BlockKind};
-use super::huffman::Huffman;
+use super::huffman::{Huffman, Pairs, Singles};
 use super::literals::LiteralsSection;
-use super::sequences;
-use super::tables::Tables;
-use crate::Dictionary;
-use crate::format::FIRST_REPEAT_OFFSETS;
+use super::past::{Past, PastTables};
+use super::tables::{Entries, Tables};
+use super::{IS_MICROCONTROLLER, sequences};
 
 /// Large buffers all start at the same place in a page, and on some CPUs `memcpy` is several times slower
 /// between places that nearly agree. So the literals start this far into theirs.
 const SKEW: usize = 512;
 
+/// How much memory a decoder trades for speed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    /// The tables that the format needs. Literals wait at the end of their block's own room.
+    Tight,
+    /// Also a table of Huffman pairs, and a buffer for the literals.
+    Roomy,
+}
+
+impl Fit {
+    pub const USUAL: Self = if IS_MICROCONTROLLER { Self::Tight } else { Self::Roomy };
+
+    const fn is_roomy(self) -> bool {
+        !IS_MICROCONTROLLER && matches!(self, Self::Roomy)
+    }
+
+    pub const fn tables_len(self) -> usize {
+        size_of::<Entries>() + size_of::<Singles>() + if self.is_roomy() { size_of::<Pairs>() } else { 0 }
+    }
+
+    /// The buffer for the literals of a block of up to `room` bytes.
+    pub const fn literals_len(self, room: usize) -> usize {
+        if self.is_roomy() { SKEW + room + SLACK } else { 0 }
+    }
+}
+
+/// A block's memory, of the lengths that a [`Fit`] gives. The tables stay as they are from block to block.
 #[derive(Default)]
+pub struct Memory<'a> {
+    pub tables: &'a mut [u8],
+    pub literals: &'a mut [u8],
+}
+
 pub struct BlockDecoder {
     huffman: Huffman,
     tables: Tables,
     repeat_offsets: [u32; 3],
-    literals: Vec<u8>,
-}
-
-impl fmt::Debug for BlockDecoder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BlockDecoder").finish_non_exhaustive()
-    }
 }
 
 impl BlockDecoder {
-    pub fn start_frame(&mut self, dictionary: Option<&Dictionary>) {
+    pub const NEW: Self = Self { huffman: Huffman::NONE, tables: Tables::NONE, repeat_offsets: [0; 3] };
+
+    pub fn start_frame(&mut self, past: &Past) {
         self.huffman.forget();
         self.tables.forget();
-        self.repeat_offsets = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
+        self.repeat_offsets = past.repeat_offsets;
     }
 
-    /// Returns where the block ends. After [`Fault::Full`] it can be tried again with more room.
+    /// Returns where the block ends. After [`Flaw::Full`] it can be tried again with more room. Only a compressed
+    /// block needs `memory`.
     pub fn decode(
         &mut self,
         header: BlockHeader,
         body: &[u8],
         output: Output,
-        dictionary: Option<&Dictionary>,
-    ) -> Result<usize, Fault> {
+        memory: Memory,
+        past: Option<&PastTables>,
+    ) -> Result<usize, Flaw> {
         if header.kind == BlockKind::Compressed {
-            return self.compressed(body, output, dictionary);
+            return self.compressed(body, output, memory, past);
         }
-        let target = output.bytes[output.position..].get_mut(..header.len).ok_or(Fault::Full)?;
-        match header.kind {
-            BlockKind::Run => target.fill(body[0]),
-            _ => target.copy_from_slice(body),
+        let end = output.position + header.len;
+        let target = output.bytes.get_mut(output.position..end).ok_or(Flaw::Full)?;
+        match (header.kind, body) {
+            (BlockKind::Run, &[byte]) => target.fill(byte),
+            _ => _ = copy(target, body),
         }
-        Ok(output.position + header.len)
+        Ok(end)
     }
 
     fn compressed(
         &mut self,
         body: &[u8],
         output: Output,
-        dictionary: Option<&Dictionary>,
-    ) -> Result<usize, Fault> {
-        let entropy = dictionary.and_then(Dictionary::entropy);
+        Memory { mut tables, literals: buffer }: Memory,
+        past: Option<&PastTables>,
+    ) -> Result<usize, Flaw> {
+        let (entries, singles) = take(&mut tables).zip(take(&mut tables)).ok_or(Flaw::Full)?;
+        let pairs = if IS_MICROCONTROLLER { None } else { take(&mut tables) };
         let section = LiteralsSection::parse(body)?;
-        let (count, mut rest) = sequences::count(&body[section.end..])?;
-        let (len, room) = (section.len, output.bytes.len() - output.position);
-        if len > room {
-            return Err(Fault::Full);
+        let (count, mut rest) = sequences::count(section.rest)?;
+        let len = section.len;
+        let room = output.bytes.get_mut(output.position..).unwrap_or_default();
+        let spare = room.len().checked_sub(len).ok_or(Flaw::Full)?;
+        if count == 0 && !rest.is_empty() {
+            return Err(Flaw::SequencesHeader);
         }
-        if count == 0 {
-            if !rest.is_empty() {
-                return Err(Fault::SequencesHeader);
+        let literals = match section.raw() {
+            Some(bytes) if count > 0 => Literals { apart: Some(bytes), len },
+            _ => {
+                let mut apart =
+                    buffer.get_mut(SKEW..SKEW + len + SLACK).filter(|_| !IS_MICROCONTROLLER && count > 0);
+                let start = if count > 0 { spare } else { 0 };
+                let target = match &mut apart {
+                    Some(buffer) => {
+                        // Wide copies must not take an earlier chunk's literals along.
+                        buffer[len..].fill(0);
+                        &mut buffer[..len]
+                    }
+                    None => room.get_mut(start..start + len).unwrap_or_default(),
+                };
+                section.decode(&mut self.huffman, singles, pairs, past.map(PastTables::singles), target)?;
+                Literals { apart: apart.map(|buffer| &*buffer), len }
             }
-            section.decode(body, &mut self.huffman, entropy, &mut output.bytes[output.position..][..len])?;
+        };
+        if count == 0 {
             return Ok(output.position + len);
         }
-        let bytes = if let Some(raw) = section.raw(body) {
-            raw
-        } else {
-            // Sized by the room rather than the count, so that chunks of one size allocate once.
-            let buffer = memory::room(&mut self.literals, SKEW + room + SLACK);
-            let buffer = &mut buffer.map_err(|_| Fault::OutOfMemory)?[SKEW..];
-            section.decode(body, &mut self.huffman, entropy, &mut buffer[..len])?;
-            buffer[len..len + SLACK].fill(0);
-            &buffer[..len + SLACK]
-        };
-        let tables = self.tables.read(&mut rest, entropy)?;
+        let tables = self.tables.read(&mut rest, entries, past)?;
         let sequences = sequences::Reader::new(tables, body, body.len() - rest.len(), self.repeat_offsets)?;
-        let (end, repeat_offsets) = output.execute(sequences, count, Literals { bytes, len })?;
+        let (end, repeat_offsets) = output.execute(sequences, count, literals)?;
         self.repeat_offsets = repeat_offsets;
         Ok(end)
     }

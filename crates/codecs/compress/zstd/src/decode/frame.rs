@@ -1,29 +1,19 @@
 //! The headers of frames and blocks.
 
-use alloc::format;
+use zcodecs_stream::{Fault, fault};
 
-use zcodecs_core::{Error, ErrorKind, Result};
-
-use crate::Dictionary;
-use crate::format::{BLOCK_HEADER_LEN, FRAME_MAGIC, MAX_BLOCK_LEN, MIN_WINDOW_LOG, SKIPPABLE_MAGIC};
+use crate::format::{FRAME_MAGIC, MIN_WINDOW_LOG, SKIPPABLE_MAGIC, max_block_len};
 
 pub const MAGIC_LEN: usize = 4;
 pub const CHECKSUM_LEN: usize = 4;
 
-#[cold]
-pub fn corrupt(message: &'static str) -> Error {
-    Error::new(ErrorKind::Corrupt, message)
-}
-
-#[cold]
-pub fn truncated(part: &str) -> Error {
-    Error::new(ErrorKind::Truncated, format!("the data ends inside {part}"))
-}
-
-#[cold]
-pub fn empty() -> Error {
-    Error::new(ErrorKind::Truncated, "the data is empty: it has no frame")
-}
+pub const EMPTY: Fault = fault!(Truncated, "the data is empty: it has no frame");
+pub const CUT_FRAME_HEADER: Fault = fault!(Truncated, "the data ends inside a frame header");
+pub const CUT_SKIPPABLE: Fault = fault!(Truncated, "the data ends inside a skippable frame");
+pub const CUT_BLOCK_HEADER: Fault = fault!(Truncated, "the data ends inside a block header");
+pub const CUT_BLOCK: Fault = fault!(Truncated, "the data ends inside a block");
+pub const CUT_CHECKSUM: Fault = fault!(Truncated, "the data ends inside a checksum");
+pub const OVERSIZED_BLOCK: Fault = fault!(Corrupt, "a block is larger than 128 KiB or its frame's window");
 
 /// The value of up to eight little-endian bytes.
 pub fn little_endian(bytes: &[u8]) -> u64 {
@@ -47,7 +37,7 @@ pub enum Start {
 }
 
 impl Start {
-    pub fn parse(data: &[u8]) -> Result<Self> {
+    pub fn parse(data: &[u8]) -> Result<Self, Fault> {
         let Some(&magic) = data.first_chunk() else { return Ok(Self::Incomplete(MAGIC_LEN)) };
         match u32::from_le_bytes(magic) {
             FRAME_MAGIC => Frame::parse(data),
@@ -59,9 +49,9 @@ impl Start {
                 })
             }
             0xfd2f_b522..FRAME_MAGIC | 0x1eb5_2ffd => {
-                Err(Error::new(ErrorKind::Unsupported, "the frame has a draft format from before zstd 0.8"))
+                Err(fault!(Unsupported, "the frame has a draft format from before zstd 0.8"))
             }
-            _ => Err(corrupt("not a Zstandard frame: wrong magic number")),
+            _ => Err(fault!(Corrupt, "not a Zstandard frame: wrong magic number")),
         }
     }
 }
@@ -76,10 +66,10 @@ pub struct Frame {
 }
 
 impl Frame {
-    fn parse(data: &[u8]) -> Result<Start> {
+    fn parse(data: &[u8]) -> Result<Start, Fault> {
         let Some(&flags) = data.get(MAGIC_LEN) else { return Ok(Start::Incomplete(MAGIC_LEN + 1)) };
         if flags & 8 != 0 {
-            return Err(corrupt("the reserved bit of a frame header is set"));
+            return Err(fault!(Corrupt, "the reserved bit of a frame header is set"));
         }
         let single_segment = flags & 0x20 != 0;
         let id_start = MAGIC_LEN + 1 + usize::from(!single_segment);
@@ -92,50 +82,58 @@ impl Frame {
             _ => Some(little_endian(size)),
         };
         let window = content_len.filter(|_| single_segment).unwrap_or_else(|| {
-            let descriptor = u64::from(data[MAGIC_LEN + 1]);
+            let descriptor = u64::from(*data.get(MAGIC_LEN + 1).unwrap_or(&0));
             (8 + (descriptor & 7)) << (MIN_WINDOW_LOG - 3) << (descriptor >> 3)
         });
-        let dictionary_id = little_endian(&data[id_start..size_start]) as u32;
+        let dictionary_id = little_endian(data.get(id_start..size_start).unwrap_or_default()) as u32;
         let frame = Self { window, content_len, has_checksum: flags & 4 != 0, dictionary_id };
         Ok(Start::Frame { header_len, frame })
     }
 
-    /// The most that a block holds. The window of a tiny frame is its content size, which valid blocks exceed.
     pub fn max_block_len(&self) -> usize {
-        self.window.clamp(1 << MIN_WINDOW_LOG, MAX_BLOCK_LEN as u64) as usize
+        max_block_len(self.window)
     }
 
-    pub fn check_dictionary(&self, dictionary: Option<&Dictionary>) -> Result<()> {
+    /// `given` is the identifier of the caller's dictionary, if there is one.
+    #[inline]
+    pub fn check_dictionary(&self, given: Option<u32>) -> Result<(), Fault> {
+        const NEEDS: &str = "the frame needs dictionary";
         let wanted = self.dictionary_id;
-        let given = match dictionary.map(Dictionary::id) {
-            _ if wanted == 0 => return Ok(()),
-            Some(id) if id == wanted => return Ok(()),
-            Some(0) => "a raw one was given".into(),
-            Some(id) => format!("dictionary {id} was given"),
-            None => "none was given".into(),
-        };
-        Err(Error::new(ErrorKind::Unsupported, format!("the frame needs dictionary {wanted}, but {given}")))
+        match given {
+            _ if wanted == 0 || given == Some(wanted) => Ok(()),
+            Some(0) => Err(fault!(Unsupported, NEEDS, " {}, but a raw one was given", wanted)),
+            Some(id) => Err(fault!(Unsupported, NEEDS, " {}, but dictionary {} was given", wanted, id)),
+            None => Err(fault!(Unsupported, NEEDS, " {}, but none was given", wanted)),
+        }
     }
 
     /// Checks the declared size against the least and the most that the blocks hold.
-    pub fn check_len(&self, least: u64, most: u64) -> Result<()> {
-        let (declared, found) = match self.content_len {
-            Some(declared) if declared < least => (declared, "more"),
-            Some(declared) if declared > most => (declared, "fewer"),
-            _ => return Ok(()),
-        };
-        let message = format!("the frame declares {declared} bytes, but its blocks hold {found}");
-        Err(Error::new(ErrorKind::Corrupt, message))
+    pub fn check_len(&self, least: u64, most: u64) -> Result<(), Fault> {
+        const WRONG: &str = "the frame's size is wrong";
+        match self.content_len {
+            Some(len) if len < least => {
+                Err(fault!(Corrupt, WRONG, ": it declares {} bytes, but its blocks hold more", len))
+            }
+            Some(len) if len > most => {
+                Err(fault!(Corrupt, WRONG, ": it declares {} bytes, but its blocks hold fewer", len))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
-pub fn check_checksum(stored: &[u8], hash: u64) -> Result<()> {
+pub fn check_checksum(stored: &[u8], hash: u64) -> Result<(), Fault> {
     let (stored, computed) = (little_endian(stored) as u32, hash as u32);
     if stored == computed {
         return Ok(());
     }
-    let message = format!("the content's checksum is {computed:08x}, but the frame says {stored:08x}");
-    Err(Error::new(ErrorKind::Checksum, message))
+    Err(fault!(
+        Checksum,
+        "the content's checksum does not match",
+        ": stored {x}, computed {x}",
+        stored,
+        computed
+    ))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,17 +152,17 @@ pub struct BlockHeader {
 }
 
 impl BlockHeader {
-    /// Reads the header from exactly [`BLOCK_HEADER_LEN`] bytes.
-    pub fn parse(bytes: &[u8], frame: &Frame) -> Result<Self> {
-        let bits = little_endian(&bytes[..BLOCK_HEADER_LEN]) as usize;
+    /// Reads the header from exactly its three bytes.
+    pub fn parse(bytes: &[u8], frame: &Frame) -> Result<Self, Fault> {
+        let bits = little_endian(bytes) as usize;
         let kind = match bits >> 1 & 3 {
             0 => BlockKind::Raw,
             1 => BlockKind::Run,
             2 => BlockKind::Compressed,
-            _ => return Err(corrupt("a block has the reserved type")),
+            _ => return Err(fault!(Corrupt, "a block has the reserved type")),
         };
         if bits >> 3 > frame.max_block_len() {
-            return Err(oversized_block());
+            return Err(OVERSIZED_BLOCK);
         }
         Ok(Self { kind, is_last: bits & 1 != 0, len: bits >> 3 })
     }
@@ -173,8 +171,4 @@ impl BlockHeader {
     pub fn body_len(&self) -> usize {
         if self.kind == BlockKind::Run { 1 } else { self.len }
     }
-}
-
-pub fn oversized_block() -> Error {
-    corrupt("a block is larger than 128 KiB or its frame's window")
 }

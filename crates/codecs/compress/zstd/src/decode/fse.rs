@@ -1,7 +1,8 @@
 //! The distributions from which FSE tables are built.
 
+use super::IS_MICROCONTROLLER;
 use super::cpu::{Cpu, on_best_cpu};
-use super::fault::Fault;
+use super::flaw::Flaw;
 use super::frame::little_endian;
 use crate::format::{self, Alphabet, MIN_FSE_LOG};
 
@@ -11,6 +12,14 @@ const MAX_STATES: usize = 512;
 /// Where a table's entry has the base of its next state (16 bits), and how many bits are added to it (8 bits).
 pub const NEXT_BASE_SHIFT: u32 = 32;
 pub const NEXT_BITS_SHIFT: u32 = 56;
+/// Where it has how many bits are added to its value, whose base is the low 32 bits.
+pub const VALUE_BITS_SHIFT: u32 = 48;
+
+/// A symbol's entry, with no next state.
+#[inline(always)]
+pub fn entry(base: u32, extra_bits: u8) -> u64 {
+    u64::from(base) | u64::from(extra_bits) << VALUE_BITS_SHIFT
+}
 
 /// For each accuracy, what the step of the spread must be multiplied by to give 1.
 const INVERSE_STEPS: [usize; 5] = {
@@ -37,17 +46,17 @@ pub struct Distribution {
 impl Distribution {
     pub fn predefined(alphabet: &Alphabet) -> Self {
         let (mut counts, len) = ([0; MAX_SYMBOLS], alphabet.predefined.len());
-        counts[..len].copy_from_slice(alphabet.predefined);
+        counts.iter_mut().zip(alphabet.predefined).for_each(|(count, share)| *count = *share);
         Self { counts, len, log: alphabet.predefined_log }
     }
 
     /// Reads a description from the front of `input`.
-    pub fn read(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Fault> {
+    pub fn read(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Flaw> {
         read(input, symbols, max_log)
     }
 
     #[inline(always)]
-    fn parse(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Fault> {
+    fn parse(input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Self, Flaw> {
         let bytes = *input;
         let peek = |position: usize| {
             let rest = bytes.get(position / 8..).unwrap_or_default();
@@ -57,13 +66,13 @@ impl Distribution {
         };
         let log = (peek(0) & 15) + MIN_FSE_LOG;
         if log > max_log {
-            return Err(Fault::Distribution);
+            return Err(Flaw::Distribution);
         }
         let (mut counts, mut len, mut position) = ([0; MAX_SYMBOLS], 0, 4);
         let (mut left, mut width) = (1u32 << log, log);
         while left > 0 {
             if len >= symbols {
-                return Err(Fault::Distribution);
+                return Err(Flaw::Distribution);
             }
             // The value is from 0 to `left + 1`, and the lowest ones take a bit less.
             let bits = peek(position);
@@ -73,7 +82,7 @@ impl Distribution {
             let extra = (bits >> width & u32::from(is_long)) * ((1 << width) - short_values);
             let value = low + extra;
             position += width as usize + usize::from(is_long);
-            counts[len] = value as i16 - 1;
+            counts[len % MAX_SYMBOLS] = value as i16 - 1;
             left -= value.abs_diff(1);
             len += 1;
             width = 31 - (left + 1).leading_zeros();
@@ -85,22 +94,22 @@ impl Distribution {
                 more_zeros = zeros == 3;
             }
         }
-        *input = bytes.get(position.div_ceil(8)..).ok_or(Fault::Distribution)?;
+        *input = bytes.get(position.div_ceil(8)..).ok_or(Flaw::Distribution)?;
         Ok(Self { counts, len, log })
     }
 
     /// The count of each symbol up to the last one present, in which -1 means "less than one".
     pub fn counts(&self) -> &[i16] {
-        &self.counts[..self.len]
+        self.counts.get(..self.len).unwrap_or_default()
     }
 
     #[inline(always)]
-    fn fill(&self, cpu: impl Cpu, symbols: &[u64; MAX_SYMBOLS], table: &mut [u64]) {
+    fn fill(&self, cpu: impl Cpu, bases: &[u32], extra_bits: &[u8], table: &mut [u64]) {
         let size = 1 << self.log;
         let mut spread = [0; MAX_STATES + 32];
         let mut stride = 1;
-        if self.counts.iter().fold(0, |all, count| all | count) < 0 {
-            format::spread_symbols(self.counts(), &mut spread[..size]);
+        if IS_MICROCONTROLLER || self.counts.iter().fold(0, |all, count| all | count) < 0 {
+            format::spread_symbols(self.counts(), spread.get_mut(..size).unwrap_or_default());
         } else {
             // No state is set aside, so the spread is a multiplication, which its inverse undoes.
             stride = INVERSE_STEPS[(self.log - MIN_FSE_LOG) as usize];
@@ -119,12 +128,12 @@ impl Distribution {
         }
         // At first an entry holds only its rank, which counts up from its symbol's count.
         let mut next = [0; MAX_SYMBOLS];
-        for ((next, symbol), count) in next.iter_mut().zip(symbols).zip(self.counts) {
-            *next = symbol | u64::from(count.unsigned_abs()) << NEXT_BASE_SHIFT;
+        for (((next, &base), &bits), count) in next.iter_mut().zip(bases).zip(extra_bits).zip(&self.counts) {
+            *next = entry(base, bits) | u64::from(count.unsigned_abs()) << NEXT_BASE_SHIFT;
         }
         let mask = (size - 1) % MAX_STATES;
         let mut index = 0;
-        let table = table[..size].as_chunks_mut::<4>().0;
+        let table = table.get_mut(..size).unwrap_or_default().as_chunks_mut::<4>().0;
         for entries in table.iter_mut() {
             for entry in entries {
                 let next = &mut next[usize::from(spread[index & mask]) % MAX_SYMBOLS];
@@ -140,15 +149,15 @@ impl Distribution {
 }
 
 on_best_cpu! {
-    fn read(_cpu, input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Distribution, Fault> {
+    fn read(_cpu, input: &mut &[u8], symbols: usize, max_log: u32) -> Result<Distribution, Flaw> {
         Distribution::parse(input, symbols, max_log)
     }
 }
 
 on_best_cpu! {
-    /// Sets the first `1 << log` entries. Each is its symbol's entry in `symbols`, with a next state.
-    pub fn build_table(cpu, distribution: &Distribution, symbols: &[u64; MAX_SYMBOLS], table: &mut [u64]) {
-        distribution.fill(cpu, symbols, table);
+    /// Sets the first `1 << log` entries. Each is its symbol's [`entry`], with a next state.
+    pub fn build_table(cpu, distribution: &Distribution, bases: &[u32], extra_bits: &[u8], table: &mut [u64]) {
+        distribution.fill(cpu, bases, extra_bits, table);
     }
 }
 

@@ -1,44 +1,51 @@
 //! Walking the frames and blocks of data that is all in memory.
 
-use zcodecs_core::Result;
+use zcodecs_stream::Fault;
 
 use super::frame::{self, BlockHeader, CHECKSUM_LEN, Frame, Start};
-use crate::format::BLOCK_HEADER_LEN;
+use crate::format::{BLOCK_HEADER_LEN, NAME};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy)]
 pub struct Input<'a> {
-    data: &'a [u8],
-    position: usize,
+    rest: &'a [u8],
+    len: usize,
     /// Where the latest header, block or checksum starts: the place of an error.
     part_start: usize,
 }
 
 impl<'a> Input<'a> {
-    /// Runs `walk` over `data`, and gives its error a place.
-    pub fn walk<T>(data: &'a [u8], walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let mut input = Self { data, position: 0, part_start: 0 };
-        let result = if data.is_empty() { Err(frame::empty()) } else { walk(&mut input) };
-        result.map_err(|error| error.in_codec("zstd").at_byte(input.part_start as u64))
+    pub fn new(data: &'a [u8]) -> Self {
+        Self { rest: data, len: data.len(), part_start: 0 }
     }
 
-    fn take(&mut self, len: usize, part: &str) -> Result<&'a [u8]> {
-        let bytes = self.data[self.position..].get(..len).ok_or_else(|| frame::truncated(part))?;
-        self.position += len;
-        Ok(bytes)
+    /// Gives a fault its place.
+    #[inline]
+    pub fn place(&self, fault: Fault) -> Fault {
+        fault.in_codec(&NAME).at_byte(self.part_start as u64)
+    }
+
+    fn start_part(&mut self) {
+        self.part_start = self.len - self.rest.len();
+    }
+
+    fn take(&mut self, len: usize) -> Option<&'a [u8]> {
+        self.rest.split_off(..len)
     }
 
     /// The header of the next frame that is not skippable.
-    pub fn frame(&mut self) -> Result<Option<Frame>> {
-        while self.position < self.data.len() {
-            self.part_start = self.position;
-            match Start::parse(&self.data[self.position..])? {
-                Start::Incomplete(_) => return Err(frame::truncated("a frame header")),
+    pub fn frame(&mut self) -> Result<Option<Frame>, Fault> {
+        if self.len == 0 {
+            return Err(frame::EMPTY);
+        }
+        while !self.rest.is_empty() {
+            self.start_part();
+            match Start::parse(self.rest)? {
+                Start::Incomplete(_) => return Err(frame::CUT_FRAME_HEADER),
                 Start::Skippable { header_len, len } => {
-                    self.position += header_len;
-                    self.take(len as usize, "a skippable frame")?;
+                    self.take(header_len.saturating_add(len as usize)).ok_or(frame::CUT_SKIPPABLE)?;
                 }
                 Start::Frame { header_len, frame } => {
-                    self.position += header_len;
+                    self.take(header_len);
                     return Ok(Some(frame));
                 }
             }
@@ -46,22 +53,22 @@ impl<'a> Input<'a> {
         Ok(None)
     }
 
-    pub fn block(&mut self, frame: &Frame) -> Result<(BlockHeader, &'a [u8])> {
-        self.part_start = self.position;
-        let header = BlockHeader::parse(self.take(BLOCK_HEADER_LEN, "a block header")?, frame)?;
-        Ok((header, self.take(header.body_len(), "a block")?))
+    pub fn block(&mut self, frame: &Frame) -> Result<(BlockHeader, &'a [u8]), Fault> {
+        self.start_part();
+        let header = BlockHeader::parse(self.take(BLOCK_HEADER_LEN).ok_or(frame::CUT_BLOCK_HEADER)?, frame)?;
+        Ok((header, self.take(header.body_len()).ok_or(frame::CUT_BLOCK)?))
     }
 
-    pub fn checksum(&mut self, frame: &Frame) -> Result<Option<&'a [u8]>> {
+    pub fn checksum(&mut self, frame: &Frame) -> Result<Option<&'a [u8]>, Fault> {
         if !frame.has_checksum {
             return Ok(None);
         }
-        self.part_start = self.position;
-        self.take(CHECKSUM_LEN, "a checksum").map(Some)
+        self.start_part();
+        self.take(CHECKSUM_LEN).map(Some).ok_or(frame::CUT_CHECKSUM)
     }
 
     /// Passes over the rest of a frame, and checks that its blocks could hold the size that it declares.
-    pub fn skip_blocks(&mut self, frame: &Frame) -> Result<()> {
+    pub fn skip_blocks(&mut self, frame: &Frame) -> Result<(), Fault> {
         let (mut least, mut most) = (0, 0);
         loop {
             let (header, _) = self.block(frame)?;

@@ -1,9 +1,9 @@
 //! The first section of a compressed block.
 
-use super::fault::Fault;
+use super::copy::copy;
+use super::flaw::Flaw;
 use super::frame::little_endian;
-use super::huffman::{Huffman, Weights};
-use crate::dictionary::Entropy;
+use super::huffman::{self, Huffman, Pairs, Singles, Weights};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -12,18 +12,20 @@ enum Kind {
     Huffman { has_weights: bool, four_streams: bool },
 }
 
-pub struct LiteralsSection {
+pub struct LiteralsSection<'a> {
     kind: Kind,
     /// How many literals there are.
     pub len: usize,
-    /// Where the section's content starts and ends in the block.
+    block: &'a [u8],
+    /// Where the section's content starts in the block.
     start: usize,
-    pub end: usize,
+    /// What follows the section.
+    pub rest: &'a [u8],
 }
 
-impl LiteralsSection {
-    pub fn parse(block: &[u8]) -> Result<Self, Fault> {
-        let header = little_endian(&block[..block.len().min(5)]);
+impl<'a> LiteralsSection<'a> {
+    pub fn parse(block: &'a [u8]) -> Result<Self, Flaw> {
+        let header = little_endian(block.get(..5).unwrap_or(block));
         let field = |from: u32, bits: u32| (header >> from) as usize & ((1 << bits) - 1);
         let size_format = field(2, 2);
         let (kind, len, start, stored) = match field(0, 2) {
@@ -36,39 +38,53 @@ impl LiteralsSection {
                 if kind == 0 { (Kind::Raw, len, start, len) } else { (Kind::Run, len, start, 1) }
             }
             kind => {
-                let (start, bits) = [(3, 10), (3, 10), (4, 14), (5, 18)][size_format];
+                // A header of 3, 3, 4 or 5 bytes has 4 bits of kind and format, and then two sizes of equal width.
+                let start = size_format.max(1) + 2;
+                let bits = 4 * start as u32 - 2;
                 let kind = Kind::Huffman { has_weights: kind == 2, four_streams: size_format != 0 };
                 (kind, field(4, bits), start, field(4 + bits, bits))
             }
         };
-        let end = start + stored;
-        if end > block.len() { Err(Fault::LiteralsHeader) } else { Ok(Self { kind, len, start, end }) }
+        let rest = block.get(start + stored..).ok_or(Flaw::LiteralsHeader)?;
+        Ok(Self { kind, len, block, start, rest })
     }
 
     /// Literals that need no decoding, followed by the rest of the block.
-    pub fn raw<'a>(&self, block: &'a [u8]) -> Option<&'a [u8]> {
-        (self.kind == Kind::Raw).then(|| &block[self.start..])
+    pub fn raw(&self) -> Option<&'a [u8]> {
+        self.block.get(self.start..).filter(|_| self.kind == Kind::Raw)
     }
 
-    /// Fills `output`, which has the length of the literals.
+    /// Fills `output`, which has the length of the literals. `past` is a dictionary's table.
     pub fn decode(
         &self,
-        block: &[u8],
         huffman: &mut Huffman,
-        entropy: Option<&Entropy>,
+        singles: &mut Singles,
+        pairs: Option<&mut Pairs>,
+        past: Option<&Singles>,
         output: &mut [u8],
-    ) -> Result<(), Fault> {
-        let mut content = &block[self.start..self.end];
+    ) -> Result<(), Flaw> {
+        let section = self.block.get(..self.block.len() - self.rest.len()).unwrap_or_default();
+        let mut content = section.get(self.start..).unwrap_or_default();
         match self.kind {
-            Kind::Raw => output.copy_from_slice(content),
-            Kind::Run => output.fill(content[0]),
+            Kind::Raw => _ = copy(output, content),
+            Kind::Run => output.fill(*content.first().unwrap_or(&0)),
             Kind::Huffman { has_weights, four_streams } => {
                 if has_weights {
-                    huffman.build(&Weights::read(&mut content)?)?;
-                } else if !huffman.is_built() {
-                    huffman.build(&entropy.ok_or(Fault::NoHuffmanTable)?.huffman)?;
+                    huffman.build(&Weights::read(&mut content)?, singles);
                 }
-                huffman.decode(&block[..self.end], self.end - content.len(), four_streams, output)?;
+                let (singles, pairs) = if huffman.is_built() {
+                    (&*singles, pairs.and_then(|pairs| huffman.pairs_for(output.len(), singles, pairs)))
+                } else {
+                    (past.ok_or(Flaw::NoHuffmanTable)?, None)
+                };
+                huffman::decode(
+                    singles,
+                    pairs,
+                    section,
+                    section.len() - content.len(),
+                    four_streams,
+                    output,
+                )?;
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::bits::{BackwardBits, REFILL_BITS};
 use super::cpu::{Cpu, Portable};
-use super::fault::Fault;
+use super::flaw::Flaw;
 use super::repeats::Repeats;
 use super::tables::{Entries, State, Summary};
 use crate::format::{LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
@@ -11,12 +11,12 @@ use crate::format::{LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
 const MAX_VALUE_BITS: u32 = REFILL_BITS - LITERAL_LENGTHS.max_log - OFFSETS.max_log - MATCH_LENGTHS.max_log;
 
 /// Reads the number of sequences, and returns it with what follows.
-pub fn count(section: &[u8]) -> Result<(usize, &[u8]), Fault> {
+pub fn count(section: &[u8]) -> Result<(usize, &[u8]), Flaw> {
     match *section {
         [count @ ..128, ref rest @ ..] => Ok((count.into(), rest)),
         [high @ ..=254, low, ref rest @ ..] => Ok((u16::from_be_bytes([high - 128, low]).into(), rest)),
         [255, low, high, ref rest @ ..] => Ok((usize::from(u16::from_le_bytes([low, high])) + 0x7f00, rest)),
-        _ => Err(Fault::SequencesHeader),
+        _ => Err(Flaw::SequencesHeader),
     }
 }
 
@@ -48,15 +48,15 @@ impl<'a> Reader<'a> {
         block: &'a [u8],
         start: usize,
         repeats: [u32; 3],
-    ) -> Result<Self, Fault> {
-        let mut bits = BackwardBits::new(block, start).ok_or(Fault::SequenceStream)?;
+    ) -> Result<Self, Flaw> {
+        let mut bits = BackwardBits::new(block, start).ok_or(Flaw::SequenceStream)?;
         let states = summaries.map(|summary| bits.read(Portable, summary.log) as usize);
         let has_narrow_offsets = summaries[1].codes <= MAX_VALUE_BITS as usize + 1;
         Ok(Self { entries, bits, states, repeats, has_narrow_offsets })
     }
 
     /// Reads any sequence, anywhere in the stream.
-    pub fn read_carefully(&mut self, is_last: bool) -> Result<Sequence, Fault> {
+    pub fn read_carefully(&mut self, is_last: bool) -> Result<Sequence, Flaw> {
         let states @ [literals, offsets, matches] = self.states();
         self.bits.refill();
         let (offset, match_len) = (self.value(Portable, offsets), self.value(Portable, matches));
@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
             self.advance(Portable, states);
         }
         if self.bits.remaining() < 0 || is_last && self.bits.remaining() > 0 {
-            return Err(Fault::SequenceStream);
+            return Err(Flaw::SequenceStream);
         }
         Ok(self.sequence(literal_len, match_len, offset))
     }

@@ -1,39 +1,20 @@
 //! The FSE tables of a block's sequences.
 
-use alloc::boxed::Box;
-
 use bytemuck::Pod;
 
-use super::fault::Fault;
-use super::fse::{self, Distribution, MAX_SYMBOLS, NEXT_BASE_SHIFT, NEXT_BITS_SHIFT};
-use super::huffman::allocated;
-use crate::dictionary::Entropy;
-use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
+use super::flaw::Flaw;
+use super::fse::{self, Distribution, NEXT_BASE_SHIFT, NEXT_BITS_SHIFT, VALUE_BITS_SHIFT};
+use super::past::PastTables;
+use crate::format::ALPHABETS;
 
-/// The fields of a sequence, in the order of their tables.
-const ALPHABETS: [&Alphabet; 3] = [&LITERAL_LENGTHS, &OFFSETS, &MATCH_LENGTHS];
+/// Where each field's table starts.
 const STARTS: [usize; 4] = [0, 512, 768, 1280];
+/// The byte of modes with which all three fields repeat their tables.
+const ALL_REPEATED: u8 = 0b1111_1100;
 
 /// Each state has, from its lowest bit: the base of its value (32 bits), the base of the next state (16), and
 /// how many bits are added to each (8 and 8).
 pub type Entries = [u64; STARTS[3]];
-const VALUE_BITS_SHIFT: u32 = 48;
-
-/// The entries of each field's codes, with no next state.
-static CODES: [[u64; MAX_SYMBOLS]; 3] = {
-    let mut codes = [[0; MAX_SYMBOLS]; 3];
-    let mut index = 0;
-    while index < 3 * MAX_SYMBOLS {
-        let (field, code) = (index / MAX_SYMBOLS, index % MAX_SYMBOLS);
-        let alphabet = ALPHABETS[field];
-        if code < alphabet.bases.len() {
-            codes[field][code] =
-                alphabet.bases[code] as u64 | (alphabet.extra_bits[code] as u64) << VALUE_BITS_SHIFT;
-        }
-        index += 1;
-    }
-    codes
-};
 
 #[derive(Clone, Copy)]
 pub struct State<'a>(&'a u64);
@@ -74,61 +55,81 @@ impl<'a> State<'a> {
 }
 
 /// What is known about the table of one field.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Summary {
     pub log: u32,
-    /// One more than its highest code.
+    /// One more than its highest code, or 0 until a block of this frame has set it.
     pub codes: usize,
-    /// Whether a block of this frame has set it.
-    is_set: bool,
+    /// Whether the entries are the predefined ones, which an earlier frame may have left.
     is_predefined: bool,
 }
 
-#[derive(Default)]
-pub struct Tables {
-    entries: Option<Box<Entries>>,
-    summaries: [Summary; 3],
-}
+pub struct Tables([Summary; 3]);
 
 impl Tables {
+    pub const NONE: Self = Self([Summary { log: 0, codes: 0, is_predefined: false }; 3]);
+
     pub fn forget(&mut self) {
-        self.summaries.iter_mut().for_each(|summary| summary.is_set = false);
+        self.0.iter_mut().for_each(|summary| summary.codes = 0);
     }
 
-    /// Reads the modes and the descriptions from the front of `input`.
-    pub fn read(
-        &mut self,
+    /// Reads the modes and the descriptions from the front of `input`, and returns the block's tables.
+    pub fn read<'a>(
+        &'a mut self,
         input: &mut &[u8],
-        entropy: Option<&Entropy>,
-    ) -> Result<(&Entries, &[Summary; 3]), Fault> {
-        let entries = allocated(&mut self.entries)?;
-        let modes = input.split_off_first().filter(|&modes| modes & 3 == 0).ok_or(Fault::SequencesHeader)?;
-        for (field, (alphabet, summary)) in ALPHABETS.into_iter().zip(&mut self.summaries).enumerate() {
-            let table = &mut entries[STARTS[field]..STARTS[field + 1]];
-            let mut build = |distribution: &Distribution| {
-                fse::build_table(distribution, &CODES[field], table);
-                (distribution.log, distribution.counts().len())
-            };
-            let mode = modes >> (6 - 2 * field) & 3;
-            let (log, codes) = match mode {
-                0 if summary.is_predefined => (summary.log, summary.codes),
-                0 => build(&Distribution::predefined(alphabet)),
-                1 => {
-                    let code = input.split_off_first().map(|&code| usize::from(code));
-                    let code =
-                        code.filter(|&code| code < alphabet.bases.len()).ok_or(Fault::SequencesHeader)?;
-                    table[0] = CODES[field][code];
-                    (0, code + 1)
-                }
-                2 => build(&Distribution::read(input, alphabet.bases.len(), alphabet.max_log)?),
-                _ if summary.is_set => continue,
-                _ => {
-                    let entropy = entropy.ok_or(Fault::NoFseTable)?;
-                    build([&entropy.literal_lengths, &entropy.offsets, &entropy.match_lengths][field])
-                }
-            };
-            *summary = Summary { log, codes, is_set: true, is_predefined: mode == 0 };
+        entries: &'a mut Entries,
+        past: Option<&'a PastTables>,
+    ) -> Result<(&'a Entries, &'a [Summary; 3]), Flaw> {
+        let modes = *input.split_off_first().filter(|&modes| modes & 3 == 0).ok_or(Flaw::SequencesHeader)?;
+        if let Some(past) = past.filter(|_| modes == ALL_REPEATED && self.0.iter().all(|own| own.codes == 0))
+        {
+            return Ok((past.entries(), &past.summaries));
         }
-        Ok((entries, &self.summaries))
+        for field in 0..3 {
+            let (alphabet, summary) = (ALPHABETS[field], &mut self.0[field]);
+            *summary = match modes >> (6 - 2 * field) & 3 {
+                0 if summary.is_predefined => Summary { codes: alphabet.predefined.len(), ..*summary },
+                0 => Summary {
+                    is_predefined: true,
+                    ..build(entries, field, &Distribution::predefined(alphabet))
+                },
+                1 => {
+                    let code = usize::from(*input.split_off_first().ok_or(Flaw::SequencesHeader)?);
+                    let (base, bits) = alphabet
+                        .bases
+                        .get(code)
+                        .zip(alphabet.extra_bits.get(code))
+                        .ok_or(Flaw::SequencesHeader)?;
+                    table(entries, field)
+                        .iter_mut()
+                        .take(1)
+                        .for_each(|entry| *entry = fse::entry(*base, *bits));
+                    Summary { log: 0, codes: code + 1, is_predefined: false }
+                }
+                2 => {
+                    build(entries, field, &Distribution::read(input, alphabet.bases.len(), alphabet.max_log)?)
+                }
+                _ if summary.codes > 0 => continue,
+                _ => {
+                    let past = past.ok_or(Flaw::NoFseTable)?;
+                    let source = past.entries().iter().skip(STARTS[field]);
+                    table(entries, field).iter_mut().zip(source).for_each(|(entry, source)| *entry = *source);
+                    past.summaries[field]
+                }
+            };
+        }
+        Ok((entries, &self.0))
     }
+}
+
+#[inline(always)]
+fn table(entries: &mut Entries, field: usize) -> &mut [u64] {
+    entries.get_mut(STARTS[field]..STARTS[field + 1]).unwrap_or_default()
+}
+
+#[inline(always)]
+pub fn build(entries: &mut Entries, field: usize, distribution: &Distribution) -> Summary {
+    let alphabet = ALPHABETS[field];
+    fse::build_table(distribution, alphabet.bases, alphabet.extra_bits, table(entries, field));
+    Summary { log: distribution.log, codes: distribution.counts().len(), is_predefined: false }
 }

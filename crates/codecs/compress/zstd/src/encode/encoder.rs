@@ -1,38 +1,34 @@
-//! Compressing a whole buffer.
+//! Compressing whole buffers, with tables on the heap.
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Error, ErrorKind, Result, memory};
+use zcodecs_stream::{Fault, Heap};
 
-use super::frame::{Extent, FrameEncoder, past_of, room_for};
-use super::history::{History, View};
-use super::{Settings, in_zstd};
-use crate::Dictionary;
-
-/// Match finders keep positions in 32 bits, so they see no more than this of what is before a block.
-const LONGEST_PAST: usize = 3 << 29;
-
-/// The most that compressing `len` bytes can give, at any settings.
-pub const fn max_compressed_len(len: usize) -> usize {
-    len.saturating_add(len / 256).saturating_add(64)
-}
+use super::frame::FrameEncoder;
+use super::header::Extent;
+use super::history::History;
+use super::sizes::{Input, Sizes};
+use super::whole::{Sink, max_compressed_len, write_frame};
+use super::{Settings, prepared};
+use crate::format::NAME;
+use crate::{Dictionary, Result, memory};
 
 /// Compresses `data` into one frame, which states its length. `settings` may be just a level.
 pub fn compress(data: &[u8], settings: impl Into<Settings>) -> Result<Vec<u8>> {
     memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, settings)
     })
-    .map_err(in_zstd)
+    .map_err(|error| error.in_codec(NAME))
 }
 
 /// Compresses whole buffers, and keeps its tables from one to the next.
 #[derive(Debug, Default)]
 pub struct Encoder {
-    frame: Option<FrameEncoder>,
-    /// Takes a block that may not fit what is left of the output.
-    spare: Vec<u8>,
-    /// Joins a dictionary and the data. Without a dictionary the data is searched where it lies.
-    history: History,
+    frame: FrameEncoder,
+    tables: Heap,
+    spare: Heap,
+    /// Joins a dictionary and data that is too long for its shared index.
+    history: History<Heap>,
 }
 
 impl Encoder {
@@ -44,7 +40,7 @@ impl Encoder {
     /// Writes `data` as one frame to the start of `output`, and returns the frame's length. The rest of
     /// `output` may be overwritten. `settings` may be just a level.
     ///
-    /// Fails with [`ErrorKind::OutputTooSmall`] if the frame does not fit, which it always does in
+    /// Fails with [`OutputTooSmall`](crate::ErrorKind::OutputTooSmall) if the frame does not fit, which it always does in
     /// [`max_compressed_len`] bytes.
     pub fn compress(
         &mut self,
@@ -52,7 +48,8 @@ impl Encoder {
         output: &mut [u8],
         settings: impl Into<Settings>,
     ) -> Result<usize> {
-        self.write_frame(data, output, settings.into(), None).map_err(in_zstd)
+        let sink = Sink { output, written: 0, spare: &mut self.spare };
+        Ok(write_frame(&mut self.frame, &mut self.tables, data, settings.into(), sink).map_err(named)?)
     }
 
     /// [`compress`](Self::compress) with a dictionary, which decompressing will need too.
@@ -63,59 +60,42 @@ impl Encoder {
         settings: impl Into<Settings>,
         dictionary: &Dictionary,
     ) -> Result<usize> {
-        self.write_frame(data, output, settings.into(), Some(dictionary)).map_err(in_zstd)
+        Ok(self.write_with(dictionary, data, output, settings.into()).map_err(named)?)
     }
 
-    fn write_frame(
+    fn write_with(
         &mut self,
-        data: &[u8],
+        dictionary: &Dictionary,
+        mut data: &[u8],
         output: &mut [u8],
         settings: Settings,
-        dictionary: Option<&Dictionary>,
-    ) -> Result<usize> {
-        let sizes = settings.sizes();
-        let frame = made_once(&mut self.frame)?;
-        frame.begin(settings, sizes, Extent::Stated(data.len()), dictionary)?;
-        if dictionary.is_some() {
-            self.history.reset(sizes, past_of(dictionary, sizes))?;
+    ) -> Result<usize, Fault> {
+        let Self { frame, tables, spare, history } = self;
+        let (sizes, extent) = (Sizes::new(settings, Input::Whole), Extent::Stated(data.len()));
+        let mut sink = Sink { output, written: 0, spare };
+        if prepared::suits(dictionary, data.len(), sizes) {
+            sink.append(data.len(), |output| {
+                frame.write_message(tables, settings, extent, dictionary, data, output)
+            })?;
+            return Ok(sink.written);
         }
-        let (mut origin, mut start, mut written) = (0, 0, 0);
+        history.reset(sizes);
+        let past = history.prepend(dictionary.content())?;
+        frame.begin(tables, settings, sizes, extent, past.len())?;
+        frame.prime(tables, dictionary, past)?;
         loop {
-            let end = data.len().min(start + sizes.block);
-            let view = if dictionary.is_some() {
-                frame.slide(self.history.next_block());
-                self.history.append(&data[start..end])?;
-                self.history.view()
-            } else {
-                if start - origin >= LONGEST_PAST {
-                    frame.slide(start - sizes.history - origin);
-                    origin = start - sizes.history;
-                }
-                View { older: &[], window: &data[origin..end], start: start - origin }
-            };
-            let (last, room) = (end == data.len(), room_for(end - start));
-            written += if output.len() - written >= room {
-                frame.write_block(view, last, &mut output[written..])?
-            } else {
-                let spare = memory::room(&mut self.spare, room)?;
-                let len = frame.write_block(view, last, spare)?;
-                let too_small = || Error::new(ErrorKind::OutputTooSmall, "the frame does not fit the output");
-                output.get_mut(written..written + len).ok_or_else(too_small)?.copy_from_slice(&spare[..len]);
-                len
-            };
-            if last {
-                return Ok(written);
+            history.append(&mut data)?;
+            sink.append(history.block_len(), |output| {
+                frame.write_block(tables, history.view()?, data.is_empty(), output)
+            })?;
+            if data.is_empty() {
+                return Ok(sink.written);
             }
-            start = end;
+            frame.slide(history.next_block()?);
         }
     }
 }
 
-// Out of line, so that the new value's copies do not stay on the stack while a frame is written.
-#[inline(never)]
-fn made_once(frame: &mut Option<FrameEncoder>) -> Result<&mut FrameEncoder> {
-    Ok(match frame {
-        Some(frame) => frame,
-        empty => empty.insert(FrameEncoder::new()?),
-    })
+fn named(fault: Fault) -> Fault {
+    fault.in_codec(&NAME)
 }

@@ -1,143 +1,209 @@
-//! One frame, block by block: what the one-shot and the streaming encoder share.
+//! One frame, block by block: what the one-call and the streaming encoder share.
 
 use core::hash::Hasher;
 
-use twox_hash::XxHash64;
-use zcodecs_core::Result;
+use zcodecs_stream::{Fault, Workspace, take_slice};
 
-use super::Settings;
-use super::cut;
-use super::entropy::{self, BlockWriter};
-use super::find::{FastFinder, LongFinder, MatchFinder, Plan};
+use super::entropy::{self, BlockWriter, Remembered};
+use super::find::{FastFinder, MatchFinder};
+use super::header::{Extent, Header};
 use super::history::View;
-use super::level::{self, LAST_FAST_LEVEL};
+use super::level::{self, Parameters};
 use super::sequences::Sequences;
-use super::settings::Sizes;
+use super::sizes::{CHECKSUM_LEN, Sizes};
+use super::{Settings, cut};
+#[cfg(feature = "alloc")]
+use super::{find::LongFinder, out_of_memory, prepared::MessageFinder};
+#[cfg(feature = "alloc")]
 use crate::Dictionary;
-use crate::format::{FIRST_REPEAT_OFFSETS, FRAME_MAGIC, MIN_WINDOW_LOG};
+use crate::format::{Checksum, FIRST_REPEAT_OFFSETS};
 
-const MAX_HEADER_LEN: usize = 18;
-const CHECKSUM_LEN: usize = 4;
-
-/// The room that [`FrameEncoder::write_block`] needs for `len` bytes.
-pub const fn room_for(len: usize) -> usize {
-    MAX_HEADER_LEN + entropy::block_room(len) + CHECKSUM_LEN
-}
-
-/// As much of a dictionary's content as matches can reach. The first block must follow it in the window.
-pub fn past_of(dictionary: Option<&Dictionary>, sizes: Sizes) -> &[u8] {
-    let content = dictionary.map_or(&[][..], Dictionary::content);
-    &content[content.len().saturating_sub(sizes.history)..]
-}
-
-/// What is known of a frame's length at its start.
-#[derive(Clone, Copy, Debug)]
-pub enum Extent {
-    Stated(usize),
-    /// Known, but left out of the header, as in any other frame of a stream.
-    Unstated(usize),
-    Unknown,
-}
-
+/// A frame's tables and sequences are in a workspace, which every call must be given again. Only what firmware
+/// does without is on the heap: the strong levels, long-distance matching and dictionaries.
 #[derive(Debug, Default)]
-struct Finders {
-    fast: FastFinder,
+pub struct FrameEncoder {
+    layout: Layout,
+    remembered: Remembered,
+    search: Search,
+    /// Until it is written.
+    header: Option<Header>,
+    hasher: Option<Checksum>,
+    /// How many bytes the window has lost at its start since the last block.
+    lost: usize,
+    #[cfg(feature = "alloc")]
+    message: MessageFinder,
+}
+
+/// How a frame's workspace is cut up.
+#[derive(Clone, Copy, Debug, Default)]
+struct Layout {
+    /// Without tables at the strong levels.
+    parameters: Parameters,
+    max_distance: usize,
+    sequences_len: usize,
+}
+
+impl Layout {
+    fn new(settings: Settings, block_len: usize) -> Self {
+        let shortest_match = if settings.is_strong() { 3 } else { 4 };
+        Self { sequences_len: Sequences::memory_len(block_len, shortest_match), ..Self::default() }
+    }
+
+    fn parts<'a>(
+        &self,
+        workspace: &'a mut dyn Workspace,
+        remembered: &'a mut Remembered,
+    ) -> Result<(BlockWriter<'a>, FastFinder<'a>, Sequences<'a>), Fault> {
+        let lens = self.parameters.table_lens;
+        let tables_len = size_of::<u32>() * (lens[0] + lens[1]);
+        let mut bytes = workspace.bytes(BlockWriter::MEMORY_LEN + tables_len + self.sequences_len)?;
+        let writer = BlockWriter::new(remembered, &mut bytes);
+        let tables = lens.map(|len| take_slice(&mut bytes, len).unwrap_or_default());
+        Ok((writer, FastFinder::new(self.parameters, self.max_distance, tables), Sequences::new(bytes)))
+    }
+}
+
+/// The match finders, but for the fast one's tables.
+#[derive(Debug, Default)]
+struct Search {
+    settings: Settings,
+    repeats: [u32; 3],
+    #[cfg(feature = "alloc")]
+    long: LongFinder,
     #[cfg(feature = "strong")]
     strong: super::strong::StrongFinder,
 }
 
-impl Finders {
-    fn of(&mut self, level: i32) -> &mut dyn MatchFinder {
-        match level {
+/// The level's own match finder. A macro, so that it borrows one field.
+macro_rules! finder {
+    ($search:expr, $fast:expr) => {{
+        let finder: &mut dyn MatchFinder = match () {
             #[cfg(feature = "strong")]
-            5.. => &mut self.strong,
-            _ => &mut self.fast,
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct FrameEncoder {
-    settings: Settings,
-    /// Until it is written.
-    header: Option<Header>,
-    hasher: XxHash64,
-    repeats: [u32; 3],
-    finders: Finders,
-    long: LongFinder,
-    sequences: Sequences,
-    writer: BlockWriter,
+            () if $search.settings.is_strong() => &mut $search.strong,
+            () => $fast,
+        };
+        finder
+    }};
 }
 
 impl FrameEncoder {
-    pub fn new() -> Result<Self> {
-        Ok(Self {
-            settings: Settings::default(),
-            header: None,
-            hasher: XxHash64::with_seed(0),
-            repeats: FIRST_REPEAT_OFFSETS,
-            finders: Finders::default(),
-            long: LongFinder::default(),
-            sequences: Sequences::default(),
-            writer: BlockWriter::new()?,
-        })
-    }
-
+    /// Starts a frame, after `past_len` bytes of a dictionary.
     #[inline(never)]
     pub fn begin(
         &mut self,
+        workspace: &mut dyn Workspace,
         settings: Settings,
         sizes: Sizes,
         extent: Extent,
-        dictionary: Option<&Dictionary>,
-    ) -> Result<()> {
-        self.settings = settings;
-        let dictionary_id = dictionary.map_or(0, Dictionary::id);
-        self.header =
-            Some(Header { extent, window: sizes.window, dictionary_id, checksum: settings.checksum });
-        self.hasher = XxHash64::with_seed(0);
-        self.writer.reset(dictionary);
-        let repeats = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
-        self.repeats = repeats.map(|offset| offset.min(sizes.reach as u32 - 1));
-
-        let past = past_of(dictionary, sizes);
-        let span = match extent {
-            Extent::Stated(len) | Extent::Unstated(len) => len.saturating_add(past.len()),
+        past_len: usize,
+    ) -> Result<(), Fault> {
+        let len = match extent {
+            Extent::Stated(len) | Extent::Unstated(len) => len,
             Extent::Unknown => usize::MAX,
         };
-        self.long.reset(sizes, span.min(sizes.window));
-        let finder = self.finders.of(settings.level);
-        finder.reset(Plan {
-            level: settings.level,
-            max_distance: sizes.reach - 1,
-            span: span.min(sizes.reach),
-        })?;
-        if !past.is_empty() {
-            finder.prime(past);
+        let whole = len.saturating_add(past_len);
+        let (span, max_distance) = (whole.min(sizes.span), sizes.reach - 1);
+        self.layout = Layout { max_distance, ..Layout::new(settings, len.min(sizes.block)) };
+        if settings.is_strong() {
+            #[cfg(feature = "strong")]
+            self.search
+                .strong
+                .reset(super::find::Plan { level: settings.level(), max_distance, span })
+                .map_err(out_of_memory)?;
+        } else {
+            self.layout.parameters = level::parameters(settings.level(), span);
         }
+        #[cfg(feature = "alloc")]
+        self.search.long.reset(sizes, whole.min(sizes.window));
+        (self.search.settings, self.search.repeats, self.lost) = (settings, FIRST_REPEAT_OFFSETS, 0);
+        self.header =
+            Some(Header { extent, window: sizes.window, dictionary_id: 0, checksum: settings.checksum });
+        self.hasher = settings.checksum.then(Checksum::default);
+        let (mut writer, mut fast, _) = self.layout.parts(workspace, &mut self.remembered)?;
+        writer.reset();
+        fast.clear();
         Ok(())
+    }
+
+    /// Right after [`begin`](Self::begin): the window starts with `past`, the end of the dictionary's content.
+    #[cfg(feature = "alloc")]
+    pub fn prime(
+        &mut self,
+        workspace: &mut dyn Workspace,
+        dictionary: &Dictionary,
+        past: &[u8],
+    ) -> Result<(), Fault> {
+        let (mut writer, mut fast, _) = self.layout.parts(workspace, &mut self.remembered)?;
+        writer.start_from(dictionary.repeat_offsets(), dictionary.codes().map_err(out_of_memory)?);
+        self.header = self.header.map(|header| Header { dictionary_id: dictionary.id(), ..header });
+        self.search.repeats =
+            dictionary.repeat_offsets().map(|offset| offset.min(self.layout.max_distance as u32));
+        finder!(self.search, &mut fast).prime(past);
+        Ok(())
+    }
+
+    /// Writes the whole frame of a `message` that [suits](super::prepared::suits) the dictionary. `output` has
+    /// [room](super::sizes::room_for) for it.
+    #[cfg(feature = "alloc")]
+    pub fn write_message(
+        &mut self,
+        workspace: &mut dyn Workspace,
+        settings: Settings,
+        extent: Extent,
+        dictionary: &Dictionary,
+        message: &[u8],
+        output: &mut [u8],
+    ) -> Result<usize, Fault> {
+        let (dictionary_id, checksum) = (dictionary.id(), settings.checksum);
+        let mut len = Header { extent, window: message.len().max(1), dictionary_id, checksum }.write(output);
+        let (mut writer, _, mut sequences) =
+            Layout::new(settings, message.len()).parts(workspace, &mut self.remembered)?;
+        len += if entropy::is_run(message) {
+            entropy::write_run(message, true, &mut output[len..])
+        } else {
+            self.message
+                .write_block(
+                    dictionary,
+                    message,
+                    settings.level(),
+                    &mut writer,
+                    &mut sequences,
+                    &mut output[len..],
+                )
+                .map_err(out_of_memory)?
+        };
+        Ok(len + if checksum { write_checksum(Checksum::oneshot(0, message), &mut output[len..]) } else { 0 })
     }
 
     /// The window has lost its first `by` bytes.
     pub fn slide(&mut self, by: usize) {
-        if by > 0 {
-            self.finders.of(self.settings.level).slide(by);
-            self.long.slide(by);
-        }
+        self.lost += by;
     }
 
     /// Compresses a block, with the header before the first and the checksum after the last. `output` has
-    /// [`room_for`] the block. If this fails, the frame is as it was.
-    pub fn write_block(&mut self, view: View, last: bool, output: &mut [u8]) -> Result<usize> {
-        let block = &view.window[view.start..];
-        self.sequences.reserve(block.len(), if self.is_strong() { 3 } else { 4 })?;
-        if self.settings.ldm {
-            self.long.prepare(view)?;
+    /// [room](super::sizes::room_for) for the block. If this fails, the frame is as it was.
+    pub fn write_block(
+        &mut self,
+        workspace: &mut dyn Workspace,
+        view: View,
+        last: bool,
+        output: &mut [u8],
+    ) -> Result<usize, Fault> {
+        let (mut writer, mut fast, mut sequences) = self.layout.parts(workspace, &mut self.remembered)?;
+        let (search, lost) = (&mut self.search, core::mem::take(&mut self.lost));
+        if lost > 0 {
+            finder!(search, &mut fast).slide(lost);
+            #[cfg(feature = "alloc")]
+            search.long.slide(lost);
+        }
+        #[cfg(feature = "alloc")]
+        if search.settings.ldm() {
+            search.long.prepare(view).map_err(out_of_memory)?;
         }
         let header = self.header.take();
         let mut len = header.map_or(0, |header| header.write(output));
         // The strong levels split blocks by better means, and negative ones have no code for literals.
-        let may_cut = !self.is_strong() && self.settings.level > 0;
+        let may_cut = !search.settings.is_strong() && search.settings.level() > 0;
         let mut start = view.start;
         loop {
             let rest = &view.window[start..];
@@ -148,98 +214,57 @@ impl FrameEncoder {
             len += if !starts_long_frame && entropy::is_run(part) {
                 entropy::write_run(part, is_last, &mut output[len..])
             } else {
-                self.compress_block(
-                    View { window: &view.window[..end], start, ..view },
-                    is_last,
-                    &mut output[len..],
-                )
+                search.find(View { window: &view.window[..end], start, ..view }, &mut fast, &mut sequences);
+                search.write(&mut writer, part, &mut sequences, is_last, &mut output[len..])
             };
             if end == view.window.len() {
                 break;
             }
             start = end;
         }
-        if self.settings.checksum {
-            self.hasher.write(block);
-            if last {
-                output[len..][..CHECKSUM_LEN].copy_from_slice(&(self.hasher.finish() as u32).to_le_bytes());
-                len += CHECKSUM_LEN;
-            }
+        if let Some(hasher) = &mut self.hasher {
+            hasher.write(&view.window[view.start..]);
+            len += if last { write_checksum(hasher.finish(), &mut output[len..]) } else { 0 };
         }
         Ok(len)
     }
+}
 
-    fn is_strong(&self) -> bool {
-        cfg!(feature = "strong") && self.settings.level > LAST_FAST_LEVEL
+fn write_checksum(hash: u64, output: &mut [u8]) -> usize {
+    output[..CHECKSUM_LEN].copy_from_slice(&(hash as u32).to_le_bytes());
+    CHECKSUM_LEN
+}
+
+impl Search {
+    fn find(&mut self, view: View, fast: &mut FastFinder, sequences: &mut Sequences) {
+        sequences.clear();
+        let finder = finder!(self, fast);
+        #[cfg(feature = "alloc")]
+        if self.settings.ldm() {
+            return self.long.find(view, finder, &mut self.repeats, sequences);
+        }
+        finder.find(view.window, view.start, &mut self.repeats, sequences);
     }
 
-    fn compress_block(&mut self, view: View, last: bool, output: &mut [u8]) -> usize {
-        let (block, level) = (&view.window[view.start..], self.settings.level);
-        self.sequences.clear();
-        let finder = self.finders.of(level);
-        if self.settings.ldm {
-            self.long.find(view, finder, &mut self.repeats, &mut self.sequences);
-        } else {
-            finder.find(view.window, view.start, &mut self.repeats, &mut self.sequences);
-        }
+    fn write(
+        &mut self,
+        writer: &mut BlockWriter,
+        block: &[u8],
+        sequences: &mut Sequences,
+        last: bool,
+        output: &mut [u8],
+    ) -> usize {
         #[cfg(feature = "strong")]
-        if self.is_strong() {
-            return self.finders.strong.write_blocks(
-                &mut self.writer,
-                block,
-                &mut self.sequences,
-                last,
-                output,
-            );
+        if self.settings.is_strong() {
+            return self.strong.write_blocks(writer, block, sequences, last, output);
         }
-        let all = 0..self.sequences.len();
-        self.writer.write(block, &mut self.sequences, all, level::literal_coding(level), last, output)
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Header {
-    extent: Extent,
-    window: usize,
-    dictionary_id: u32,
-    checksum: bool,
-}
-
-impl Header {
-    fn write(self, output: &mut [u8]) -> usize {
-        // A frame that fits its window is a single segment, whose length stands for the window.
-        let (single_segment, window) = match self.extent {
-            Extent::Stated(len) => (len <= self.window, self.window),
-            Extent::Unstated(len) => (false, len.next_power_of_two()),
-            Extent::Unknown => (false, self.window),
-        };
-        let (size_flag, size_len, size) = match self.extent {
-            Extent::Stated(len) => match len as u64 {
-                len @ ..256 => (0, 1, len),
-                len @ 256..65_792 => (1, 2, len - 256),
-                len @ 65_792..=0xffff_ffff => (2, 4, len),
-                len => (3, 8, len),
-            },
-            _ => (0, 0, 0),
-        };
-        let (id_flag, id_len) = match self.dictionary_id {
-            0 => (0, 0),
-            1..0x100 => (1, 1),
-            0x100..0x1_0000 => (2, 2),
-            _ => (3, 4),
-        };
-        let descriptor =
-            size_flag << 6 | u64::from(single_segment) << 5 | u64::from(self.checksum) << 2 | id_flag;
-        let fields = [
-            (u64::from(FRAME_MAGIC), 4),
-            (descriptor, 1),
-            (u64::from(window.ilog2().saturating_sub(MIN_WINDOW_LOG)) << 3, usize::from(!single_segment)),
-            (u64::from(self.dictionary_id), id_len),
-            (size, size_len),
-        ];
-        fields.into_iter().fold(0, |at, (value, len)| {
-            output[at..at + len].copy_from_slice(&value.to_le_bytes()[..len]);
-            at + len
-        })
+        writer.write(
+            block,
+            sequences,
+            0..sequences.len(),
+            level::literal_coding(self.settings.level()),
+            last,
+            output,
+        )
     }
 }

@@ -1,13 +1,9 @@
 //! The bytes that matches can refer to, for input that does not lie in one slice.
 
-use alloc::vec::Vec;
+use zcodecs_stream::{Fault, Workspace};
 
-use zcodecs_core::{Error, ErrorKind, Result};
+use super::sizes::Sizes;
 
-use super::settings::Sizes;
-
-/// The most that is taken in between two slides, unless long-distance matching needs more.
-const LAP: usize = 4 << 20;
 /// The buffer doubles up to here and then takes its full size, so that two large ones never exist at once.
 const DOUBLING_LIMIT: usize = 1 << 20;
 
@@ -15,6 +11,7 @@ const DOUBLING_LIMIT: usize = 1 << 20;
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     /// The bytes just before `window`, which only long-distance matching uses.
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code))]
     pub older: &'a [u8],
     /// Ends with the block.
     pub window: &'a [u8],
@@ -25,66 +22,72 @@ pub struct View<'a> {
 /// A ring in which the latest bytes always lie in one piece. When it is full, only those that the level's
 /// finder reaches are moved to the front. The others stay where they are until they are overwritten.
 #[derive(Debug, Default)]
-pub struct History {
+pub struct History<W> {
     sizes: Sizes,
-    buffer: Vec<u8>,
+    buffer: W,
     /// The block that is being filled is `start..end`.
     start: usize,
     end: usize,
-    /// Where the bytes end that came before `buffer[0]`.
+    /// Where the bytes end that came before the buffer's first.
     older_end: usize,
 }
 
-impl History {
-    /// Starts a frame whose past is `content`, of at most [`Sizes::history`] bytes.
-    pub fn reset(&mut self, sizes: Sizes, content: &[u8]) -> Result<()> {
+impl<W: Workspace> History<W> {
+    pub fn new(sizes: Sizes, buffer: W) -> Self {
+        Self { sizes, buffer, start: 0, end: 0, older_end: 0 }
+    }
+
+    pub fn reset(&mut self, sizes: Sizes) {
         (self.sizes, self.start, self.end, self.older_end) = (sizes, 0, 0, 0);
-        self.buffer.clear();
-        self.append(content)?;
-        self.start = self.end;
+    }
+
+    /// At least `len` bytes of the buffer.
+    fn bytes(&mut self, len: usize) -> Result<&mut [u8], Fault> {
+        let wanted = if len <= DOUBLING_LIMIT { len.next_power_of_two() } else { usize::MAX };
+        self.buffer.bytes(wanted.min(self.sizes.history_len()))
+    }
+
+    /// Puts as much of the end of a dictionary's `content` as matches can reach before the first block, and returns
+    /// that part.
+    #[cfg(feature = "alloc")]
+    pub fn prepend<'a>(&mut self, content: &'a [u8]) -> Result<&'a [u8], Fault> {
+        let past = &content[content.len().saturating_sub(self.sizes.history)..];
+        let (block, end) = (self.start..self.end, past.len() + self.block_len());
+        let bytes = self.bytes(end)?;
+        bytes.copy_within(block, past.len());
+        bytes[..past.len()].copy_from_slice(past);
+        (self.start, self.end) = (past.len(), end);
+        Ok(past)
+    }
+
+    pub fn block_len(&self) -> usize {
+        self.end - self.start
+    }
+
+    /// Adds as much of `input` to the block as it can take, and takes that off `input`.
+    pub fn append(&mut self, input: &mut &[u8]) -> Result<(), Fault> {
+        let (taken, rest) = input.split_at(input.len().min(self.sizes.block - self.block_len()));
+        let range = self.end..self.end + taken.len();
+        self.bytes(range.end)?[range.clone()].copy_from_slice(taken);
+        (self.end, *input) = (range.end, rest);
         Ok(())
     }
 
-    fn capacity(&self) -> usize {
-        let Sizes { history, reach, block, .. } = self.sizes;
-        reach + block + if history > reach { history } else { reach.min(LAP) }
-    }
-
-    /// How many more bytes the block can take.
-    pub fn room(&self) -> usize {
-        self.sizes.block - (self.end - self.start)
-    }
-
-    /// Adds bytes to the block, which has [`room`](Self::room) for them.
-    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let end = self.end + bytes.len();
-        if end > self.buffer.capacity() {
-            let wanted = if end <= DOUBLING_LIMIT { end.next_power_of_two() } else { usize::MAX };
-            let more = wanted.min(self.capacity()) - self.buffer.len();
-            let out_of_memory = |_| Error::new(ErrorKind::OutOfMemory, "out of memory for the window");
-            self.buffer.try_reserve_exact(more).map_err(out_of_memory)?;
-        }
-        let (overwriting, extending) = bytes.split_at(bytes.len().min(self.buffer.len() - self.end));
-        self.buffer[self.end..][..overwriting.len()].copy_from_slice(overwriting);
-        self.buffer.extend_from_slice(extending);
-        self.end = end;
-        Ok(())
-    }
-
-    pub fn view(&self) -> View<'_> {
-        let older = self.buffer.get(self.end..self.older_end).unwrap_or_default();
-        View { older, window: &self.buffer[..self.end], start: self.start }
+    pub fn view(&mut self) -> Result<View<'_>, Fault> {
+        let Self { start, end, older_end, .. } = *self;
+        let bytes = self.bytes(end.max(older_end))?;
+        Ok(View { older: bytes.get(end..older_end).unwrap_or_default(), window: &bytes[..end], start })
     }
 
     /// Starts another block, and returns how many bytes the window has lost at its start.
-    pub fn next_block(&mut self) -> usize {
-        let mut lost = 0;
-        if self.end + self.sizes.block > self.capacity() {
-            lost = self.end - self.sizes.reach;
-            self.buffer.copy_within(lost..self.end, 0);
+    pub fn next_block(&mut self) -> Result<usize, Fault> {
+        let (mut lost, end) = (0, self.end);
+        if end + self.sizes.block > self.sizes.history_len() {
+            lost = end - self.sizes.reach;
+            self.bytes(end)?.copy_within(lost..end, 0);
             (self.end, self.older_end) = (self.sizes.reach, lost);
         }
         self.start = self.end;
-        lost
+        Ok(lost)
     }
 }

@@ -13,17 +13,15 @@ pub const PACE_UNIT: u32 = 256;
 pub enum Kind {
     #[default]
     Fast,
-    DoubleFast {
-        long_table_log: u32,
-    },
+    DoubleFast,
     Chain,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Parameters {
     pub kind: Kind,
-    /// The size of the table of short matches.
-    pub table_log: u32,
+    /// The entries in the table of short matches, and in that of long ones or the links of the chains.
+    pub table_lens: [usize; 2],
     /// How many bytes the table of short matches hashes.
     pub hashed_len: u32,
     /// How far the search moves on from its first miss after a match, in [`PACE_UNIT`]s.
@@ -33,7 +31,7 @@ pub struct Parameters {
 }
 
 /// A level's own window.
-pub fn window_log(level: i32) -> u32 {
+pub const fn window_log(level: i32) -> u32 {
     match level {
         #[cfg(feature = "strong")]
         5.. => super::strong::window_log(level),
@@ -48,30 +46,32 @@ pub fn literal_coding(level: i32) -> LiteralCoding {
 }
 
 /// The parameters for matches among `span` bytes.
-pub fn parameters(level: i32, span: usize) -> Parameters {
+pub const fn parameters(level: i32, span: usize) -> Parameters {
     /// The first step after a match at levels -2 to -8. An odd one meets every byte of an array's items.
     const STEPS: [u32; 7] = [3, 5, 7, 9, 11, 13, 23];
 
-    let span_log = span.max(64).next_power_of_two().ilog2();
-    let by_size = |small, medium, large| match span_log {
-        ..=14 => small,
-        15..=18 => medium,
-        _ => large,
-    };
-    let double = |log: u32| Kind::DoubleFast { long_table_log: log.min(span_log - 1) };
+    const fn min(a: u32, b: u32) -> u32 {
+        if a < b { a } else { b }
+    }
+
+    let span_log = if span > 64 { span.next_power_of_two().ilog2() } else { 6 };
+    // Which of a level's three choices applies: that for small, medium or large inputs.
+    let size = (span_log > 14) as usize + (span_log > 18) as usize;
     // Less data has fewer long matches, so shorter ones count there.
-    let (kind, table_log, hashed_len, step, haste) = match level {
-        -1 if span_log <= 18 => (Kind::Fast, if matches!(span_log, 15..=17) { 12 } else { 13 }, 5, 2, 24),
-        -1 => (Kind::Fast, 14, 6, 3, 48),
-        ..=0 => (Kind::Fast, 13, by_size(5, 5, 6), STEPS[level.unsigned_abs().clamp(2, 8) as usize - 2], 48),
-        1 => (Kind::Fast, 14, by_size(5, 6, 7), by_size(3, 2, 2), by_size(8, 24, 24)),
-        2 => (Kind::Fast, by_size(13, 15, 16), by_size(5, 5, 6), 2, 20),
-        3 => (double(by_size(13, 15, 17)), by_size(13, 15, 16), 5, 2, 20),
+    let (kind, table_log, second_log, hashed_len, step, haste) = match level {
+        -1 if span_log <= 18 => (Kind::Fast, if matches!(span_log, 15..=17) { 12 } else { 13 }, 0, 5, 2, 24),
+        -1 => (Kind::Fast, 14, 0, 6, 3, 48),
+        ..=0 => (Kind::Fast, 13, 0, [5, 5, 6][size], STEPS[level.unsigned_abs() as usize - 2], 48),
+        1 => (Kind::Fast, 14, 0, [5, 6, 7][size], [3, 2, 2][size], [8, 24, 24][size]),
+        2 => (Kind::Fast, [13, 15, 16][size], 0, [5, 5, 6][size], 2, 20),
+        3 => (Kind::DoubleFast, [13, 15, 16][size], [13, 15, 17][size], 5, 2, 20),
         // At these sizes libzstd's level 4 searches harder too, and a level should mean the same in both.
-        _ if matches!(span_log, 0..=14 | 18) => (Kind::Chain, 17, 5, 2, 4),
-        _ => (double(by_size(13, 16, 17)), by_size(13, 16, 18), 5, 2, 12),
+        _ if matches!(span_log, 0..=14 | 18) => (Kind::Chain, 17, 18, 5, 2, 4),
+        _ => (Kind::DoubleFast, [13, 16, 18][size], [13, 16, 17][size], 5, 2, 12),
     };
     // Only chains record most positions.
     let largest_log = if let Kind::Chain = kind { span_log } else { span_log - 1 };
-    Parameters { kind, table_log: table_log.min(largest_log), hashed_len, pace: step * PACE_UNIT, haste }
+    let second_len = if let Kind::Fast = kind { 0 } else { 1 << min(second_log, largest_log) };
+    let table_lens = [1 << min(table_log, largest_log), second_len];
+    Parameters { kind, table_lens, hashed_len, pace: step * PACE_UNIT, haste }
 }

@@ -1,14 +1,12 @@
 //! What a match finder hands to the entropy stage.
 
-use alloc::vec::Vec;
 use core::ops::Range;
-
-use zcodecs_core::{Result, memory};
 
 /// Some literals, then a match of at least 3 bytes.
 ///
 /// The distance is the real one. The entropy stage names it by a repeat code wherever the decoder will know
 /// it, so a finder's idea of the repeat offsets cannot make a frame wrong.
+#[cfg(feature = "alloc")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sequence {
     pub literal_len: u32,
@@ -16,29 +14,33 @@ pub struct Sequence {
     pub distance: u32,
 }
 
-/// A [`Sequence`] as plain words, which the entropy stage replaces with its codes.
+/// A sequence as plain words, which the entropy stage replaces with its codes.
 pub type Slot = [u32; 3];
 
 /// The sequences of one block.
-#[derive(Debug, Default)]
-pub struct Sequences {
+pub struct Sequences<'a> {
     /// Those past `len` take the literals, so that these need no buffer of their own.
-    slots: Vec<Slot>,
+    slots: &'a mut [Slot],
     len: usize,
 }
 
-impl Sequences {
-    /// Makes room for a block in which no match is shorter than `shortest_match`.
-    pub fn reserve(&mut self, block_len: usize, shortest_match: usize) -> Result<()> {
+impl<'a> Sequences<'a> {
+    /// The bytes for a block in which no match is shorter than `shortest_match`.
+    pub const fn memory_len(block_len: usize, shortest_match: usize) -> usize {
         // Each unused slot has room for more literals than the match that it could have held.
-        memory::room(&mut self.slots, block_len / shortest_match + 8)?;
-        Ok(())
+        size_of::<Slot>() * (block_len / shortest_match + 8)
+    }
+
+    /// `memory` is aligned, and has a [`memory_len`](Self::memory_len).
+    pub fn new(memory: &'a mut [u8]) -> Self {
+        Self { slots: bytemuck::cast_slice_mut(memory), len: 0 }
     }
 
     pub fn clear(&mut self) {
         self.len = 0;
     }
 
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub fn push(&mut self, sequence: Sequence) {
         self.slots[self.len] = [sequence.literal_len, sequence.match_len, sequence.distance];

@@ -1,25 +1,20 @@
-//! What the caller chooses, and the sizes that follow from it.
+//! What the caller chooses.
 
-use alloc::format;
-
-use zcodecs_core::{Error, ErrorKind, Result};
-
-use super::level;
-use crate::format::{MAX_BLOCK_LEN, MIN_WINDOW_LOG};
+use super::level::LAST_FAST_LEVEL;
+use crate::format::MIN_WINDOW_LOG;
 
 const MAX_WINDOW_LOG: u32 = 30;
-/// The default window with long-distance matching, and the largest that decoders accept unasked.
-const LONG_WINDOW_LOG: u32 = 27;
-/// A larger window than a level's own takes that level's match finder this far, and no further.
-const EXTENDED_REACH_LOG: u32 = 23;
+/// Higher levels have more than one table.
+const LAST_BUDGET_LEVEL: i32 = 2;
 
 /// How to compress. An `i32` converts into the default settings of that level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
-    pub(super) level: i32,
+    level: i32,
     pub(super) checksum: bool,
-    pub(super) ldm: bool,
-    window_log: Option<u32>,
+    ldm: bool,
+    pub(super) window_log: Option<u32>,
+    pub(super) budget: Option<usize>,
 }
 
 impl Settings {
@@ -34,7 +29,7 @@ impl Settings {
             23.. => 22,
             _ => level,
         };
-        Self { level, checksum: true, ldm: false, window_log: None }
+        Self { level, checksum: true, ldm: false, window_log: None, budget: None }
     }
 
     /// Whether a frame ends with four bytes that check its content.
@@ -47,13 +42,29 @@ impl Settings {
     ///
     /// The default is the level's own (19 at level 1), or 27 with [`with_ldm`](Self::with_ldm).
     /// Decoders accept more than 27 only if told to. Fails outside 10 to 30.
-    pub fn with_window_log(self, window_log: u32) -> Result<Self> {
+    #[cfg(feature = "alloc")]
+    pub fn with_window_log(self, window_log: u32) -> crate::Result<Self> {
         if !(MIN_WINDOW_LOG..=MAX_WINDOW_LOG).contains(&window_log) {
-            let message =
-                format!("window_log is {window_log}, but must be {MIN_WINDOW_LOG} to {MAX_WINDOW_LOG}");
-            return Err(Error::new(ErrorKind::Config, message).in_codec("zstd"));
+            let message = alloc::format!(
+                "window_log is {window_log}, but must be {MIN_WINDOW_LOG} to {MAX_WINDOW_LOG}"
+            );
+            return Err(crate::Error::new(crate::ErrorKind::Config, message).in_codec(crate::format::NAME));
         }
-        Ok(Self { window_log: Some(window_log), ..self })
+        Ok(self.with_window(1 << window_log))
+    }
+
+    /// Sets the window in bytes, rounded down to a power of two from 1 KiB to 1 GiB. It serves constants.
+    #[must_use]
+    pub const fn with_window(self, bytes: usize) -> Self {
+        let log = (bytes | 1 << MIN_WINDOW_LOG).ilog2();
+        Self { window_log: Some(if log < MAX_WINDOW_LOG { log } else { MAX_WINDOW_LOG }), ..self }
+    }
+
+    /// Shrinks the blocks, the table and a stream's window until the encoder's workspace fits `bytes`, or is at its
+    /// least, which is just under 24 KiB. Levels above 2 then work as 2, and long-distance matching is off.
+    #[must_use]
+    pub const fn with_budget(self, bytes: usize) -> Self {
+        Self { budget: Some(bytes), ..self }
     }
 
     /// Whether to use long-distance matching, which finds long repeats anywhere in a large window.
@@ -62,18 +73,37 @@ impl Settings {
         Self { ldm, ..self }
     }
 
-    pub(super) fn sizes(self) -> Sizes {
-        let own_log = level::window_log(self.level);
-        let log = self.window_log.unwrap_or(if self.ldm { LONG_WINDOW_LOG } else { own_log });
-        let reach_log =
-            if self.ldm { own_log.min(EXTENDED_REACH_LOG) } else { own_log.max(EXTENDED_REACH_LOG) };
-        let (window, reach) = (1 << log, 1 << reach_log.min(log));
-        Sizes {
-            window,
-            reach,
-            history: if self.ldm { window } else { reach },
-            block: MAX_BLOCK_LEN.min(window),
+    /// The level that is worked at.
+    pub(super) const fn level(self) -> i32 {
+        match self.level {
+            LAST_BUDGET_LEVEL.. if self.budget.is_some() => LAST_BUDGET_LEVEL,
+            LAST_FAST_LEVEL.. if !cfg!(feature = "strong") => LAST_FAST_LEVEL,
+            level => level,
         }
+    }
+
+    pub(super) const fn is_strong(self) -> bool {
+        self.level() > LAST_FAST_LEVEL
+    }
+
+    pub(super) const fn ldm(self) -> bool {
+        self.ldm && self.budget.is_none()
+    }
+
+    /// The nearest settings whose memory is all in a workspace.
+    pub(super) const fn without_heap(self) -> Self {
+        Self {
+            level: if self.level < LAST_FAST_LEVEL { self.level } else { LAST_FAST_LEVEL },
+            ldm: false,
+            ..self
+        }
+    }
+
+    /// Lowers the window to what frames of `len` bytes can use.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn for_frames_of(self, len: usize) -> Self {
+        let window = super::sizes::Sizes::new(self, super::sizes::Input::Streamed).window;
+        if len < window { self.with_window(len.next_power_of_two()) } else { self }
     }
 }
 
@@ -87,17 +117,4 @@ impl From<i32> for Settings {
     fn from(level: i32) -> Self {
         Self::new(level)
     }
-}
-
-/// Powers of two, in bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Sizes {
-    /// The window that a long frame declares.
-    pub window: usize,
-    /// How far back any match finder looks.
-    pub history: usize,
-    /// How far back the level's own match finder looks, which needs those bytes in one piece.
-    pub reach: usize,
-    /// The longest block.
-    pub block: usize,
 }

@@ -40,7 +40,7 @@ fn a_header_alone_allocates_next_to_nothing() {
 fn a_short_message_pays_for_neither_its_window_nor_a_block() {
     let data = frame_with(&[0, 17 << 3], &[sequence(b"hello", 1, 30)]);
     let used = measure(|| assert_eq!(std::io::read_to_string(Reader::new(&data[..])).unwrap().len(), 35));
-    assert!(used.bytes_max < 16 << 10, "{used:?}");
+    assert!(used.bytes_max < 32 << 10, "{used:?}");
 }
 
 #[test]

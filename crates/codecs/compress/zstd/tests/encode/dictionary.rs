@@ -53,14 +53,43 @@ fn raw_content_is_matched_near_and_far() {
     }
 }
 
+#[test]
+fn a_short_message_costs_no_copy_of_the_dictionary_on_any_thread() {
+    let content = noise(2, 1 << 20);
+    let dictionary = Dictionary::raw(&content).unwrap();
+    for level in [1, 7, 19] {
+        let message = [&content[5000..5200], b"something new", &content[900_000..900_100]].concat();
+        let [expected, _] = frames(&message, level.into(), &dictionary);
+        assert!(expected.len() < 60 && decode(&expected, &dictionary) == message);
+        let work = || {
+            allocation_counter::measure(|| {
+                assert!(frames(&message, level.into(), &dictionary)[0] == expected)
+            })
+        };
+        assert!(std::thread::scope(|scope| scope.spawn(work).join()).unwrap().bytes_max < 32 << 10);
+    }
+}
+
+#[test]
+fn messages_of_every_short_length_are_read_by_ruzstd() {
+    let dictionary = Dictionary::new(TRAINED).unwrap();
+    for (len, level) in (0..398).zip([-8, -1, 1, 3, 5, 6, 9, 11, 19].into_iter().cycle()) {
+        let message = &RECORDS[len..2 * len];
+        let mut decoder = FrameDecoder::new();
+        decoder.add_dict(ruzstd::decoding::Dictionary::decode_dict(TRAINED).unwrap()).unwrap();
+        let [frame, streamed] = frames(message, level.into(), &dictionary);
+        assert!(judge_with(decoder, &frame) == message && decode(&streamed, &dictionary) == message);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
     fn ruzstd_reads_frames_with_a_trained_dictionary(
         records in 0..RECORDS.len(),
-        other in any_bytes(200_000),
-        level in -8..=6,
+        other in any_bytes(100_000),
+        level in -8..=14,
         window_log in 10..=18u32,
         ldm: bool,
     ) {
@@ -74,7 +103,7 @@ proptest! {
     }
 
     #[test]
-    fn raw_dictionaries_of_any_length(bytes in any_bytes(200_000), level in -8..=6, window_log in 10..=18u32, ldm: bool) {
+    fn raw_dictionaries_of_any_length(bytes in any_bytes(200_000), level in -8..=14, window_log in 10..=18u32, ldm: bool) {
         let (content, data) = bytes.split_at(bytes.len() / 2);
         let dictionary = Dictionary::raw(content).unwrap();
         for frame in frames(data, Settings::new(level).with_window_log(window_log).unwrap().with_ldm(ldm), &dictionary) {

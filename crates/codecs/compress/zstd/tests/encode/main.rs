@@ -4,7 +4,10 @@ mod dictionary;
 mod long;
 mod memory;
 mod one_shot;
+mod seekable;
 mod stream;
+mod train;
+mod workspace;
 
 use std::io::Read;
 

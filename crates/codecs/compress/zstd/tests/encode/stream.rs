@@ -3,10 +3,46 @@
 use std::io::{self, Write};
 
 use proptest::prelude::*;
+use zcodecs_test_support::streams::{self, Lacks};
 use zcodecs_test_support::{Random, any_bytes, mixed, seeded};
-use zcodecs_zstd::{ErrorKind, Settings, StreamEncoder, Writer, decompress};
+use zcodecs_zstd::{ErrorKind, Settings, StreamDecoder, StreamEncoder, Writer, decompress};
 
 use crate::{judge, push_all, streamed};
+
+#[test]
+fn streams_keep_the_shared_contract() {
+    let small = Settings::new(3).with_window(2048).with_checksum(false);
+    for (settings, cases) in [
+        (1.into(), (16, 280_000)),
+        (small, (16, 20_000)),
+        (small.with_ldm(true), (6, 20_000)),
+        (7.into(), (8, 9000)),
+        (16.into(), (8, 9000)),
+    ] {
+        streams::check(
+            &mut StreamEncoder::new(settings).unwrap(),
+            &mut StreamDecoder::new(),
+            judge,
+            Lacks::default(),
+            cases,
+        );
+    }
+}
+
+#[test]
+fn content_of_unknown_length_is_decoded_up_to_an_exact_limit() {
+    let data = [mixed(5, 700_000), vec![3; 900_000]].concat();
+    let (mut encoder, (first, second)) = (StreamEncoder::new(1).unwrap(), data.split_at(300_001));
+    let parts = [
+        streamed(&mut encoder, first),
+        zcodecs_zstd::compress(second, 1).unwrap(),
+        streamed(&mut encoder, second),
+    ];
+    let (frames, content) = (parts.concat(), [first, second, second].concat());
+    assert!(decompress(&frames, content.len()).unwrap() == content);
+    assert!(decompress(&frames, usize::MAX).unwrap() == content);
+    assert_eq!(decompress(&frames, content.len() - 1).unwrap_err().kind(), ErrorKind::Limit);
+}
 
 #[test]
 fn hello_world_gives_the_known_frame() {

@@ -4,37 +4,28 @@ mod streams;
 mod table;
 mod weights;
 
-use alloc::boxed::Box;
-use core::mem;
-
+pub use table::{Pairs, Singles};
 pub use weights::Weights;
-use zcodecs_core::memory;
 
 use self::streams::{Stream, Table};
-use self::table::{Pairs, Singles, Sorted};
-use super::fault::Fault;
+use self::table::Sorted;
+use super::IS_MICROCONTROLLER;
+use super::flaw::Flaw;
 
 /// Building [`Pairs`] takes about as long as this many look-ups.
 const PAIRS_COST: usize = 1500;
 
-/// These run one instruction at a time, so streams side by side would only cost them flash and stack.
-const IS_MICROCONTROLLER: bool = cfg!(all(target_os = "none", target_pointer_width = "32"));
-
+/// What is known about a frame's latest code, whose tables are in the workspace.
 pub struct Huffman {
-    sorted: Sorted,
-    singles: Option<Box<Singles>>,
-    pairs: Option<Box<Pairs>>,
+    /// Only pairs are built from it.
+    sorted: [Sorted; !IS_MICROCONTROLLER as usize],
     has_singles: bool,
     has_pairs: bool,
 }
 
-impl Default for Huffman {
-    fn default() -> Self {
-        Self { sorted: Sorted::EMPTY, singles: None, pairs: None, has_singles: false, has_pairs: false }
-    }
-}
-
 impl Huffman {
+    pub const NONE: Self = Self { sorted: [Sorted::EMPTY; _], has_singles: false, has_pairs: false };
+
     pub fn forget(&mut self) {
         self.has_singles = false;
     }
@@ -43,42 +34,57 @@ impl Huffman {
         self.has_singles
     }
 
-    pub fn build(&mut self, code: &Weights) -> Result<(), Fault> {
-        self.sorted.set(code);
-        table::build_singles(&self.sorted, allocated(&mut self.singles)?);
+    pub fn build(&mut self, code: &Weights, singles: &mut Singles) {
+        match self.sorted.first_mut() {
+            Some(sorted) if !IS_MICROCONTROLLER => {
+                sorted.set(code);
+                table::build_singles(sorted, singles);
+            }
+            _ => table::build_singles_plainly(code, singles),
+        }
         (self.has_singles, self.has_pairs) = (true, false);
-        Ok(())
     }
 
-    /// Fills `output` from the one or four streams in `bytes[start..]`.
-    pub fn decode(&mut self, bytes: &[u8], start: usize, four: bool, output: &mut [u8]) -> Result<(), Fault> {
-        let singles = allocated(&mut self.singles)?;
-        if !four {
-            let stream = Stream::new(bytes, start..bytes.len(), 0..output.len());
-            return streams::finish(singles, bytes, &[stream.ok_or(Fault::HuffmanStream)?], output);
+    /// The table of pairs, if it pays for `len` literals.
+    pub fn pairs_for<'a>(
+        &mut self,
+        len: usize,
+        singles: &Singles,
+        pairs: &'a mut Pairs,
+    ) -> Option<&'a Pairs> {
+        let sorted = self.sorted.first().filter(|_| !IS_MICROCONTROLLER)?;
+        let cost = len / 8 + if self.has_pairs { 0 } else { PAIRS_COST };
+        if len <= cost || len * sorted.pair_share() / 256 <= cost {
+            return None;
         }
-        let mut streams = Stream::four(bytes, start, output.len()).ok_or(Fault::HuffmanStream)?;
-        if !IS_MICROCONTROLLER {
-            // Allocated even if unused, so that a warm decoder never allocates.
-            let pairs = allocated(&mut self.pairs)?;
-            let cost = output.len() / 8 + if self.has_pairs { 0 } else { PAIRS_COST };
-            let table = if output.len() * self.sorted.pair_share() / 256 > cost {
-                if !mem::replace(&mut self.has_pairs, true) {
-                    table::build_pairs(&self.sorted, singles, pairs);
-                }
-                Table::Pairs(pairs)
-            } else {
-                Table::Singles(singles)
-            };
-            streams::decode_fast(table, bytes, &mut streams, output);
+        if !core::mem::replace(&mut self.has_pairs, true) {
+            table::build_pairs(sorted, singles, pairs);
         }
-        streams::finish(singles, bytes, &streams, output)
+        Some(pairs)
     }
 }
 
-pub(super) fn allocated<T: memory::Zeroable>(table: &mut Option<Box<T>>) -> Result<&mut T, Fault> {
-    match table {
-        Some(table) => Ok(table),
-        None => Ok(table.insert(memory::zeroed_box().map_err(|_| Fault::OutOfMemory)?)),
+/// Fills `output` from the one or four streams in `bytes[start..]`.
+pub fn decode(
+    singles: &Singles,
+    pairs: Option<&Pairs>,
+    bytes: &[u8],
+    start: usize,
+    four: bool,
+    output: &mut [u8],
+) -> Result<(), Flaw> {
+    if !four {
+        let stream = Stream::new(bytes, start..bytes.len(), 0..output.len());
+        return streams::finish(singles, bytes, &[stream.ok_or(Flaw::HuffmanStream)?], output);
     }
+    let mut streams = Stream::four(bytes, start, output.len()).ok_or(Flaw::HuffmanStream)?;
+    if !IS_MICROCONTROLLER {
+        streams::decode_fast(
+            pairs.map_or(Table::Singles(singles), Table::Pairs),
+            bytes,
+            &mut streams,
+            output,
+        );
+    }
+    streams::finish(singles, bytes, &streams, output)
 }

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::table::{Pairs, Singles};
 use crate::decode::bits::{padded_word, word};
 use crate::decode::cpu::on_best_cpu;
-use crate::decode::fault::Fault;
+use crate::decode::flaw::Flaw;
 use crate::format::MAX_HUFFMAN_BITS;
 
 /// How many look-ups fit the 56 bits that one load gives.
@@ -40,14 +40,15 @@ impl Stream {
     /// The streams behind the jump table at `start`, which share `len` literals.
     pub fn four(bytes: &[u8], start: usize, len: usize) -> Option<[Self; 4]> {
         let sizes = bytes.get(start..start + 6)?.as_chunks().0;
-        let mut bounds = [start + 6, 0, 0, 0, bytes.len()];
-        for index in 0..3 {
-            bounds[index + 1] = bounds[index] + usize::from(u16::from_le_bytes(sizes[index]));
-        }
         let quarter = Some(len.div_ceil(4)).filter(|quarter| 3 * quarter <= len)?;
-        let stream =
-            |i: usize| Self::new(bytes, bounds[i]..bounds[i + 1], i * quarter..len.min((i + 1) * quarter));
-        Some([stream(0)?, stream(1)?, stream(2)?, stream(3)?])
+        let (mut streams, mut from) = ([Self { bit: 0, last_bit: 0, position: 0, end: 0 }; 4], start + 6);
+        for (index, stream) in streams.iter_mut().enumerate() {
+            let to =
+                sizes.get(index).map_or(bytes.len(), |&size| from + usize::from(u16::from_le_bytes(size)));
+            *stream = Self::new(bytes, from..to, index * quarter..len.min((index + 1) * quarter))?;
+            from = to;
+        }
+        Some(streams)
     }
 }
 
@@ -204,16 +205,16 @@ on_best_cpu! {
         bytes: &[u8],
         streams: &[Stream],
         output: &mut [u8],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Flaw> {
         for stream in streams {
             let mut bit = stream.bit;
-            for round in output[stream.position..stream.end].chunks_mut(ROUND) {
+            for round in output.get_mut(stream.position..stream.end).unwrap_or_default().chunks_mut(ROUND) {
                 let mut lane = Lane::new(bytes, bit);
                 round.fill_with(|| (lane.take(table, 64 - MAX_HUFFMAN_BITS) >> 8) as u8);
                 bit = lane.bit();
             }
             if bit != stream.last_bit {
-                return Err(Fault::HuffmanStream);
+                return Err(Flaw::HuffmanStream);
             }
         }
         Ok(())

@@ -93,6 +93,21 @@ on_best_cpu! {
     }
 }
 
+/// [`build_singles`] in the least code: a pass over the symbols for each weight.
+pub fn build_singles_plainly(code: &Weights, table: &mut Singles) {
+    let mut entries = table.iter_mut();
+    for bits in (1..code.max_bits + 1).rev() {
+        for (symbol, &weight) in code.weights.iter().enumerate() {
+            if u32::from(weight) == code.max_bits + 1 - bits {
+                entries
+                    .by_ref()
+                    .take(TABLE_LEN >> bits)
+                    .for_each(|entry| *entry = single(symbol as u8, bits));
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn single(symbol: u8, bits: u32) -> u16 {
     u16::from(symbol) << 8 | bits as u16
@@ -145,6 +160,24 @@ fn vary<const N: usize>(part: &mut [u32], model: &[u32], first: u8, others: &[u8
         let log = model.len().trailing_zeros();
         for (index, entries) in part.iter_mut().enumerate() {
             *entries = varied(model[index & (model.len() - 1)], others[index >> log]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plain_table_equals_the_fast_one() {
+        // Weights given directly, with the last implied: codes of 1 to 11 bits, and of 2 and 3 bits with gaps.
+        for description in [&[138, 0xba, 0x98, 0x76, 0x54, 0x32, 0x10][..], &[133, 0x20, 0x12, 0x01]] {
+            let code = Weights::read(&mut { description }).unwrap();
+            let (mut sorted, mut fast, mut plain) = (Sorted::EMPTY, [0; TABLE_LEN], [1; TABLE_LEN]);
+            sorted.set(&code);
+            build_singles(&sorted, &mut fast);
+            build_singles_plainly(&code, &mut plain);
+            assert!(fast == plain);
         }
     }
 }

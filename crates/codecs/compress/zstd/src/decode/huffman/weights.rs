@@ -1,9 +1,10 @@
 //! The description of a Huffman code.
 
+use crate::decode::IS_MICROCONTROLLER;
 use crate::decode::bits::BackwardBits;
 use crate::decode::cpu::{Cpu, on_best_cpu};
-use crate::decode::fault::Fault;
-use crate::decode::fse::{Distribution, MAX_SYMBOLS, NEXT_BASE_SHIFT, NEXT_BITS_SHIFT, build_table};
+use crate::decode::flaw::Flaw;
+use crate::decode::fse::{Distribution, NEXT_BASE_SHIFT, NEXT_BITS_SHIFT, build_table};
 use crate::format::{MAX_HUFFMAN_BITS, MAX_WEIGHTS_LOG};
 
 pub const WEIGHTS: usize = MAX_HUFFMAN_BITS as usize + 1;
@@ -21,9 +22,9 @@ pub struct Weights {
 
 impl Weights {
     /// Reads a description from the front of `input`.
-    pub fn read(input: &mut &[u8]) -> Result<Self, Fault> {
+    pub fn read(input: &mut &[u8]) -> Result<Self, Flaw> {
         let mut code = Self { weights: [0; 256], len: 0, max_bits: 0, counts: [0; WEIGHTS] };
-        parse(input, &mut code).ok_or(Fault::HuffmanWeights)?;
+        parse(input, &mut code).ok_or(Flaw::HuffmanWeights)?;
         Ok(code)
     }
 }
@@ -39,7 +40,7 @@ on_best_cpu! {
             for (pair, byte) in code.weights.as_chunks_mut().0.iter_mut().zip(bytes) {
                 *pair = [byte >> 4, byte & 15];
             }
-            code.weights[listed] = 0;
+            code.weights[listed % 256] = 0;
             listed
         };
         if code.weights.iter().fold(0, |most, &weight| weight.max(most)) >= WEIGHTS as u8 {
@@ -55,9 +56,9 @@ on_best_cpu! {
         // The last symbol has the weight that brings the total to a power of two.
         code.max_bits = total.checked_ilog2()? + 1;
         let missing = (1u32 << code.max_bits) - total;
-        let last = missing.ilog2() as usize + 1;
+        let last = missing.checked_ilog2()? as usize + 1;
         *code.counts.get_mut(last)? += 1;
-        (code.weights[listed], code.len) = (last as u8, listed + 1);
+        (code.weights[listed % 256], code.len) = (last as u8, listed + 1);
         (code.max_bits <= MAX_HUFFMAN_BITS && missing.is_power_of_two() && code.counts[1] > 0).then_some(())
     }
 }
@@ -67,18 +68,11 @@ on_best_cpu! {
 fn unpack(cpu: impl Cpu, mut packed: &[u8], weights: &mut [u8; 256]) -> Option<usize> {
     const STATES: usize = 1 << MAX_WEIGHTS_LOG;
     const ROUND: usize = 8;
-    static SYMBOLS: [u64; MAX_SYMBOLS] = {
-        let (mut symbols, mut weight) = ([0; MAX_SYMBOLS], 0);
-        while weight < WEIGHTS {
-            symbols[weight] = weight as u64;
-            weight += 1;
-        }
-        symbols
-    };
+    const SYMBOLS: [u32; WEIGHTS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
     let whole = packed;
     let distribution = Distribution::read(&mut packed, WEIGHTS, MAX_WEIGHTS_LOG).ok()?;
     let mut table = [0; STATES];
-    build_table(&distribution, &SYMBOLS, &mut table);
+    build_table(&distribution, &SYMBOLS, &[0; WEIGHTS], &mut table);
     let mut bits = BackwardBits::new(whole, whole.len() - packed.len())?;
     let mut states = [bits.read(cpu, distribution.log), bits.read(cpu, distribution.log)];
     let mut next = |bits: &mut BackwardBits| {
@@ -87,7 +81,10 @@ fn unpack(cpu: impl Cpu, mut packed: &[u8], weights: &mut [u8; 256]) -> Option<u
         entry as u8
     };
     let mut len = 0;
-    while bits.remaining() >= (ROUND as u32 * MAX_WEIGHTS_LOG) as isize && len + ROUND < 254 {
+    while !IS_MICROCONTROLLER
+        && bits.remaining() >= (ROUND as u32 * MAX_WEIGHTS_LOG) as isize
+        && len + ROUND < 254
+    {
         bits.refill();
         weights[len..len + ROUND].fill_with(|| next(&mut bits));
         len += ROUND;
@@ -101,6 +98,6 @@ fn unpack(cpu: impl Cpu, mut packed: &[u8], weights: &mut [u8; 256]) -> Option<u
     if len == 0 || bits.remaining() >= 0 {
         return None;
     }
-    weights[len] = table[states[0] as usize % STATES] as u8;
+    weights[len % 256] = table[states[0] as usize % STATES] as u8;
     Some(len + 1)
 }

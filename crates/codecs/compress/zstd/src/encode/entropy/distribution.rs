@@ -89,6 +89,13 @@ impl Distribution {
         &self.shares[..self.len]
     }
 
+    /// What one `symbol` costs. One that is absent gets a price above all others.
+    #[cfg(feature = "strong")]
+    pub fn price(&self, symbol: usize) -> u32 {
+        let share = usize::from(self.shares[symbol].unsigned_abs());
+        (self.log + if share == 0 { 4 } else { 0 }) * BIT - u32::from(LOG2[share])
+    }
+
     /// What symbols with these counts would cost, if they can all be coded.
     pub fn cost(&self, counts: &[u32]) -> Option<u32> {
         let (mut cost, mut missing) = (0, false);

@@ -7,8 +7,13 @@ use crate::format::{MAX_HUFFMAN_BITS, MAX_WEIGHTS_LOG};
 
 /// The length of each byte's code, or 0.
 pub type Lengths = [u8; 256];
-/// Each byte's code and its length. A tuple, so that it can be allocated zeroed.
-pub type Code = ([usize; 256], Lengths);
+/// Each byte's code, and then their [`Lengths`]. In one array, so that one register reaches both.
+pub type Code = [usize; 256 + 256 / size_of::<usize>()];
+
+#[inline(always)]
+pub fn lengths_of(code: &Code) -> &Lengths {
+    bytemuck::bytes_of(code).last_chunk().expect("they end the array")
+}
 
 /// Room for any description.
 pub const DESCRIPTION_ROOM: usize = 1 + 127 + 8;
@@ -18,7 +23,7 @@ pub fn assign(code: &mut Code, lengths: &Lengths) {
     let mut next = [0; 16];
     let len = used_len(lengths);
     // A byte's rank among those of its length is found first, so that one pass serves for counting too.
-    for (bits, &length) in code.0.iter_mut().zip(&lengths[..len]) {
+    for (bits, &length) in code.iter_mut().zip(&lengths[..len]) {
         let next = &mut next[usize::from(length % 16)];
         *bits = *next;
         *next += 1;
@@ -27,10 +32,10 @@ pub fn assign(code: &mut Code, lengths: &Lengths) {
     for next in next[1..=MAX_HUFFMAN_BITS as usize].iter_mut().rev() {
         first = (first + core::mem::replace(next, first)) / 2;
     }
-    for (bits, &length) in code.0.iter_mut().zip(&lengths[..len]) {
+    for (bits, &length) in code.iter_mut().zip(&lengths[..len]) {
         *bits += next[usize::from(length % 16)];
     }
-    code.1 = *lengths;
+    bytemuck::cast_slice_mut(&mut code[256..]).copy_from_slice(lengths);
 }
 
 /// Turns lengths into weights, or weights into lengths.
@@ -116,7 +121,8 @@ pub fn write_stream(code: &Code, literals: &[u8], output: &mut [u8]) -> Option<u
 
 /// Joins the codes apart from the writer, so that one group need not wait for another.
 #[inline(always)]
-fn put_group(writer: &mut BitWriter, (codes, lengths): &Code, literals: &[u8]) {
+fn put_group(writer: &mut BitWriter, codes: &Code, literals: &[u8]) {
+    let lengths = lengths_of(codes);
     let (mut bits, mut count) = (0u64, 0);
     for &literal in literals {
         let length = u32::from(lengths[usize::from(literal)]);

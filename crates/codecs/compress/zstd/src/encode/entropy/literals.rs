@@ -1,8 +1,5 @@
 //! The literals section of a block.
 
-use alloc::boxed::Box;
-
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::huffman::code_lengths;
 
 use super::huffman::{self, Code, DESCRIPTION_ROOM, Lengths};
@@ -26,34 +23,19 @@ const NEW_CODE: u32 = 2;
 const SAME_CODE: u32 = 3;
 
 /// Four counters for each byte, so that equal neighbours do not wait for each other.
-type Counters = [[u32; 256]; 4];
+pub type Counters = [[u32; 256]; 4];
 
 /// Literals are sampled from the start of each stretch of this length.
 const STRETCH: usize = 512;
 
-#[derive(Debug)]
-pub struct LiteralWriter {
-    code: Box<Code>,
+pub struct LiteralWriter<'a> {
+    pub code: &'a mut Code,
     /// Whether the decoder has `code`.
-    code_is_known: bool,
-    counters: Box<Counters>,
+    pub code_is_known: &'a mut bool,
+    pub counters: &'a mut Counters,
 }
 
-impl LiteralWriter {
-    pub fn new() -> Result<Self> {
-        Ok(Self { code: memory::zeroed_box()?, code_is_known: false, counters: memory::zeroed_box()? })
-    }
-
-    /// Takes a dictionary's code, which the decoder has too.
-    pub fn set_code(&mut self, weights: &[u8; 256], longest: u32) {
-        huffman::assign(&mut self.code, &huffman::mirrored(weights, longest));
-        self.code_is_known = true;
-    }
-
-    pub fn forget_code(&mut self) {
-        self.code_is_known = false;
-    }
-
+impl LiteralWriter<'_> {
     /// Writes the section and returns its length, unless raw literals would do as well or it does not fit.
     pub fn write_compressed(
         &mut self,
@@ -61,7 +43,7 @@ impl LiteralWriter {
         coding: LiteralCoding,
         output: &mut [u8],
     ) -> Option<usize> {
-        let fewest = if self.code_is_known || coding == LiteralCoding::Exact { 8 } else { 48 };
+        let fewest = if *self.code_is_known || coding == LiteralCoding::Exact { 8 } else { 48 };
         if super::is_run(literals) {
             write_plain(RUN, literals.len(), &literals[..1], output)
         } else if coding != LiteralCoding::Raw && literals.len() >= fewest {
@@ -75,7 +57,7 @@ impl LiteralWriter {
     #[inline(never)]
     fn write_coded(&mut self, literals: &[u8], coding: LiteralCoding, output: &mut [u8]) -> Option<usize> {
         let len = literals.len();
-        let total = count(&mut self.counters, literals, coding)?;
+        let total = count(self.counters, literals, coding)?;
         let counts = &self.counters[0];
         let size_with = |lengths: &Lengths| {
             let bits: u32 =
@@ -88,40 +70,47 @@ impl LiteralWriter {
         let description_len = huffman::describe(&lengths, longest, &mut description);
         let new_size = description_len.map_or(usize::MAX, |len| len + size_with(&lengths));
         let lacks = |missing, (&count, &length): (&u32, &u8)| missing | ((count > 0) & (length == 0));
-        let reusable = self.code_is_known && !counts.iter().zip(&self.code.1).fold(false, lacks);
-        let same_size = if reusable { size_with(&self.code.1) } else { usize::MAX };
+        let reusable =
+            *self.code_is_known && !counts.iter().zip(huffman::lengths_of(self.code)).fold(false, lacks);
+        let same_size = if reusable { size_with(huffman::lengths_of(self.code)) } else { usize::MAX };
         let worthwhile = len - 2 - if coding == LiteralCoding::Quick { len / 64 } else { 0 };
         if new_size.min(same_size) >= worthwhile {
             return None;
         }
 
-        let four_streams = len >= 256;
-        let (format, size_bits) = match len {
-            ..1024 => (u32::from(four_streams), 10),
-            1024..16384 => (2, 14),
-            _ => (3, 18),
-        };
-        let (header, body) = output.split_at_mut_checked((4 + 2 * size_bits) / 8)?;
-        let (mut kind, mut size) = (SAME_CODE, 0);
+        let mut description = &description[..description_len.unwrap_or(0)];
         if new_size < same_size {
-            (kind, size) = (NEW_CODE, description_len?);
-            body.get_mut(..size)?.copy_from_slice(&description[..size]);
-            self.code_is_known = false;
-            huffman::assign(&mut self.code, &lengths);
-        }
-        size += if four_streams {
-            write_four_streams(&self.code, literals, &mut body[size..])?
+            *self.code_is_known = false;
+            huffman::assign(self.code, &lengths);
         } else {
-            huffman::write_stream(&self.code, literals, &mut body[size..])?
-        };
-        if size >= len {
-            return None;
+            description = &[];
         }
-        self.code_is_known = true;
-        let fields = u64::from(kind | format << 2) | (len as u64) << 4 | (size as u64) << (4 + size_bits);
-        header.copy_from_slice(&fields.to_le_bytes()[..header.len()]);
-        Some(header.len() + size)
+        let written = write_with(self.code, description, literals, output)?;
+        *self.code_is_known = true;
+        Some(written)
     }
+}
+
+/// Writes the section with a `code` for all the literals, unless that saves nothing. Without a `description`, the
+/// decoder has the code already.
+pub fn write_with(code: &Code, description: &[u8], literals: &[u8], output: &mut [u8]) -> Option<usize> {
+    let len = literals.len();
+    // Four streams decode faster. Their table of 6 bytes is worth it from here, or sooner where a code is described.
+    let four_streams = len >= if description.is_empty() { 1024 } else { 256 };
+    let (format, size_bits) = match len {
+        ..1024 => (u32::from(four_streams), 10),
+        1024..16384 => (2, 14),
+        _ => (3, 18),
+    };
+    let (header, body) = output.split_at_mut_checked((4 + 2 * size_bits) / 8)?;
+    let (described, streams) = body.split_at_mut_checked(description.len())?;
+    described.copy_from_slice(description);
+    let write = if four_streams { write_four_streams } else { huffman::write_stream };
+    let size = Some(description.len() + write(code, literals, streams)?).filter(|&size| size < len)?;
+    let kind = if description.is_empty() { SAME_CODE } else { NEW_CODE };
+    let fields = u64::from(kind | format << 2) | (len as u64) << 4 | (size as u64) << (4 + size_bits);
+    header.copy_from_slice(&fields.to_le_bytes()[..header.len()]);
+    Some(header.len() + size)
 }
 
 /// Copies the literals of `data` to `room`, which has 32 bytes to spare.

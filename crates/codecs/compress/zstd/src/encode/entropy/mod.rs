@@ -6,19 +6,23 @@ mod bits;
 pub mod codes;
 #[cfg(target_arch = "x86_64")]
 mod codes_avx2;
+#[cfg(feature = "alloc")]
+mod dictionary;
 pub mod distribution;
 mod fse;
-mod huffman;
-mod literals;
+pub mod huffman;
+pub mod literals;
 mod sequences;
 
 use core::ops::Range;
 
-use zcodecs_core::Result;
+use zcodecs_stream::take;
 
 use super::sequences::Sequences;
-use crate::Dictionary;
 use crate::format::{BLOCK_HEADER_LEN, FIRST_REPEAT_OFFSETS};
+#[cfg(feature = "alloc")]
+pub use dictionary::DictionaryCodes;
+use distribution::Distribution;
 pub use literals::LiteralCoding;
 use literals::LiteralWriter;
 use sequences::SequenceWriter;
@@ -40,35 +44,59 @@ pub fn is_run(bytes: &[u8]) -> bool {
     bytes.len() > 1 && bytes[0] == bytes[bytes.len() - 1] && bytes[1..] == bytes[..bytes.len() - 1]
 }
 
-/// Writes the blocks of a frame, and tracks what the decoder remembers from one to the next.
+/// What the decoder remembers from one block to the next.
 #[derive(Debug)]
-pub struct BlockWriter {
+pub struct Remembered {
     repeats: [u32; 3],
-    literals: LiteralWriter,
-    sequences: SequenceWriter,
+    has_huffman_code: bool,
+    distributions: [Distribution; 3],
 }
 
-impl BlockWriter {
-    pub fn new() -> Result<Self> {
-        let (literals, sequences) = (LiteralWriter::new()?, SequenceWriter::new()?);
-        Ok(Self { repeats: FIRST_REPEAT_OFFSETS, literals, sequences })
+impl Default for Remembered {
+    fn default() -> Self {
+        Self {
+            repeats: FIRST_REPEAT_OFFSETS,
+            has_huffman_code: false,
+            distributions: [Distribution::NONE; 3],
+        }
     }
+}
 
-    /// Starts a frame.
-    pub fn reset(&mut self, dictionary: Option<&Dictionary>) {
-        self.repeats = dictionary.map_or(FIRST_REPEAT_OFFSETS, Dictionary::repeat_offsets);
-        let Some(entropy) = dictionary.and_then(Dictionary::entropy) else { return self.forget_tables() };
-        self.literals.set_code(&entropy.huffman.weights, entropy.huffman.max_bits);
-        for (field, table) in
-            [&entropy.literal_lengths, &entropy.offsets, &entropy.match_lengths].iter().enumerate()
-        {
-            self.sequences.set_table(field, distribution::Distribution::new(table.counts(), table.log));
+/// Writes the blocks of a frame.
+pub struct BlockWriter<'a> {
+    repeats: &'a mut [u32; 3],
+    literals: LiteralWriter<'a>,
+    sequences: SequenceWriter<'a>,
+}
+
+impl<'a> BlockWriter<'a> {
+    /// As on 64-bit CPUs everywhere, so that a budget leads to the same frames on all.
+    pub const MEMORY_LEN: usize = size_of::<([u64; 256], huffman::Lengths)>()
+        + size_of::<literals::Counters>()
+        + size_of::<sequences::Tables>();
+
+    /// Takes [`Self::MEMORY_LEN`] off the front of `memory`, which is aligned, and as the last block left it.
+    pub fn new(remembered: &'a mut Remembered, memory: &mut &'a mut [u8]) -> Self {
+        let mut own = memory.split_off_mut(..Self::MEMORY_LEN).unwrap_or_default();
+        let parts = take(&mut own).zip(take(&mut own)).zip(take(&mut own));
+        let ((code, counters), tables) = parts.expect("the memory holds the tables");
+        let Remembered { repeats, has_huffman_code: code_is_known, distributions } = remembered;
+        Self {
+            repeats,
+            literals: LiteralWriter { code, code_is_known, counters },
+            sequences: SequenceWriter { tables, distributions },
         }
     }
 
+    /// Starts a frame.
+    pub fn reset(&mut self) {
+        *self.repeats = FIRST_REPEAT_OFFSETS;
+        self.forget_tables();
+    }
+
     fn forget_tables(&mut self) {
-        self.literals.forget_code();
-        self.sequences.forget_tables();
+        *self.literals.code_is_known = false;
+        *self.sequences.distributions = [Distribution::NONE; 3];
     }
 
     /// Writes `data` as one block, raw if need be, and returns its length. `output` has [`block_room`].
@@ -86,14 +114,13 @@ impl BlockWriter {
     ) -> usize {
         // A fixed limit, so that what fits never depends on the caller's buffer.
         let body = &mut output[BLOCK_HEADER_LEN..][..data.len() + SLACK];
-        let repeats = self.repeats;
+        let repeats = *self.repeats;
         match self.compress(data, sequences, range, coding, body) {
             Some(len) if len < data.len() => write_header(COMPRESSED, len, last, output) + len,
             _ => {
-                self.repeats = repeats;
+                *self.repeats = repeats;
                 self.forget_tables();
-                body[..data.len()].copy_from_slice(data);
-                write_header(RAW, data.len(), last, output) + data.len()
+                write_raw(data, last, output)
             }
         }
     }
@@ -114,7 +141,7 @@ impl BlockWriter {
             None if slots.is_empty() => return None,
             None => literals::write_raw(literals, output)?,
         };
-        codes::code_sequences(slots, &mut self.repeats);
+        codes::code_sequences(slots, self.repeats);
         Some(len + self.sequences.write(slots, &mut output[len..])?)
     }
 }
@@ -123,6 +150,11 @@ impl BlockWriter {
 pub fn write_run(data: &[u8], last: bool, output: &mut [u8]) -> usize {
     output[BLOCK_HEADER_LEN] = data[0];
     write_header(RUN, data.len(), last, output) + 1
+}
+
+fn write_raw(data: &[u8], last: bool, output: &mut [u8]) -> usize {
+    output[BLOCK_HEADER_LEN..][..data.len()].copy_from_slice(data);
+    write_header(RAW, data.len(), last, output) + data.len()
 }
 
 fn write_header(kind: u32, len: usize, last: bool, output: &mut [u8]) -> usize {

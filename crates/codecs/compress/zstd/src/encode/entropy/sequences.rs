@@ -1,45 +1,65 @@
 //! The sequences section of a block.
 
-use alloc::boxed::Box;
-
-use zcodecs_core::{Result, memory};
-
 use super::bits::BitWriter;
 use super::codes::{Coded, FIRST_SYMBOLS};
 use super::distribution::{BIT, Distribution, MAX_SYMBOLS};
 use super::fse::{self, Rule, State};
 use crate::encode::sequences::Slot;
-use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
-
-const ALPHABETS: [&Alphabet; 3] = [&LITERAL_LENGTHS, &OFFSETS, &MATCH_LENGTHS];
+use crate::format::ALPHABETS;
 
 const PREDEFINED: u8 = 0;
 const ONE_SYMBOL: u8 = 1;
 const DESCRIBED: u8 = 2;
 const REPEATED: u8 = 3;
 
-/// The states of each field, and the rules of all symbols. A tuple, so that it can be allocated zeroed.
-type Tables = ([[u16; 512]; 3], [Rule; 256]);
+/// The [`States`] of each field, and then the [`Rules`] of all symbols. In one array, so that one register reaches both.
+pub type Tables = [u32; STATES_LEN + size_of::<Rules>() / 4];
+type States = [[u16; 512]; 3];
+type Rules = [Rule; 256];
+const STATES_LEN: usize = size_of::<States>() / 4;
 
-#[derive(Debug)]
-pub struct SequenceWriter {
-    tables: Box<Tables>,
-    /// What `tables` were built from, where the decoder has them too.
-    distributions: [Distribution; 3],
+pub fn build_table(tables: &mut Tables, field: usize, distribution: &Distribution) {
+    let (states, rules) = tables.split_at_mut(STATES_LEN);
+    let (states, rules): (&mut [[u16; 512]], _) = (bytemuck::cast_slice_mut(states), rules.as_chunks_mut().0);
+    fse::build(&mut states[field], &mut rules[FIRST_SYMBOLS[field].into()..], distribution);
 }
 
-impl SequenceWriter {
-    pub fn new() -> Result<Self> {
-        Ok(Self { tables: memory::zeroed_box()?, distributions: [Distribution::NONE; 3] })
-    }
+/// Writes the number of sequences and a byte of modes, and returns where that is.
+fn write_count(count: usize, modes: u8, output: &mut [u8]) -> Option<usize> {
+    let (header, modes_at) = match count {
+        ..0x80 => ([count as u8, modes, 0, 0], 1),
+        0x80..0x7f00 => ([(count >> 8) as u8 + 0x80, count as u8, modes, 0], 2),
+        _ => ([0xff, count as u8, ((count - 0x7f00) >> 8) as u8, modes], 3),
+    };
+    *output.first_chunk_mut()? = header;
+    Some(modes_at)
+}
 
-    pub fn forget_tables(&mut self) {
-        self.distributions = [Distribution::NONE; 3];
+/// Writes the section with tables that the decoder has already, and which have all the sequences' symbols.
+#[cfg(feature = "alloc")]
+pub fn write_with(
+    tables: &Tables,
+    distributions: &[Distribution; 3],
+    coded: &[Slot],
+    output: &mut [u8],
+) -> Option<usize> {
+    let len = 1 + write_count(coded.len(), REPEATED << 6 | REPEATED << 4 | REPEATED << 2, output)?;
+    if coded.is_empty() {
+        Some(1)
+    } else {
+        Some(len + write_stream(tables, distributions, coded, &mut output[len..])?)
     }
+}
 
-    pub fn set_table(&mut self, field: usize, distribution: Distribution) {
-        let (states, rules) = &mut *self.tables;
-        fse::build(&mut states[field], &mut rules[FIRST_SYMBOLS[field].into()..], &distribution);
+pub struct SequenceWriter<'a> {
+    pub tables: &'a mut Tables,
+    /// What `tables` were built from, where the decoder has them too.
+    pub distributions: &'a mut [Distribution; 3],
+}
+
+impl SequenceWriter<'_> {
+    fn set_table(&mut self, field: usize, distribution: Distribution) {
+        build_table(self.tables, field, &distribution);
         self.distributions[field] = distribution;
     }
 
@@ -47,12 +67,7 @@ impl SequenceWriter {
     #[inline(never)]
     pub fn write(&mut self, coded: &[Slot], output: &mut [u8]) -> Option<usize> {
         let count = coded.len();
-        let (header, modes_at) = match count {
-            ..0x80 => ([count as u8, 0, 0, 0], 1),
-            0x80..0x7f00 => ([(count >> 8) as u8 + 0x80, count as u8, 0, 0], 2),
-            _ => ([0xff, count as u8, ((count - 0x7f00) >> 8) as u8, 0], 3),
-        };
-        *output.first_chunk_mut()? = header;
+        let modes_at = write_count(count, 0, output)?;
         if count == 0 {
             return Some(1);
         }
@@ -62,11 +77,7 @@ impl SequenceWriter {
             output[modes_at] |= mode << (6 - 2 * field);
             len += written;
         }
-        let stream_len = zcodecs_simd::dispatch(
-            #[inline(always)]
-            || write_stream(&self.tables, &self.distributions, coded, &mut output[len..]),
-        );
-        Some(len + stream_len?)
+        Some(len + write_stream(self.tables, self.distributions, coded, &mut output[len..])?)
     }
 
     /// Sets up the cheapest table for one field. Returns its mode, and the length of its description.
@@ -120,14 +131,28 @@ fn count_symbols(coded: &[Slot]) -> [u32; 256] {
     core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol])
 }
 
-/// Writes the sequences from the last to the first, since the decoder reads the stream backwards.
-#[inline(always)]
 fn write_stream(
-    (tables, rules): &Tables,
+    tables: &Tables,
     distributions: &[Distribution; 3],
     coded: &[Slot],
     output: &mut [u8],
 ) -> Option<usize> {
+    zcodecs_simd::dispatch(
+        #[inline(always)]
+        || write_backwards(tables, distributions, coded, output),
+    )
+}
+
+/// Writes the sequences from the last to the first, since the decoder reads the stream backwards.
+#[inline(always)]
+fn write_backwards(
+    tables: &Tables,
+    distributions: &[Distribution; 3],
+    coded: &[Slot],
+    output: &mut [u8],
+) -> Option<usize> {
+    let (tables, rules) = bytemuck::bytes_of(tables).split_at(size_of::<States>());
+    let (tables, rules): (&States, &Rules) = (bytemuck::from_bytes(tables), bytemuck::from_bytes(rules));
     let mut writer = BitWriter::new(output);
     let (last, earlier) = coded.split_last()?;
     let last = Coded::unpack(last);

@@ -2,62 +2,60 @@
 
 use core::hint::cold_path;
 
-use zcodecs_core::Result;
 use zcodecs_kernels::matching::read_u64;
-use zcodecs_kernels::vectors::{Portable, Vectors};
+use zcodecs_kernels::vectors::Vectors;
 use zcodecs_kernels::with_vectors;
 
 use super::chain::Chain;
 use super::extend::{bytes_at, extent, forward, repeats_at};
 use super::strategy::{DoubleFast, Fast, Strategy, Table};
-use super::table::Entries;
-use super::{MatchFinder, Plan};
-use crate::encode::level::{self, Kind, PACE_UNIT, Parameters};
+use super::{MatchFinder, table};
+use crate::encode::level::{Kind, PACE_UNIT, Parameters};
 use crate::encode::sequences::{Sequences, Slot};
 
 /// A greedy search with the level's [`Strategy`]. Its matches have at least 4 bytes.
-#[derive(Debug, Default)]
-pub struct FastFinder {
+pub struct FastFinder<'a> {
     parameters: Parameters,
     max_distance: u32,
-    short: Entries,
+    short: &'a mut [u32],
     /// The table of long matches, or the links of the chains.
-    second: Entries,
+    second: &'a mut [u32],
 }
 
-impl FastFinder {
+impl<'t> FastFinder<'t> {
+    /// The tables are as the frame's last block left them.
+    pub fn new(parameters: Parameters, max_distance: usize, [short, second]: [&'t mut [u32]; 2]) -> Self {
+        Self { parameters, max_distance: max_distance as u32, short, second }
+    }
+
+    /// Starts a frame.
+    pub fn clear(&mut self) {
+        self.short.fill(0);
+        self.second.fill(0);
+    }
+
     #[inline(always)]
     fn fast(&mut self) -> Fast<'_> {
-        Fast(Table::new(self.short.get(), self.parameters.hashed_len))
+        Fast(Table::new(self.short, self.parameters.hashed_len))
     }
 
     #[inline(always)]
     fn double_fast(&mut self) -> DoubleFast<'_> {
         DoubleFast {
-            short: Table::new(self.short.get(), self.parameters.hashed_len),
-            long: Table::new(self.second.get(), 8),
+            short: Table::new(self.short, self.parameters.hashed_len),
+            long: Table::new(self.second, 8),
         }
     }
 
     #[inline(always)]
     fn chain<'a, V>(&'a mut self, cpu: V, window: &'a [u8], start: usize) -> Chain<'a, V> {
-        let heads = Table::new(self.short.get(), self.parameters.hashed_len);
-        Chain { cpu, window, heads, links: self.second.get(), next: start as u32, after_match: false }
+        let heads = Table::new(self.short, self.parameters.hashed_len);
+        Chain { cpu, window, heads, links: self.second, next: start as u32, after_match: false }
     }
 }
 
-impl MatchFinder for FastFinder {
-    fn reset(&mut self, plan: Plan) -> Result<()> {
-        self.parameters = level::parameters(plan.level, plan.span);
-        self.max_distance = plan.max_distance as u32;
-        self.short.reset(1 << self.parameters.table_log)?;
-        self.second.reset(match self.parameters.kind {
-            Kind::Fast => 0,
-            Kind::DoubleFast { long_table_log } => 1 << long_table_log,
-            Kind::Chain => plan.span.next_power_of_two(),
-        })
-    }
-
+impl MatchFinder for FastFinder<'_> {
+    #[cfg(feature = "alloc")]
     fn prime(&mut self, content: &[u8]) {
         fn remember_all(mut strategy: impl Strategy, content: &[u8]) {
             for (position, bytes) in (0..).zip(content.array_windows()) {
@@ -66,18 +64,19 @@ impl MatchFinder for FastFinder {
         }
         match self.parameters.kind {
             Kind::Fast => remember_all(self.fast(), content),
-            Kind::DoubleFast { .. } => remember_all(self.double_fast(), content),
-            Kind::Chain => self.chain(Portable, content, 0).record(0..content.len() as u32),
+            Kind::DoubleFast => remember_all(self.double_fast(), content),
+            Kind::Chain => {
+                self.chain(zcodecs_kernels::vectors::Portable, content, 0).record(0..content.len() as u32)
+            }
         }
     }
 
     fn slide(&mut self, by: usize) {
-        self.short.slide(by);
+        table::slide(self.short, by);
         if let Kind::Chain = self.parameters.kind {
-            let links = self.second.get();
-            links.rotate_left(by % links.len());
+            self.second.rotate_left(by % self.second.len());
         } else {
-            self.second.slide(by);
+            table::slide(self.second, by);
         }
     }
 
@@ -92,7 +91,7 @@ impl MatchFinder for FastFinder {
         let search = Search { window, start: start as u32, max_distance, parameters };
         sequences.fill(|slots| match parameters.kind {
             Kind::Fast => with_vectors!(|cpu| search.run(cpu, self.fast(), repeats, slots)),
-            Kind::DoubleFast { .. } => {
+            Kind::DoubleFast => {
                 with_vectors!(|cpu| search.run(cpu, self.double_fast(), repeats, slots))
             }
             Kind::Chain => {

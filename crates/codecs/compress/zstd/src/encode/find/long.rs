@@ -3,16 +3,18 @@
 //! A rolling hash of the last 64 bytes marks one position in 128, by content, so that a repeat has the same
 //! marks as its source. Only marks enter the table, which therefore spans a large window.
 
-use zcodecs_core::Result;
+use alloc::vec::Vec;
+
 use zcodecs_kernels::matching::common_prefix;
 
 use super::MatchFinder;
 use super::extend::common_suffix;
-use super::table::{self, Entries};
+use super::table;
 use crate::encode::history::View;
 use crate::encode::sequences::{Sequence, Sequences};
-use crate::encode::settings::Sizes;
+use crate::encode::sizes::Sizes;
 use crate::format::MAX_BLOCK_LEN;
+use crate::{Result, memory};
 
 type Table<'a> = table::Table<'a, { 30 - SPACING_LOG }>;
 
@@ -38,7 +40,7 @@ static WORDS: [u64; 256] = {
 
 #[derive(Debug, Default)]
 pub struct LongFinder {
-    entries: Entries,
+    entries: Vec<u32>,
     /// What the table is sized for.
     span: usize,
     /// Whether the table is set up for this frame.
@@ -55,14 +57,21 @@ impl LongFinder {
 
     pub fn slide(&mut self, by: usize) {
         if self.active {
-            self.entries.slide(by);
+            table::slide(&mut self.entries, by);
         }
     }
 
     /// Sets up the table once there is enough to search, so that a short stream does not pay for it.
     pub fn prepare(&mut self, view: View) -> Result<()> {
         if !self.active && view.window.len() >= self.span.min(MAX_BLOCK_LEN) {
-            self.entries.reset((self.span >> SPACING_LOG).max(64).next_power_of_two())?;
+            let len = (self.span >> SPACING_LOG).max(64).next_power_of_two();
+            if self.entries.capacity() < len {
+                // A new table is left untouched, since the system supplies its pages lazily.
+                memory::room(&mut self.entries, len)?;
+            } else {
+                self.entries.clear();
+                self.entries.resize(len, 0);
+            }
             record_marks(&mut self.entries, &view.window[..view.start], 0, |_, _| {});
             self.active = true;
         }
@@ -105,18 +114,18 @@ impl LongFinder {
 }
 
 /// The search of one block.
-struct Block<'a> {
+struct Block<'a, 'b> {
     view: View<'a>,
     sizes: Sizes,
     near: &'a mut dyn MatchFinder,
     repeats: &'a mut [u32; 3],
-    sequences: &'a mut Sequences,
+    sequences: &'a mut Sequences<'b>,
     /// Where the last long match ends.
     anchor: usize,
     distance: usize,
 }
 
-impl Block<'_> {
+impl Block<'_, '_> {
     /// Takes the match around `position`, if there is a long one, after the near matches before it.
     fn try_match(&mut self, position: usize, distance: usize) {
         if position < self.anchor || !(1..self.sizes.window).contains(&distance) {
@@ -143,8 +152,8 @@ impl Block<'_> {
 
 /// Records each mark after `start`, and visits its position with the distance that the table gives.
 #[inline(always)]
-fn record_marks(entries: &mut Entries, window: &[u8], start: usize, mut visit: impl FnMut(usize, usize)) {
-    let mut table = Table::new(entries.get(), 8);
+fn record_marks(entries: &mut [u32], window: &[u8], start: usize, mut visit: impl FnMut(usize, usize)) {
+    let mut table = Table::new(entries, 8);
     let mut hash = window[start.saturating_sub(HASHED_LEN)..start].iter().fold(0, roll);
     let mut position = start;
     // The table is larger than the caches, so several entries are fetched at a time.

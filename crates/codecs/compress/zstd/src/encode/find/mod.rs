@@ -3,17 +3,18 @@
 mod chain;
 mod extend;
 mod fast;
+#[cfg(feature = "alloc")]
 mod long;
 mod strategy;
 mod table;
 
-use zcodecs_core::Result;
-
 use super::sequences::Sequences;
 pub use fast::FastFinder;
+#[cfg(feature = "alloc")]
 pub use long::LongFinder;
 
-/// What a finder knows about a frame before it starts.
+/// What a strong finder knows about a frame before it starts.
+#[cfg(feature = "strong")]
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub level: i32,
@@ -24,12 +25,10 @@ pub struct Plan {
 }
 
 /// Finds matches in a window: one slice, shorter than 2 GiB, that grows at its end and slides at its start.
-/// It may hold more or fewer bytes than [`Plan::max_distance`].
+/// It may hold more or fewer bytes than matches may reach. Nothing from an earlier frame may change the matches.
 pub trait MatchFinder {
-    /// Starts a frame. Nothing that came before may change the matches that follow.
-    fn reset(&mut self, plan: Plan) -> Result<()>;
-
-    /// Right after [`reset`](Self::reset): the window starts with `content`, from a dictionary.
+    /// At the start of a frame: the window starts with `content`, from a dictionary.
+    #[cfg(feature = "alloc")]
     fn prime(&mut self, content: &[u8]);
 
     /// The window has lost its first `by` bytes, so every position is lower by that much.

@@ -5,36 +5,9 @@
 //! checks both the word and the window. A finder still compares the bytes before it trusts a distance, so
 //! no entry, however old, does harm.
 
-use alloc::vec::Vec;
-
-use zcodecs_core::{Result, memory};
-
-/// A table's memory, which is kept from frame to frame.
-#[derive(Debug, Default)]
-pub struct Entries {
-    all: Vec<u32>,
-    len: usize,
-}
-
-impl Entries {
-    /// Makes `len` entries of 0. New ones are left untouched, since the system supplies those lazily.
-    pub fn reset(&mut self, len: usize) -> Result<()> {
-        self.len = 0;
-        match self.all.get_mut(..len) {
-            Some(used) => used.fill(0),
-            None => _ = memory::room(&mut self.all, len)?,
-        }
-        self.len = len;
-        Ok(())
-    }
-
-    pub fn get(&mut self) -> &mut [u32] {
-        &mut self.all[..self.len]
-    }
-
-    pub fn slide(&mut self, by: usize) {
-        self.get().iter_mut().for_each(|entry| *entry = entry.wrapping_sub(by as u32));
-    }
+/// Lowers every position by `by`.
+pub fn slide(entries: &mut [u32], by: usize) {
+    entries.iter_mut().for_each(|entry| *entry = entry.wrapping_sub(by as u32));
 }
 
 /// A table of up to `1 << MAX_LOG` entries. Constant shifts leave the hot loops more registers.
@@ -61,6 +34,7 @@ impl<'a, const MAX_LOG: u32> Table<'a, MAX_LOG> {
     }
 
     /// Hints that `word` will be inserted soon.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub fn prefetch(&self, word: u64) {
         zcodecs_simd::prefetch(self.entries, self.index(word.wrapping_mul(self.multiplier)));

@@ -5,9 +5,9 @@
 
 use core::hint::select_unpredictable as select;
 
-use zcodecs_core::Result;
 use zcodecs_kernels::matching::{match_len_backwards, read_u32, read_u64};
 use zcodecs_kernels::with_vectors;
+use zcodecs_stream::Result;
 
 use super::lanes::Lanes;
 use super::level::{Lazy, window_log};

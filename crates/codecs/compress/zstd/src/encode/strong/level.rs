@@ -40,7 +40,7 @@ pub enum Strategy {
 }
 
 /// A level's own window.
-pub fn window_log(level: i32) -> u32 {
+pub const fn window_log(level: i32) -> u32 {
     match level {
         ..=8 => 21,
         9..=16 => 22,

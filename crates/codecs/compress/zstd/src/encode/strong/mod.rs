@@ -13,9 +13,9 @@ mod tree;
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::matching::{match_len, window as bytes_at};
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
+use zcodecs_stream::{Result, memory};
 
 use super::entropy::BlockWriter;
 use super::find::{MatchFinder, Plan};
@@ -48,10 +48,9 @@ impl StrongFinder {
     ) -> usize {
         self.splitter.write_blocks(writer, data, sequences, last, output)
     }
-}
 
-impl MatchFinder for StrongFinder {
-    fn reset(&mut self, plan: Plan) -> Result<()> {
+    /// Starts a frame.
+    pub fn reset(&mut self, plan: Plan) -> Result<()> {
         let (strategy, cell_len) = level::strategy(plan.level, plan.span);
         self.is_optimal = matches!(strategy, Strategy::Optimal(_));
         self.splitter.reset(cell_len, plan.span)?;
@@ -60,7 +59,9 @@ impl MatchFinder for StrongFinder {
             Strategy::Optimal(parameters) => self.optimal.reset(parameters, plan),
         }
     }
+}
 
+impl MatchFinder for StrongFinder {
     fn prime(&mut self, content: &[u8]) {
         if self.is_optimal { self.optimal.prime(content) } else { self.lazy.prime(content) }
     }
@@ -122,12 +123,12 @@ mod tests {
     #[test]
     fn matches_stay_right_when_times_pass_32_bits() {
         for level in [5, 16] {
-            let (mut finder, mut sequences, mut repeats) =
-                (StrongFinder::default(), Sequences::default(), [1, 4, 8]);
+            let mut memory = alloc::vec![0u32; Sequences::memory_len(4000, 3) / 4];
+            let mut sequences = Sequences::new(bytemuck::cast_slice_mut(&mut memory));
+            let (mut finder, mut repeats) = (StrongFinder::default(), [1, 4, 8]);
             finder.reset(Plan { level, max_distance: 8191, span: 8192 }).unwrap();
             for seed in 0..12 {
                 let window = mixed(seed, 2000).repeat(2);
-                sequences.reserve(window.len(), 3).unwrap();
                 sequences.clear();
                 assert!(finder.find(&window, 0, &mut repeats, &mut sequences) > 3900);
                 let mut position = 0;

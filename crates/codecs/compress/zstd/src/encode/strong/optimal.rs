@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::with_vectors;
+use zcodecs_stream::{Result, memory};
 
 use super::level::Optimal;
 use super::path::Tables;

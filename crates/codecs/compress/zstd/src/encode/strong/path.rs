@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use core::hint::select_unpredictable as select;
 use core::ops::Range;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::matching::read_u32;
+use zcodecs_stream::{Result, memory};
 
 use super::lanes::{LANES, Lanes, Offer};
 use super::level::Optimal;

@@ -7,8 +7,8 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::Result;
 use zcodecs_simd::prefetch;
+use zcodecs_stream::Result;
 
 use super::lanes::{LANES, Lanes};
 use super::{cleared, multiplier};

@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_core::{Result, memory};
+use zcodecs_stream::{Result, memory};
 
 use super::logarithm::{BIT, entropy};
 use crate::encode::entropy::codes::{literal_length_code, match_length_code, offset_value};

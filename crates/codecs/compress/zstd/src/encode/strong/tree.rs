@@ -4,10 +4,10 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable as select;
 
-use zcodecs_core::{Result, memory};
 use zcodecs_kernels::matching::{read_u64, window as bytes_at};
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_simd::prefetch;
+use zcodecs_stream::{Result, memory};
 
 use super::level::Optimal;
 use super::{cleared, measure, multiplier};
