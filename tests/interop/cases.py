@@ -372,6 +372,11 @@ def vectors(_: Rng) -> Cases:
     """The formats' own public test files, each wrapped as the one chunk of an array."""
     root = Path(os.environ["ZCODECS_VECTORS"])
 
+    def files(pattern: str) -> list[Path]:
+        if not (found := sorted(root.glob(pattern))):
+            raise SystemExit(f"ZCODECS_VECTORS has no {pattern} in {root}")
+        return found
+
     def wrapped(file: Path, document: Json, decoded: np.ndarray) -> Foreign:
         return Foreign("-".join(file.relative_to(root).parts), document, decoded, constant(file.read_bytes()))
 
@@ -381,12 +386,12 @@ def vectors(_: Rng) -> Cases:
         ("zstd/*.zst", zstd(), imagecodecs.zstd_decode),
     ]
     for pattern, config, decode in streams:
-        for file in sorted(root.glob(pattern)):
+        for file in files(pattern):
             if decoded := decode(file.read_bytes()):
                 shape = (len(decoded),)
                 yield wrapped(file, v3("uint8", shape, shape, [LITTLE, config]), np.frombuffer(decoded, "u1"))
     filters = ("astype", "delta", "fixedscaleoffset", "packbits", "quantize")
-    for file in sorted(root.glob("numcodecs/**/encoded.*.dat")):
+    for file in files("numcodecs/**/encoded.*.dat"):
         config = json.loads(file.with_name("config.json").read_text())
         # numcodecs' wheel is built without snappy, which some of its own blosc files use.
         decode = imagecodecs.blosc_decode if config["id"] == "blosc" else get_codec(config).decode

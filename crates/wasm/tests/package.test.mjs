@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -40,10 +40,10 @@ test("the tarball installs in an empty folder, has types, and runs programs old 
   }
 
   const compat = join(PACKAGE, "../../tests/compat");
-  for (const release of readdirSync(compat)) {
-    const source = join(compat, release, "javascript.test.mjs");
-    if (!existsSync(source)) continue;
-    copyFileSync(source, join(folder, "compat.mjs"));
+  const releases = readdirSync(compat, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  assert(releases.length > 0);
+  for (const { name } of releases) {
+    copyFileSync(join(compat, name, "javascript.test.mjs"), join(folder, "compat.mjs"));
     execFileSync("node", ["compat.mjs"], { cwd: folder, env: { PATH: process.env.PATH, ZCODECS_COMPAT: compat }, encoding: "utf8" });
   }
 });
