@@ -80,7 +80,11 @@ impl Member<'_> {
         self.within_limit("the number of codecs so far", count, "codecs", limit)?;
         let codecs = &self.parser.registry.codecs;
         let written = quote(self.value?);
-        let mut found = codecs.get_key_value(name);
+        let mut found = codecs.get_key_value(name).or_else(|| {
+            let found = codecs.get_key_value(&*name.replace(' ', "").to_ascii_lowercase())?;
+            self.tolerate(format_args!("{written} has capitals or spaces that the codec's name lacks"));
+            Some(found)
+        });
         if let Some((_, Entry::Alias(target))) = found {
             self.tolerate(format_args!("{written} is another writer's name for `{target}`"));
             found = codecs.get_key_value(target);

@@ -13,7 +13,14 @@ impl Member<'_> {
     /// A Zarr v3 data type.
     pub fn data_type(&self) -> Option<DataType> {
         let name_member = self.extension_name()?;
-        let name = name_member.string()?;
+        let mut name = name_member.string()?;
+        let plain = name.trim().to_ascii_lowercase();
+        let is_built_in =
+            DataType::from_name(&plain).is_some() || CONFIGURED.iter().any(|(known, _)| *known == plain);
+        if plain != name && is_built_in && !self.parser.registry.data_types.contains_key(name) {
+            name_member.tolerate_spelling(&plain);
+            name = &plain;
+        }
         let member = self.nested()?;
         let data_type = if let Some((name, read)) = self.parser.registry.data_types.get_key_value(name) {
             member.configuration(name, read)
@@ -40,7 +47,7 @@ impl Member<'_> {
         let numpy_type = if value.is_array() {
             let fields = self.nested()?.list_of(|field| field.numpy_field())?;
             self.accept(NumpyType::structured(fields))?
-        } else if let Some(numpy_type) = value.as_str().and_then(NumpyType::parse) {
+        } else if let Some(numpy_type) = value.as_str().map(str::trim).and_then(NumpyType::parse) {
             numpy_type
         } else {
             NumpyType::new(self.data_type()?, Endian::Little)

@@ -137,11 +137,27 @@ impl<'a> Member<'a> {
         self.expect("a string", Value::as_str)
     }
 
-    /// What one of these strings stands for.
+    /// What one of these strings stands for. Another letter case, or spaces around it, is a deviation.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Option<T> {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        let find = |value: &Value| choices.iter().find(|(name, _)| value == name).map(|(_, choice)| *choice);
-        self.expect(format_args!("one of {names:?}"), find)
+        self.position_among(&names).map(|position| choices[position].1)
+    }
+
+    fn position_among(&self, names: &[&str]) -> Option<usize> {
+        self.expect(format_args!("one of {names:?}"), |value| {
+            let text = value.as_str()?.trim();
+            // Names may differ in case alone, as `m` and `M` do among the units of time.
+            let exact = names.iter().position(|name| *name == text);
+            let position = exact.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(text)))?;
+            if value != names[position] {
+                self.tolerate_spelling(names[position]);
+            }
+            Some(position)
+        })
+    }
+
+    pub(super) fn tolerate_spelling(&self, name: &str) {
+        self.tolerate(format_args!("expected {name:?}, found {}", quote(self.value.unwrap_or_default())));
     }
 
     /// The items of a list.

@@ -140,3 +140,24 @@ fn numpy_type_strings_are_read_and_written() {
         assert_eq!(NumpyType::parse(text), None, "{text}");
     }
 }
+
+#[test]
+fn names_in_another_case_are_read_and_reported() {
+    let registry = zcodecs::registry();
+    let codecs = json!([{ "name": "Bytes ", "configuration": { "endian": " BIG" } }]);
+    let chain = registry.chain(&codecs, Strictness::Tolerant).unwrap();
+    assert_eq!(chain.to_json(), json!([zcodecs_library_tests::big()]));
+    assert_eq!(registry.chain(&codecs, Strictness::Strict).unwrap_err().problems().count(), 2);
+    assert_eq!(registry.data_type(&json!("Float32"), Strictness::Tolerant), Ok(DataType::FLOAT32));
+    assert_eq!(
+        registry.data_type(&json!("Float32"), Strictness::Strict).unwrap_err().kind(),
+        zcodecs::ErrorKind::Deviation
+    );
+    let unit = |unit: &str| {
+        let data_type =
+            json!({ "name": "numpy.timedelta64", "configuration": { "unit": unit, "scale_factor": 1 } });
+        registry.data_type(&data_type, Strictness::Tolerant).unwrap().to_json()["configuration"]["unit"]
+            .take()
+    };
+    assert_eq!([unit("m "), unit("M "), unit("MS")], ["m", "M", "ms"]);
+}
