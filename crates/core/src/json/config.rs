@@ -30,7 +30,8 @@ pub struct Config<'a> {
     name: &'static str,
     object: Member<'a>,
     asked: RefCell<Vec<&'static str>>,
-    unknown_key: Cell<ErrorKind>,
+    /// What a key is that nobody asked for, if it is a problem.
+    unknown_key: Cell<Option<ErrorKind>>,
 }
 
 impl<'a> Config<'a> {
@@ -39,13 +40,15 @@ impl<'a> Config<'a> {
         object: Member<'a>,
         read: impl FnOnce(&Self) -> Option<T>,
     ) -> Option<T> {
-        let config = Self { name, unknown_key: Cell::new(object.kind), object, asked: RefCell::default() };
+        let config =
+            Self { name, unknown_key: Cell::new(Some(object.kind)), object, asked: RefCell::default() };
         let outcome = read(&config);
         for key in config.object.value.and_then(Value::as_object).into_iter().flat_map(|object| object.keys())
         {
-            if !config.asked.borrow().contains(&key.as_str()) {
-                Member { kind: config.unknown_key.get(), ..config.object.get(key) }
-                    .refuse("is not a known key");
+            if let Some(kind) =
+                config.unknown_key.get().filter(|_| !config.asked.borrow().contains(&key.as_str()))
+            {
+                Member { kind, ..config.object.get(key) }.refuse("is not a known key");
             }
         }
         outcome
@@ -69,7 +72,13 @@ impl<'a> Config<'a> {
 
     /// Makes unknown keys deviations. That suits a format whose bytes say all that decoding needs.
     pub fn tolerate_unknown_keys(&self) {
-        self.unknown_key.set(ErrorKind::Deviation);
+        self.unknown_key.set(Some(ErrorKind::Deviation));
+    }
+
+    /// The whole object, all of whose keys are hereby known. It suits a codec that checks its settings elsewhere.
+    pub fn whole(&self) -> Option<&'a Value> {
+        self.unknown_key.set(None);
+        self.object.value
     }
 }
 
