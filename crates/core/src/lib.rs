@@ -32,6 +32,7 @@ mod data_type;
 #[cfg(feature = "json")]
 pub mod json;
 mod limits;
+mod linked;
 mod options;
 mod scratch;
 mod selection;
@@ -40,7 +41,7 @@ mod spec;
 pub use array::{ArrayBytes, ArrayView, ArrayViewMut, MAX_RANK, Target, Tile, Tiling};
 pub use chain::{BoundChain, ByteRange, CodecChain, EncodedChunk, PartialRead};
 pub use codec::{
-    ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, Codec, DecodeOnly, NamedCodec, Size,
+    ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, Codec, DecodeOnly, EncodeOnly, NamedCodec, Size,
 };
 pub use data_type::{
     CustomType, DataType, Element, Endian, Field, FillValue, FloatType, IntType, NdArrayType, Number,

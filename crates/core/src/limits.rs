@@ -1,6 +1,7 @@
 //! Limits for untrusted input.
 
 use alloc::format;
+use alloc::string::String;
 
 use crate::array::product;
 use crate::{Error, ErrorKind, MAX_RANK, Result, Size};
@@ -110,6 +111,9 @@ impl Limits {
     /// `None` stands for a value that overflowed.
     pub fn check(what: &str, value: Option<usize>, name: &str, limit: usize) -> Result<usize> {
         value.filter(|&value| value <= limit).ok_or_else(|| {
+            if !Error::HAS_DETAILS {
+                return Self::briefly([what, " is past the limit ", name]);
+            }
             let found = value.map_or("too large to count".into(), |value| format!("{value}"));
             Error::new(ErrorKind::Limit, format!("{what} is {found}, past the limit `{name}` of {limit}"))
         })
@@ -118,6 +122,13 @@ impl Limits {
     /// The error for things whose whole size is not known, since work stopped at the limit.
     #[cold]
     pub(crate) fn passed(what: &str, name: &str, limit: usize) -> Error {
+        if !Error::HAS_DETAILS {
+            return Self::briefly([what, " go past the limit ", name]);
+        }
         Error::new(ErrorKind::Limit, format!("{what} go past the limit `{name}` of {limit}"))
+    }
+
+    fn briefly(parts: [&str; 3]) -> Error {
+        Error::new(ErrorKind::Limit, String::from_iter(parts))
     }
 }

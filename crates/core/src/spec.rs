@@ -1,6 +1,5 @@
 //! The description of a chunk.
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use crate::array::{check_rank, product};
@@ -23,8 +22,12 @@ impl ChunkSpec {
         let found = fill_value.as_bytes().len();
         if let Some(size) = data_type.size().filter(|&size| size != found || size == 0) {
             let message =
-                format!("the fill value has {found} bytes, and an element of {data_type} has {size}");
-            return Err(Error::new(ErrorKind::Usage, message));
+                format_args!("the fill value has {found} bytes, and an element of {data_type} has {size}");
+            return Err(Error::detailed(
+                ErrorKind::Usage,
+                "the fill value is not one element of the data type",
+                message,
+            ));
         }
         let bytes = product(shape).and_then(|count| count.checked_mul(data_type.slot_size()));
         Limits::check("the chunk's size in bytes", bytes, "address space", isize::MAX as usize)?;

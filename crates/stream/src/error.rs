@@ -60,6 +60,10 @@ struct Context {
 }
 
 impl Error {
+    /// False on a microcontroller without the feature `error-details`, where errors are brief so that they need no
+    /// formatting: [`detailed`](Self::detailed) leaves the values out, and there are no JSON paths.
+    pub const HAS_DETAILS: bool = cfg!(any(not(target_os = "none"), feature = "error-details"));
+
     /// An error whose message gives the cause, in lower case and without a full stop.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
@@ -70,6 +74,12 @@ impl Error {
             }
         };
         Self { kind, text, numbers: None, codec: None, position: None, context: Boxed(context) }
+    }
+
+    /// An error with `message`, or with `brief` where errors [have no details](Self::HAS_DETAILS).
+    #[inline(always)]
+    pub fn detailed(kind: ErrorKind, brief: &'static str, message: fmt::Arguments<'_>) -> Self {
+        if Self::HAS_DETAILS { Self::new(kind, alloc::fmt::format(message)) } else { Self::new(kind, brief) }
     }
 
     /// Names the codec, unless one nested inside it is named already.
@@ -107,6 +117,9 @@ impl Error {
     /// Puts an enclosing member, such as `configuration.level` or `[2]`, in front of the JSON path.
     #[must_use]
     pub fn in_member(mut self, member: impl Display) -> Self {
+        if !Self::HAS_DETAILS {
+            return self;
+        }
         let member = format!("{member}");
         self.for_each(|error| {
             let path = &mut error.context.0.get_or_insert_default().path;

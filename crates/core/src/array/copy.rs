@@ -26,6 +26,9 @@ pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout,
     if to.shape.contains(&0) {
         return;
     }
+    if cfg!(target_os = "none") {
+        return copy_plainly(source, from, target, to, finish);
+    }
     let size = to.slot_size;
     let mut axes = simplify(from, to);
     // Elements that are adjacent on both sides move as one.
@@ -62,6 +65,36 @@ pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout,
     }
 }
 
+/// A microcontroller has no cache for sorted axes and tiles to suit, and they would take 6 KiB of its flash.
+fn copy_plainly(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout, finish: Finish<'_>) {
+    let (adjacent, run) = from.run().min(to.run());
+    let outer = &to.shape[..to.shape.len() - adjacent];
+    let mut coordinates = [0; MAX_RANK];
+    let (mut from_start, mut to_start) = (0, 0);
+    'runs: loop {
+        let (source, target) = (&source[from_start..][..run], &mut target[to_start..][..run]);
+        match (&mut *target, source) {
+            // A call of `memcpy` costs more than the elements of most transposed arrays do.
+            ([a], &[x]) => *a = x,
+            ([a, b], &[x, y]) => (*a, *b) = (x, y),
+            ([a, b, c, d], &[x, y, z, w]) => (*a, *b, *c, *d) = (x, y, z, w),
+            _ => target.copy_from_slice(source),
+        }
+        finish.inspect(|finish| finish(target));
+        for (axis, &len) in outer.iter().enumerate().rev() {
+            let (from_stride, to_stride) = (from.strides[axis], to.strides[axis]);
+            if coordinates[axis] + 1 < len {
+                coordinates[axis] += 1;
+                (from_start, to_start) = (from_start + from_stride, to_start + to_stride);
+                continue 'runs;
+            }
+            coordinates[axis] = 0;
+            (from_start, to_start) = (from_start - (len - 1) * from_stride, to_start - (len - 1) * to_stride);
+        }
+        return;
+    }
+}
+
 /// `FIXED`, unless 0, equals `run` and makes each copy a single move.
 fn copy_runs<const FIXED: usize>(axes: &[Axis], source: &[u8], target: &mut [u8], run: usize) {
     let (inner, outer) = axes.split_last().unwrap_or((&Axis { len: 1, from: 0, to: 0 }, &[]));
@@ -95,6 +128,37 @@ fn walk(axes: &[Axis], from: usize, to: usize, visit: &mut dyn FnMut(usize, usiz
         [] => visit(from, to),
         [axis, rest @ ..] => {
             (0..axis.len).for_each(|i| walk(rest, from + i * axis.from, to + i * axis.to, visit))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn a_microcontroller_copies_as_other_cpus_do() {
+        let invert: &dyn Fn(&mut [u8]) = &|bytes| bytes.iter_mut().for_each(|byte| *byte = !*byte);
+        let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+        let regions = [[0..3, 0..4, 0..5], [1..3, 0..4, 0..5], [0..3, 2..3, 0..5], [1..2, 1..4, 2..5]];
+        for (size, finish) in
+            [1, 2, 3, 4, 8].into_iter().flat_map(|size| [(size, None), (size, Some(invert))])
+        {
+            let source: Vec<u8> = (0..60 * size).map(|index| (index % 251) as u8).collect();
+            let whole = Layout::contiguous(source.len(), &[3, 4, 5], size).unwrap();
+            for (region, order) in regions.iter().flat_map(|region| orders.map(|order| (region, order))) {
+                let sparse = whole.window(region).unwrap().0.permuted(&order);
+                let dense = Layout::contiguous(sparse.count() * size, &sparse.shape, size).unwrap();
+                for (from, to) in [(&sparse, &dense), (&dense, &sparse), (&sparse, &sparse)] {
+                    let (mut plain, mut expected) = (vec![0; source.len()], vec![0; source.len()]);
+                    copy_plainly(&source, from, &mut plain, to, finish);
+                    copy(&source, from, &mut expected, to, finish);
+                    assert_eq!(plain, expected, "{from:?} to {to:?}");
+                }
+            }
         }
     }
 }

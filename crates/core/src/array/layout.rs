@@ -1,6 +1,5 @@
 //! Where the elements of a view lie in its bytes.
 
-use alloc::format;
 use core::ops::Range;
 
 use super::{Dims, check_rank, check_region, product, shape_of};
@@ -19,8 +18,13 @@ impl Layout {
     pub fn contiguous(len: usize, shape: &[usize], slot_size: usize) -> Result<Self> {
         check_rank(shape.len())?;
         if slot_size == 0 || product(shape).and_then(|count| count.checked_mul(slot_size)) != Some(len) {
-            let message = format!("{len} bytes are not the shape {shape:?} of {slot_size}-byte elements");
-            return Err(Error::new(ErrorKind::Usage, message));
+            let message =
+                format_args!("{len} bytes are not the shape {shape:?} of {slot_size}-byte elements");
+            return Err(Error::detailed(
+                ErrorKind::Usage,
+                "the bytes do not fill the shape exactly",
+                message,
+            ));
         }
         let shape: Dims = shape.iter().copied().collect();
         let (mut strides, mut stride) = (shape, slot_size);
@@ -40,8 +44,9 @@ impl Layout {
                 return Ok(layout);
             }
         }
-        let message = format!("the shape {shape:?} with the strides {strides:?} does not lie in {len} bytes");
-        Err(Error::new(ErrorKind::Usage, message))
+        let message =
+            format_args!("the shape {shape:?} with the strides {strides:?} does not lie in {len} bytes");
+        Err(Error::detailed(ErrorKind::Usage, "the strides reach outside the bytes", message))
     }
 
     pub fn count(&self) -> usize {

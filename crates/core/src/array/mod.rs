@@ -16,7 +16,6 @@ mod transpose;
 mod view;
 mod view_mut;
 
-use alloc::format;
 use core::ops::Range;
 
 use tinyvec::ArrayVec;
@@ -66,7 +65,8 @@ pub(crate) fn check_region(region: &[Range<usize>], shape: &[usize]) -> Result<(
     if region.len() == shape.len() && region.iter().zip(shape).all(inside) {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::Usage, format!("the region {region:?} does not lie in the shape {shape:?}")))
+    let message = format_args!("the region {region:?} does not lie in the shape {shape:?}");
+    Err(Error::detailed(ErrorKind::Usage, "the region does not lie in the shape", message))
 }
 
 /// The coordinates of the element at `index` in C order.

@@ -1,6 +1,5 @@
 //! Elements that own their memory.
 
-use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -8,6 +7,7 @@ use super::allowance::Allowance;
 use super::layout::Layout;
 use super::view::not_fixed;
 use super::{ArrayView, ArrayViewMut, product, read_span};
+use crate::linked::VARIABLE_LENGTH;
 use crate::{ChunkSpec, DataType, Element, Error, ErrorKind, Result, memory};
 
 /// Decoded elements, little-endian and in C order. Those of variable length share one buffer.
@@ -25,7 +25,11 @@ impl ArrayBytes {
         let len = product(shape).unwrap_or(usize::MAX).saturating_mul(data_type.slot_size());
         let slots = memory::zeroed(len)?;
         let layout = Layout::contiguous(len, shape, data_type.slot_size())?;
-        Ok(Self { layout, slots, heap: data_type.size().is_none().then(Vec::new), data_type })
+        let heap = data_type.size().is_none().then(|| {
+            VARIABLE_LENGTH.link();
+            Vec::new()
+        });
+        Ok(Self { layout, slots, heap, data_type })
     }
 
     /// A chunk that holds only its fill value.
@@ -54,8 +58,10 @@ impl ArrayBytes {
         data_type: DataType,
         elements: &[impl AsRef<[u8]>],
     ) -> Result<Self> {
-        let mismatch =
-            || Error::new(ErrorKind::Usage, format!("{} elements do not fill {shape:?}", elements.len()));
+        let mismatch = || {
+            let message = format_args!("{} elements do not fill {shape:?}", elements.len());
+            Error::detailed(ErrorKind::Usage, "the elements do not fill the shape", message)
+        };
         product(shape).filter(|&count| count == elements.len()).ok_or_else(mismatch)?;
         let mut array = Self::zeroed(shape, data_type)?;
         let mut rest = elements.iter().map(AsRef::as_ref);
@@ -124,7 +130,8 @@ impl ArrayBytes {
         if self.data_type == *expected {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Usage, format!("the elements are {}, not {expected}", self.data_type)))
+        let message = format_args!("the elements are {}, not {expected}", self.data_type);
+        Err(Error::detailed(ErrorKind::Usage, "the elements are of another data type", message))
     }
 }
 

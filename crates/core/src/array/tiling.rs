@@ -1,6 +1,5 @@
 //! A box cut along a regular grid with no allocation, for coding whole shards. [`Split`](crate::Split) cuts any selection.
 
-use alloc::format;
 use core::ops::Range;
 
 use super::{ArrayViewMut, Dims, Region, check_rank, product, shape_of, unravel, whole};
@@ -46,7 +45,8 @@ impl Tiling {
         check_rank(region.len())?;
         if region.len() != cell_shape.len() || cell_shape.contains(&0) || product(&shape_of(region)).is_none()
         {
-            return Err(Error::new(ErrorKind::Usage, format!("cannot cut {region:?} into {cell_shape:?}")));
+            let message = format_args!("cannot cut {region:?} into {cell_shape:?}");
+            return Err(Error::detailed(ErrorKind::Usage, "cannot cut the region into such cells", message));
         }
         let touched = |(range, &len): (&Range<usize>, &usize)| {
             if range.is_empty() { 0 } else { range.end.div_ceil(len) - range.start / len }
@@ -100,8 +100,9 @@ impl Tiling {
         write: impl Fn(&Tile, &mut ArrayViewMut<'_>, &mut Scratch) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         if *target.shape() != *shape_of(&self.region) {
+            let message = format_args!("{target:?} does not hold {:?}", self.region);
             return Err(
-                Error::new(ErrorKind::Usage, format!("{target:?} does not hold {:?}", self.region)).into()
+                Error::detailed(ErrorKind::Usage, "the target does not hold the region", message).into()
             );
         }
         #[cfg(feature = "threads")]

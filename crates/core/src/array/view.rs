@@ -1,11 +1,11 @@
 //! Elements to read, borrowed.
 
-use alloc::format;
 use core::fmt;
 use core::ops::Range;
 
 use super::layout::Layout;
 use super::{ArrayViewMut, SPAN_SIZE, read_span};
+use crate::linked::VARIABLE_LENGTH;
 use crate::{DataType, Error, ErrorKind, FillValue, Result, Scratch};
 
 /// Decoded elements to read: a whole array, or a strided window of one.
@@ -66,6 +66,7 @@ impl<'a> ArrayView<'a> {
     pub fn try_for_each<E>(&self, mut visit: impl FnMut(&'a [u8]) -> Result<(), E>) -> Result<(), E> {
         self.layout.try_for_each_run(|run| match self.heap {
             Some(heap) => {
+                VARIABLE_LENGTH.require();
                 let spans = self.slots[run].as_chunks::<SPAN_SIZE>().0;
                 spans.iter().try_for_each(|span| visit(&heap[read_span(span)]))
             }
@@ -83,7 +84,10 @@ impl<'a> ArrayView<'a> {
                 let run = &self.slots[run];
                 require(run[..size] == *fill && run[size..] == run[..run.len() - size])
             }),
-            None => self.try_for_each(|element| require(element == fill)),
+            None => {
+                VARIABLE_LENGTH.require();
+                self.try_for_each(|element| require(element == fill))
+            }
         }
         .is_ok()
     }
@@ -113,7 +117,7 @@ impl<'a> ArrayView<'a> {
         if self.layout.is_contiguous() {
             return work(self, scratch);
         }
-        ArrayViewMut::with_temporary(self.shape(), self.item_size(), scratch, |copy, scratch| {
+        ArrayViewMut::temporary(self.shape(), self.item_size(), scratch, |copy, scratch| {
             copy.copy_from(self)?;
             work(&copy.as_view(), scratch)
         })
@@ -121,14 +125,20 @@ impl<'a> ArrayView<'a> {
 
     /// Fails unless this holds `shape` elements of `data_type`'s size.
     pub fn check_holds(&self, shape: &[usize], data_type: &DataType) -> Result<()> {
-        if self.shape() == shape && self.item_size() == data_type.size() {
-            return Ok(());
-        }
-        Err(Error::new(
-            ErrorKind::Usage,
-            format!("expected the shape {shape:?} of {data_type}, and got {self:?}"),
-        ))
+        check_holds(Outline(self.shape(), self.item_size()), shape, data_type)
     }
+}
+
+/// A view's shape and item size.
+#[derive(PartialEq)]
+pub(super) struct Outline<'a>(pub &'a [usize], pub Option<usize>);
+
+pub(super) fn check_holds(view: Outline<'_>, shape: &[usize], data_type: &DataType) -> Result<()> {
+    if view == Outline(shape, data_type.size()) {
+        return Ok(());
+    }
+    let message = format_args!("expected the shape {shape:?} of {data_type}, and got {view}");
+    Err(Error::detailed(ErrorKind::Usage, "the view has another shape or item size", message))
 }
 
 #[cold]
@@ -136,11 +146,17 @@ pub(super) fn not_fixed() -> Error {
     Error::new(ErrorKind::Usage, "the elements vary in length")
 }
 
+impl fmt::Display for Outline<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self(shape, Some(size)) => write!(f, "{shape:?} of {size}-byte elements"),
+            Self(shape, None) => write!(f, "{shape:?} of variable-length elements"),
+        }
+    }
+}
+
 impl fmt::Debug for ArrayView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.item_size() {
-            Some(size) => write!(f, "{:?} of {size}-byte elements", self.shape()),
-            None => write!(f, "{:?} of variable-length elements", self.shape()),
-        }
+        fmt::Display::fmt(&Outline(self.shape(), self.item_size()), f)
     }
 }

@@ -1,6 +1,5 @@
 //! Elements to write, borrowed.
 
-use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
@@ -8,10 +7,11 @@ use core::ops::Range;
 use super::allowance::Allowance;
 use super::copy::{Finish, copy};
 use super::layout::Layout;
-use super::view::not_fixed;
+use super::view::{Outline, check_holds, not_fixed};
 use super::{ArrayView, SPAN_SIZE, product, span};
+use crate::linked::VARIABLE_LENGTH;
 use crate::memory::{reserve, room};
-use crate::{Error, ErrorKind, FillValue, Result, Scratch};
+use crate::{DataType, Error, ErrorKind, FillValue, Result, Scratch};
 
 /// Where decoded elements go: a whole array, or a strided window of one.
 pub struct ArrayViewMut<'a> {
@@ -55,6 +55,19 @@ impl<'a> ArrayViewMut<'a> {
         scratch: &mut Scratch,
         work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<R, E>,
     ) -> Result<R, E> {
+        if item_size.is_none() {
+            VARIABLE_LENGTH.link();
+        }
+        Self::temporary(shape, item_size, scratch, work)
+    }
+
+    /// [`with_temporary`](Self::with_temporary) for elements like those of a view that exists.
+    pub(crate) fn temporary<R, E: From<Error>>(
+        shape: &[usize],
+        item_size: Option<usize>,
+        scratch: &mut Scratch,
+        work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<R, E>,
+    ) -> Result<R, E> {
         let slot_size = item_size.unwrap_or(SPAN_SIZE);
         let len = product(shape).unwrap_or(usize::MAX).saturating_mul(slot_size);
         scratch.with_buffer(|slots, scratch| {
@@ -62,6 +75,7 @@ impl<'a> ArrayViewMut<'a> {
             if item_size.is_some() {
                 return work(&mut view, scratch);
             }
+            VARIABLE_LENGTH.require();
             view.slots.fill(0);
             scratch.with_buffer(|heap, scratch| {
                 heap.clear();
@@ -111,7 +125,7 @@ impl<'a> ArrayViewMut<'a> {
             return write(bytes, scratch);
         }
         let shape = self.layout.shape;
-        Self::with_temporary(&shape, self.item_size(), scratch, |temporary, scratch| {
+        Self::temporary(&shape, self.item_size(), scratch, |temporary, scratch| {
             write(temporary.as_bytes_mut().ok_or_else(not_fixed)?, scratch)?;
             self.copy_from(&temporary.as_view())
         })
@@ -207,12 +221,14 @@ impl<'a> ArrayViewMut<'a> {
 
     fn copy(&mut self, source: &ArrayView<'_>, finish: Finish<'_>) -> Result<()> {
         if self.shape() != source.shape() || self.item_size() != source.item_size() {
-            return Err(Error::new(ErrorKind::Usage, format!("cannot copy {source:?} to {self:?}")));
+            let message = format_args!("cannot copy {source:?} to {self:?}");
+            return Err(Error::detailed(ErrorKind::Usage, "the views differ in shape or item size", message));
         }
         copy(source.slots, &source.layout, self.slots, &self.layout, finish);
         let (Some(heap), Some(source_heap)) = (self.heap.as_deref_mut(), source.heap) else {
             return Ok(());
         };
+        VARIABLE_LENGTH.require();
         // The spans now point into the source. One that cannot be moved is emptied, so that none dangles.
         let mut outcome = Ok(());
         self.layout.try_for_each_run(|run| {
@@ -233,11 +249,16 @@ impl<'a> ArrayViewMut<'a> {
     pub fn with_limit<R>(&mut self, limit: usize, work: impl FnOnce(&mut Self) -> R) -> R {
         let outer = self.allowance;
         if let Some(heap) = &self.heap {
+            VARIABLE_LENGTH.require();
             self.allowance = outer.narrowed(heap.len(), limit);
         }
         let outcome = work(self);
         self.allowance = outer;
         outcome
+    }
+
+    pub(crate) fn check_holds(&self, shape: &[usize], data_type: &DataType) -> Result<()> {
+        check_holds(Outline(self.shape(), self.item_size()), shape, data_type)
     }
 
     pub(crate) fn permuted(&mut self, order: &[usize]) -> ArrayViewMut<'_> {
@@ -266,7 +287,8 @@ fn check_size(element: &[u8], size: usize) -> Result<&[u8]> {
     if element.len() == size {
         return Ok(element);
     }
-    Err(Error::new(ErrorKind::Usage, format!("an element has {} bytes instead of {size}", element.len())))
+    let message = format_args!("an element has {} bytes instead of {size}", element.len());
+    Err(Error::detailed(ErrorKind::Usage, "an element has the wrong size", message))
 }
 
 impl fmt::Debug for ArrayViewMut<'_> {

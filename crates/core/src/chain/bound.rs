@@ -1,12 +1,12 @@
 //! Binding a chain to the description of its chunks.
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::vec::Vec;
 
 use super::compressors::CompressorStage;
 use super::{CodecChain, FilterStage};
-use crate::codec::{BoundSerializer, ByteSpec, Transform};
+use crate::codec::{BoundSerializer, ByteSpec, PartialDecoder, Transform};
+use crate::linked::{COMPRESSORS, FILTERS, REGIONS};
 use crate::{ChunkSpec, Error, Limits, Result, Scratch, Size};
 
 /// A chain that is ready for chunks of one shape, data type and fill value. Threads can share it.
@@ -21,35 +21,49 @@ pub struct BoundChain {
     size: Size,
 }
 
+/// Every problem so far, or only the first where errors are brief.
+#[derive(Default)]
+struct Problems(Option<Error>);
+
+impl Problems {
+    fn add(&mut self, problem: Error) {
+        self.0 = match self.0.take() {
+            Some(earlier) if Error::HAS_DETAILS => Error::join([earlier, problem]).err(),
+            earlier => earlier.or(Some(problem)),
+        };
+    }
+}
+
 impl BoundChain {
     pub(super) fn new(chain: &CodecChain, spec: &ChunkSpec, limits: &Limits) -> Result<Self> {
-        Limits::check("the number of codecs", Some(chain.codecs().count()), "codecs", limits.codecs)?;
+        let count = chain.filters.len() + 1 + chain.compressors.len();
+        Limits::check("the number of codecs", Some(count), "codecs", limits.codecs)?;
         spec.check_limits(limits)?;
-        let at =
-            |index: usize, name| move |error: Error| error.in_codec(name).in_member(format!("[{index}]"));
-        let mut problems = Vec::new();
+        let mut problems = Problems::default();
+        let mut report = |error: Error, index: usize, name| {
+            problems.add(error.in_codec(name).in_member(format_args!("[{index}]")));
+        };
 
         let mut filters: Vec<FilterStage> = Vec::new();
-        let mut handed = Some(spec.clone());
+        // After a filter with a problem, the later codecs can still be checked if its output can be described.
+        let mut outline;
+        let mut handed = Some(spec);
         for (index, filter) in chain.filters.iter().enumerate() {
+            FILTERS.require();
             let Some(decoded) = handed else { break };
-            match FilterStage::new(&**filter, &decoded, limits).map_err(at(index, filter.name())) {
-                Ok(stage) => {
-                    handed = Some(stage.encoded.clone());
-                    filters.push(stage);
-                }
+            match FilterStage::new(&**filter, decoded, limits) {
+                Ok(stage) => handed = Some(&filters.push_mut(stage).encoded),
                 Err(error) => {
-                    problems.push(error);
-                    // The later codecs can still be checked if this one's output can be described.
-                    handed = FilterStage::outline(&**filter, &decoded);
+                    report(error, index, filter.name());
+                    outline = Error::HAS_DETAILS.then(|| FilterStage::outline(&**filter, decoded)).flatten();
+                    handed = outline.as_ref();
                 }
             }
         }
 
         let (first, serializer_name) = (chain.filters.len(), chain.serializer.name());
         let serializer = handed.and_then(|decoded| {
-            let bound = chain.serializer.bind(&decoded, limits).map_err(at(first, serializer_name));
-            bound.map_err(|error| problems.push(error)).ok()
+            chain.serializer.bind(decoded, limits).map_err(|error| report(error, first, serializer_name)).ok()
         });
 
         let unknown = ByteSpec::new(Size::Unknown, 1);
@@ -57,19 +71,20 @@ impl BoundChain {
             serializer.as_ref().map_or(unknown, |s| ByteSpec::new(s.encoded_size(), s.item_size()));
         let mut compressors = Vec::new();
         for (index, codec) in (first + 1..).zip(&chain.compressors) {
-            match CompressorStage::new(codec.clone(), bytes, limits).map_err(at(index, codec.name())) {
+            COMPRESSORS.require();
+            match CompressorStage::new(codec.clone(), bytes, limits) {
                 Ok((stage, encoded)) => {
                     bytes = encoded;
                     compressors.push(stage);
                 }
                 Err(error) => {
                     bytes = unknown;
-                    problems.push(error);
+                    report(error, index, codec.name());
                 }
             }
         }
 
-        Error::join(problems)?;
+        problems.0.map_or(Ok(()), Err)?;
         let serializer = serializer.expect("a serializer is missing only after a problem");
         Ok(Self {
             spec: spec.clone(),
@@ -111,9 +126,15 @@ impl BoundChain {
 
     /// The last filter and its transform, if what that gives is stored as it is, so that no copy is needed.
     pub(super) fn stored_transform(&self) -> Option<(&FilterStage, &dyn Transform)> {
-        let last =
-            self.filters.last().filter(|_| self.compressors.is_empty() && self.serializer.is_verbatim())?;
-        Some((last, last.transform()?))
+        let last = self.filters.last()?;
+        let transform = last.transform()?;
+        (self.compressors.is_empty() && self.serializer.is_verbatim()).then_some((last, transform))
+    }
+
+    /// The serializer's way to decode a region.
+    pub(super) fn partial_decoder(&self) -> Option<&dyn PartialDecoder> {
+        REGIONS.link();
+        self.serializer.partial_decoder()
     }
 
     pub(super) fn in_serializer(&self) -> impl Fn(Error) -> Error {

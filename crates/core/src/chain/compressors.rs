@@ -1,7 +1,6 @@
 //! Running the bytes-to-bytes codecs of a chain.
 
 use alloc::boxed::Box;
-use alloc::format;
 
 use crate::codec::{Budget, ByteSpec};
 use crate::memory::room;
@@ -44,9 +43,10 @@ impl CompressorStage {
         let expected = output.len();
         match self.codec.decode_into(encoded, output, scratch) {
             Ok(len) => check_len("decodes to", len as u64, expected),
-            Err(error) if error.kind() == ErrorKind::OutputTooSmall => Err(Error::new(
+            Err(error) if error.kind() == ErrorKind::OutputTooSmall => Err(Error::detailed(
                 ErrorKind::Corrupt,
-                format!("decodes to more than the {expected} bytes expected"),
+                "decodes to more bytes than expected",
+                format_args!("decodes to more than the {expected} bytes expected"),
             )),
             Err(error) => Err(error),
         }
@@ -122,5 +122,9 @@ pub(super) fn check_len(verb: &str, found: u64, expected: usize) -> Result<()> {
     if found == expected as u64 {
         return Ok(());
     }
-    Err(Error::new(ErrorKind::Corrupt, format!("{verb} {found} bytes instead of {expected}")))
+    Err(Error::detailed(
+        ErrorKind::Corrupt,
+        "the size is not that of the chunk",
+        format_args!("{verb} {found} bytes instead of {expected}"),
+    ))
 }

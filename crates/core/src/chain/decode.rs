@@ -5,7 +5,8 @@ use core::ops::Range;
 use super::compressors::{CompressorStage, check_len, decompress};
 use super::{BoundChain, FilterStage};
 use crate::array::{Region, check_region, is_whole, shape_of, whole};
-use crate::codec::{PartialDecoder, Plan, Stored, Transform};
+use crate::codec::{Plan, Stored, Transform};
+use crate::linked::{COMPRESSORS, FILTERS, REGIONS};
 use crate::memory::room;
 use crate::{ArrayBytes, ArrayViewMut, ByteRange, Result, Scratch};
 
@@ -25,7 +26,18 @@ impl BoundChain {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        self.decode_region_into(encoded, &whole(self.spec.shape()), target, scratch)
+        scratch.check_cancelled()?;
+        target.check_holds(self.spec.shape(), self.spec.data_type())?;
+        if self.spec.shape().contains(&0) {
+            return Ok(());
+        }
+        target.with_limit(self.limits.decoded_bytes, |target| {
+            if self.filters.is_empty() {
+                return self.decode_whole(encoded, target, scratch);
+            }
+            FILTERS.require();
+            self.unfilter(&self.filters, encoded.into(), &whole(self.spec.shape()), target, scratch)
+        })
     }
 
     /// Decodes `region` of a chunk into `target`, and as little else as the codecs allow.
@@ -38,8 +50,9 @@ impl BoundChain {
         scratch: &mut Scratch,
     ) -> Result<()> {
         scratch.check_cancelled()?;
+        REGIONS.link();
         check_region(region, self.spec.shape())?;
-        target.as_view().check_holds(&shape_of(region), self.spec.data_type())?;
+        target.check_holds(&shape_of(region), self.spec.data_type())?;
         if region.iter().any(Range::is_empty) {
             return Ok(());
         }
@@ -62,21 +75,18 @@ impl BoundChain {
         }
         let region: Region = region.iter().cloned().collect();
         let region = self.filters.iter().fold(region, |region, stage| stage.encoded_region(&region));
-        match self.partial_decoder(&region).filter(|_| self.compressors.is_empty()) {
+        let is_part = !is_whole(&region, self.serialized_spec().shape());
+        match self.partial_decoder().filter(|_| is_part && self.compressors.is_empty()) {
             Some(decoder) => self
-                .check_serialized_len(stored)
+                .check_serialized_len(stored.known_len())
                 .and_then(|()| decoder.plan(stored, &region, plan, scratch))
                 .map_err(self.in_serializer()),
             None => plan.need(stored, ByteRange::All),
         }
     }
 
-    fn partial_decoder(&self, region: &[Range<usize>]) -> Option<&dyn PartialDecoder> {
-        self.serializer.partial_decoder().filter(|_| !is_whole(region, self.serialized_spec().shape()))
-    }
-
-    fn check_serialized_len(&self, stored: Stored<'_>) -> Result<()> {
-        match (stored.known_len(), self.serializer.encoded_size().exact()) {
+    fn check_serialized_len(&self, len: Option<u64>) -> Result<()> {
+        match (len, self.serializer.encoded_size().exact()) {
             (Some(found), Some(expected)) => check_len("has", found, expected),
             _ => Ok(()),
         }
@@ -98,6 +108,7 @@ impl BoundChain {
                 .map_err(|error| stage.locate(error, region));
         }
         if let Some((first, rest)) = filters.split_first() {
+            FILTERS.require();
             return first.decode(region, target, scratch, &|region, target, scratch| {
                 // A filter may hand on a temporary, which has no limit yet.
                 target.with_limit(self.limits.decoded_bytes, |target| {
@@ -105,11 +116,16 @@ impl BoundChain {
                 })
             });
         }
+        if is_whole(region, self.serialized_spec().shape()) {
+            return self.decode_whole(stored.read(ByteRange::All)?, target, scratch);
+        }
+        REGIONS.require();
         match self.compressors.split_first() {
-            None => self.deserialize(stored, region, target, scratch),
+            None => self.deserialize_region(stored, region, target, scratch),
             Some((first, rest)) => {
+                COMPRESSORS.require();
                 decompress(rest, stored.read(ByteRange::All)?, scratch, &mut |encoded, scratch| {
-                    self.decompress_last(first, encoded, region, target, scratch)
+                    self.decompress_region(first, encoded, region, target, scratch)
                 })
             }
         }
@@ -140,12 +156,45 @@ impl BoundChain {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let encoded = stored.read(ByteRange::All)?;
-        self.check_serialized_len(encoded.into()).map_err(self.in_serializer())?;
+        self.check_serialized_len(Some(encoded.len() as u64)).map_err(self.in_serializer())?;
         target.write_with(scratch, |bytes, _| transform.decode(encoded, bytes))
     }
 
-    /// Runs the compressor that is next to the serializer, where a copy or whole blocks can be spared.
-    fn decompress_last(
+    /// Undoes the compressors and the serializer.
+    fn decode_whole(
+        &self,
+        encoded: &[u8],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let Some((first, rest)) = self.compressors.split_first() else {
+            return self.deserialize(encoded, target, scratch);
+        };
+        COMPRESSORS.require();
+        decompress(rest, encoded, scratch, &mut |encoded, scratch| match target
+            .as_bytes_mut()
+            .filter(|_| self.serializer.is_verbatim())
+        {
+            Some(output) => first.decode_exact(encoded, output, scratch),
+            None => first.decode_then(encoded, scratch, &mut |bytes, scratch| {
+                self.deserialize(bytes, target, scratch)
+            }),
+        })
+    }
+
+    fn deserialize(
+        &self,
+        encoded: &[u8],
+        target: &mut ArrayViewMut<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        self.check_serialized_len(Some(encoded.len() as u64))
+            .and_then(|()| self.serializer.decode(encoded, target, scratch))
+            .map_err(self.in_serializer())
+    }
+
+    /// Runs the compressor that is next to the serializer, where whole blocks may be spared.
+    fn decompress_region(
         &self,
         stage: &CompressorStage,
         encoded: &[u8],
@@ -153,13 +202,7 @@ impl BoundChain {
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        if self.serializer.is_verbatim()
-            && is_whole(region, self.serialized_spec().shape())
-            && let Some(output) = target.as_bytes_mut()
-        {
-            return stage.decode_exact(encoded, output, scratch);
-        }
-        if let Some(span) = self.partial_decoder(region).and_then(|decoder| decoder.span(region))
+        if let Some(span) = self.serializer.partial_decoder().and_then(|decoder| decoder.span(region))
             && let Some(len) = stage.decoded.exact()
             && stage.declares(encoded, len)?
             && let Some(outcome) = scratch.with_buffer(|buffer, scratch| {
@@ -172,35 +215,31 @@ impl BoundChain {
                 Some(
                     decoded
                         .map_err(|e| stage.named(e))
-                        .and_then(|()| self.deserialize(stored, region, target, scratch)),
+                        .and_then(|()| self.deserialize_region(stored, region, target, scratch)),
                 )
             })
         {
             return outcome;
         }
         stage.decode_then(encoded, scratch, &mut |bytes, scratch| {
-            self.deserialize(bytes.into(), region, target, scratch)
+            self.deserialize_region(bytes.into(), region, target, scratch)
         })
     }
 
-    fn deserialize(
+    fn deserialize_region(
         &self,
         stored: Stored<'_>,
         region: &[Range<usize>],
         target: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let shape = self.serialized_spec().shape();
         let mut run = || {
-            self.check_serialized_len(stored)?;
-            if let Some(decoder) = self.partial_decoder(region) {
+            self.check_serialized_len(stored.known_len())?;
+            if let Some(decoder) = self.serializer.partial_decoder() {
                 return decoder.decode_region(stored, region, target, scratch);
             }
-            let encoded = stored.read(ByteRange::All)?;
-            if is_whole(region, shape) {
-                return self.serializer.decode(encoded, target, scratch);
-            }
-            ArrayViewMut::with_temporary(shape, target.item_size(), scratch, |chunk, scratch| {
+            let (encoded, shape) = (stored.read(ByteRange::All)?, self.serialized_spec().shape());
+            ArrayViewMut::temporary(shape, target.item_size(), scratch, |chunk, scratch| {
                 chunk.with_limit(self.limits.decoded_bytes, |chunk| {
                     self.serializer.decode(encoded, chunk, scratch)
                 })?;

@@ -7,6 +7,7 @@ use super::compressors::compress;
 use super::{BoundChain, FilterStage};
 use crate::array::whole;
 use crate::codec::Transform;
+use crate::linked::{COMPRESSORS, FILTERS};
 use crate::memory::{decode_growing, output_prefix, room};
 use crate::{ArrayBytes, ArrayView, ErrorKind, Limits, Result, Scratch, Size};
 
@@ -30,6 +31,10 @@ impl BoundChain {
     ) -> Result<usize> {
         scratch.check_cancelled()?;
         chunk.check_holds(self.spec.shape(), self.spec.data_type())?;
+        if self.filters.is_empty() {
+            return self.serialize(chunk, output, scratch);
+        }
+        FILTERS.require();
         if let Some(((stage, transform), len)) = self.stored_transform().zip(self.encoded_size().exact()) {
             return self
                 .encode_directly(stage, transform, chunk, output_prefix(output, len)?, scratch)
@@ -98,6 +103,7 @@ impl BoundChain {
         let Some((first, rest)) = self.compressors.split_first() else {
             return encode(output, scratch);
         };
+        COMPRESSORS.require();
         if let Some(bytes) = chunk.as_bytes().filter(|_| self.serializer.is_verbatim()) {
             return compress(first, rest, bytes, output, scratch);
         }

@@ -1,11 +1,11 @@
 //! Running one array-to-array codec of a chain.
 
-use alloc::format;
 use core::ops::Range;
 
 use super::reshape::Cover;
 use crate::array::{Dims, Region, is_whole, ravel, shape_of, unravel, whole};
 use crate::codec::{BoundFilter, Transform};
+use crate::linked::{COPYING_FILTERS, FILTERS};
 use crate::{
     ArrayBytes, ArrayToArrayCodec, ArrayView, ArrayViewMut, ChunkSpec, Error, ErrorKind, FillValue, Limits,
     Result, Scratch,
@@ -25,6 +25,15 @@ pub(crate) struct FilterStage {
 }
 
 impl FilterStage {
+    /// Keeps the code that `codec` needs in the program.
+    #[inline(always)]
+    pub fn link<C: ArrayToArrayCodec + ?Sized>(codec: &C) {
+        FILTERS.link();
+        if !codec.only_permutes() {
+            COPYING_FILTERS.link();
+        }
+    }
+
     pub fn new<C: ArrayToArrayCodec + ?Sized>(
         codec: &C,
         decoded: &ChunkSpec,
@@ -35,7 +44,8 @@ impl FilterStage {
             let data_type = codec.encoded_data_type(decoded.data_type())?;
             let fill_value =
                 codec.encoded_fill_value(decoded.data_type(), decoded.fill_value()).map_err(|error| {
-                    Error::new(error.kind(), format!("cannot encode the fill value: {}", error.message()))
+                    let message = format_args!("cannot encode the fill value: {}", error.message());
+                    Error::detailed(error.kind(), "cannot encode the fill value", message)
                 })?;
             let encoded = ChunkSpec::new(&codec.encoded_shape(decoded.shape())?, data_type, fill_value)?;
             let only_moves = matches!(filter, BoundFilter::Permute(_) | BoundFilter::Reshape);
@@ -44,7 +54,9 @@ impl FilterStage {
             );
             encoded.check_limits(limits)?;
             let stage = Self { name: codec.name(), filter, decoded: decoded.clone(), encoded };
-            if !stage.is_consistent() {
+            if !stage.is_consistent()
+                || (codec.only_permutes() && !matches!(stage.filter, BoundFilter::Permute(_)))
+            {
                 return Err(Error::new(ErrorKind::Config, "cannot work on this shape and data type"));
             }
             Ok(stage)
@@ -80,9 +92,17 @@ impl FilterStage {
         }
     }
 
+    #[inline(always)]
+    fn filter(&self) -> &BoundFilter {
+        if !matches!(self.filter, BoundFilter::Permute(_)) {
+            COPYING_FILTERS.require();
+        }
+        &self.filter
+    }
+
     /// The encoded elements that `region` of the decoded ones needs.
     pub(super) fn encoded_region(&self, region: &[Range<usize>]) -> Region {
-        match &self.filter {
+        match self.filter() {
             BoundFilter::Permute(order) => order.iter().map(|&axis| region[axis].clone()).collect(),
             BoundFilter::Elements(_) => region.iter().cloned().collect(),
             BoundFilter::Reshape if !is_whole(region, self.decoded.shape()) => {
@@ -105,7 +125,7 @@ impl FilterStage {
         scratch: &mut Scratch,
         consume: Consumer<'_>,
     ) -> Result<()> {
-        match &self.filter {
+        match self.filter() {
             BoundFilter::Permute(order) => {
                 consume(&values.permuted(order), scratch).map_err(|e| self.unpermute(e, order))
             }
@@ -134,7 +154,7 @@ impl FilterStage {
         produce: Producer<'_>,
     ) -> Result<()> {
         let (needed, is_whole) = (self.encoded_region(region), is_whole(region, self.decoded.shape()));
-        match &self.filter {
+        match self.filter() {
             BoundFilter::Permute(order) => produce(&needed, &mut target.permuted(order), scratch)
                 .map_err(|error| self.unpermute(error, order)),
             BoundFilter::Reshape => {
@@ -156,7 +176,7 @@ impl FilterStage {
             }
             BoundFilter::Chunk(_) if !is_whole => {
                 let (shape, item_size) = (self.decoded.shape(), self.decoded.data_type().size());
-                ArrayViewMut::with_temporary(shape, item_size, scratch, |chunk, scratch| {
+                ArrayViewMut::temporary(shape, item_size, scratch, |chunk, scratch| {
                     self.decode(&whole(shape), chunk, scratch, produce)?;
                     target.copy_from(&chunk.as_view().window(region)?)
                 })
@@ -174,8 +194,9 @@ impl FilterStage {
     }
 
     /// The transform, if the filter computes rather than only moves elements.
+    #[inline(always)]
     pub(super) fn transform(&self) -> Option<&dyn Transform> {
-        match &self.filter {
+        match self.filter() {
             BoundFilter::Elements(transform) | BoundFilter::Chunk(transform) => Some(&**transform),
             _ => None,
         }
@@ -197,7 +218,7 @@ impl FilterStage {
         scratch: &mut Scratch,
         work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<()>,
     ) -> Result<()> {
-        ArrayViewMut::with_temporary(&shape_of(region), self.encoded.data_type().size(), scratch, work)
+        ArrayViewMut::temporary(&shape_of(region), self.encoded.data_type().size(), scratch, work)
     }
 
     /// Turns the index of an element in `region` into its index in the chunk.

@@ -22,6 +22,7 @@ pub use encoded_chunk::EncodedChunk;
 pub(crate) use filter::FilterStage;
 pub use partial::{ByteRange, PartialRead};
 
+use crate::linked::COMPRESSORS;
 use crate::{
     ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, ChunkSpec, Codec, Error, ErrorKind, Limits,
     NamedCodec, Result,
@@ -52,9 +53,15 @@ impl CodecChain {
                     .push(Error::new(ErrorKind::Config, why).in_codec(name).in_member(format!("[{index}]")));
             };
             match (codec, &serializer) {
-                (Codec::Filter(codec), None) => filters.push(codec),
+                (Codec::Filter(codec), None) => {
+                    FilterStage::link(&*codec);
+                    filters.push(codec);
+                }
                 (Codec::Serializer(codec), None) => serializer = Some(codec),
-                (Codec::Compressor(codec), Some(_)) => compressors.push(codec),
+                (Codec::Compressor(codec), Some(_)) => {
+                    COMPRESSORS.link();
+                    compressors.push(codec);
+                }
                 (Codec::Filter(_), _) => {
                     misplaced("an array-to-array codec must come before the array-to-bytes codec")
                 }
@@ -73,6 +80,7 @@ impl CodecChain {
     /// Adds a filter after the others.
     #[must_use]
     pub fn with_filter(mut self, filter: impl ArrayToArrayCodec) -> Self {
+        FilterStage::link(&filter);
         self.filters.push(Box::new(filter));
         self
     }
@@ -80,6 +88,7 @@ impl CodecChain {
     /// Adds a compressor after the others.
     #[must_use]
     pub fn with_compressor(mut self, compressor: impl BytesToBytesCodec) -> Self {
+        COMPRESSORS.link();
         self.compressors.push(Box::new(compressor));
         self
     }

@@ -41,7 +41,7 @@ impl BoundChain {
 
     /// Whether some selections need only part of the stored bytes.
     pub fn reads_ranges(&self) -> bool {
-        self.compressors.is_empty() && self.serializer.partial_decoder().is_some()
+        self.compressors.is_empty() && self.partial_decoder().is_some()
     }
 
     /// How many threads this many chunks are worth.
@@ -255,7 +255,7 @@ impl BoundChain {
         let span = |selection: &Selection| {
             let region =
                 self.filters.iter().fold(selection.bounds(), |region, stage| stage.encoded_region(&region));
-            self.serializer.partial_decoder()?.span(&region).map(|span| span.len())
+            self.partial_decoder()?.span(&region).map(|span| span.len())
         };
         let (shape, all) = (selection.dims(), span(selection).unwrap_or(0));
         let layer = |axis: usize, position: usize| {

@@ -2,8 +2,8 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt::Debug;
 
+use super::slim::{Concrete, Debug};
 use super::{Fidelity, NamedCodec};
 use crate::chain::FilterStage;
 use crate::{ArrayBytes, ChunkSpec, DataType, FillValue, Limits, NumpyType, Result};
@@ -57,13 +57,26 @@ pub trait ArrayToArrayCodec: NamedCodec {
         false
     }
 
+    /// Whether [`bind`](Self::bind) always gives [`BoundFilter::Permute`], so that firmware needs no code for the others.
+    fn only_permutes(&self) -> bool {
+        false
+    }
+
     /// Encodes one chunk, which `decoded` describes.
-    fn encode(&self, value: &ArrayBytes, decoded: &ChunkSpec) -> Result<ArrayBytes> {
+    fn encode(&self, value: &ArrayBytes, decoded: &ChunkSpec) -> Result<ArrayBytes>
+    where
+        Self: Concrete,
+    {
+        FilterStage::link(self);
         FilterStage::new(self, decoded, &Limits::default())?.encode_alone(value)
     }
 
     /// Decodes one chunk to what `decoded` describes.
-    fn decode(&self, value: &ArrayBytes, decoded: &ChunkSpec) -> Result<ArrayBytes> {
+    fn decode(&self, value: &ArrayBytes, decoded: &ChunkSpec) -> Result<ArrayBytes>
+    where
+        Self: Concrete,
+    {
+        FilterStage::link(self);
         FilterStage::new(self, decoded, &Limits::default())?.decode_alone(value)
     }
 }

@@ -2,10 +2,11 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt::Debug;
 use core::ops::Range;
 
+use super::slim::Debug;
 use super::{Fidelity, InnerChunks, NamedCodec, Plan, Size, Stored};
+use crate::linked::REGIONS;
 use crate::{ArrayBytes, ArrayView, ArrayViewMut, ChunkSpec, CodecChain, Limits, Result, Scratch};
 
 /// A serializer.
@@ -141,5 +142,16 @@ pub trait PartialDecoder {
     #[expect(unused_variables, reason = "the name documents the argument")]
     fn span(&self, region: &[Range<usize>]) -> Option<Range<usize>> {
         None
+    }
+
+    /// What [`BoundSerializer::partial_decoder`] returns to offer this decoder, so that firmware which reads only whole
+    /// chunks links none of it. There it is `None` until a chain has been asked for a part.
+    #[inline]
+    fn offered(&self) -> Option<&dyn PartialDecoder>
+    where
+        Self: Sized,
+    {
+        // A plain `None` leaves the vtable's word undefined, and the optimiser would keep this vtable for it.
+        if REGIONS.is_linked() { Some(self) } else { core::hint::black_box(None) }
     }
 }

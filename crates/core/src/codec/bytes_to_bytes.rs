@@ -95,15 +95,22 @@ pub trait BytesToBytesCodec: NamedCodec {
     /// Encodes to a new vector.
     fn encode(&self, decoded: &[u8]) -> Result<Vec<u8>> {
         let max_len = self.max_encoded_len(decoded.len());
-        memory::encode_to_vec(max_len, |output| self.encode_into(decoded, output, &mut Scratch::new()))
-            .map_err(|error| error.in_codec(self.name()))
+        to_vec(self.name(), &|buffer, scratch| {
+            self.encode_into(decoded, memory::room(buffer, max_len)?, scratch)
+        })
     }
 
     /// Decodes to a new vector of at most `limit` bytes.
     fn decode(&self, encoded: &[u8], limit: usize) -> Result<Vec<u8>> {
-        memory::filled(|buffer| self.decode_unsized(encoded, buffer, limit, &mut Scratch::new()))
-            .map_err(|error| error.in_codec(self.name()))
+        to_vec(self.name(), &|buffer, scratch| self.decode_unsized(encoded, buffer, limit, scratch))
     }
+}
+
+/// Writes to the start of a buffer, and returns the length. It is a trait object, so that codecs share their caller.
+type Fill<'a> = &'a dyn Fn(&mut Vec<u8>, &mut Scratch) -> Result<usize>;
+
+fn to_vec(codec: &'static str, fill: Fill<'_>) -> Result<Vec<u8>> {
+    memory::filled(|buffer| fill(buffer, &mut Scratch::new())).map_err(|error| error.in_codec(codec))
 }
 
 dyn_clone::clone_trait_object!(BytesToBytesCodec);

@@ -1,7 +1,5 @@
 //! What the codecs that add a 32-bit checksum have in common.
 
-use alloc::format;
-
 use super::{ByteSpec, BytesToBytesCodec, NamedCodec};
 use crate::memory::output_prefix;
 use crate::{Error, ErrorKind, Limits, Result, Scratch};
@@ -55,8 +53,9 @@ fn verified<'a>(codec: &impl ChecksumCodec, encoded: &'a [u8], scratch: &Scratch
         let (stored, computed) = (u32::from_le_bytes(*sum), codec.checksum(data));
         if !codec.accepts(stored, computed) {
             let message =
-                format!("the stored checksum is {stored:#010x}, and the data gives {computed:#010x}");
-            return Err(Error::new(ErrorKind::Checksum, message).at_byte(offset as u64));
+                format_args!("the stored checksum is {stored:#010x}, and the data gives {computed:#010x}");
+            return Err(Error::detailed(ErrorKind::Checksum, "the checksum does not match", message)
+                .at_byte(offset as u64));
         }
         scratch.options().check_deviation(|| stored != computed, "the checksum is in an outdated form")?;
     }

@@ -1,6 +1,5 @@
 //! Serializers that store a grid of inner chunks with an index, as `sharding_indexed` does.
 
-use alloc::format;
 use core::ops::Range;
 
 use super::Stored;
@@ -27,7 +26,8 @@ impl IndexEntry {
         let both = u128::from_le_bytes(self.0);
         let (offset, len) = (both as u64, (both >> 64) as u64);
         let overflow = || {
-            Error::new(ErrorKind::Corrupt, format!("the index gives the offset {offset} and length {len}"))
+            let message = format_args!("the index gives the offset {offset} and length {len}");
+            Error::detailed(ErrorKind::Corrupt, "an entry of the index overflows", message)
         };
         Ok(Some(offset..offset.checked_add(len).ok_or_else(overflow)?))
     }

@@ -5,14 +5,14 @@ mod array_to_bytes;
 mod budget;
 mod bytes_to_bytes;
 mod checksum;
-mod decode_only;
 mod fetched;
 mod inner_chunks;
+mod one_way;
+mod slim;
 mod stored;
 
 use alloc::boxed::Box;
 use core::any::Any;
-use core::fmt::Debug;
 
 use dyn_clone::DynClone;
 
@@ -21,11 +21,12 @@ pub use array_to_bytes::{ArrayToBytesCodec, BoundSerializer, PartialDecoder};
 pub use budget::Budget;
 pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
 pub use checksum::{ChecksumCodec, Location};
-pub use decode_only::DecodeOnly;
 pub use fetched::{Coalescing, Fetched};
 pub use inner_chunks::{IndexEntry, IndexReader, InnerChunks};
+pub use one_way::{DecodeOnly, EncodeOnly};
 pub use stored::{Plan, Stored};
 
+use self::slim::Debug;
 #[cfg(feature = "json")]
 use crate::json::Value;
 

@@ -1,10 +1,10 @@
 //! The bytes of an encoded chunk, of which only some may be at hand.
 
-use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::{Coalescing, Fetched};
+use crate::linked::FETCHING;
 use crate::{ByteRange, Error, ErrorKind, Result};
 
 /// The part of `bytes`, which start at `offset`, in `span`.
@@ -15,7 +15,8 @@ pub(super) fn cut<'a>(bytes: &'a [u8], offset: u64, span: &Range<u64>) -> Option
 
 #[cold]
 pub(super) fn past_end(span: &Range<u64>) -> Error {
-    Error::new(ErrorKind::Truncated, format!("bytes {span:?} lie past the end of the stored bytes"))
+    let message = format_args!("bytes {span:?} lie past the end of the stored bytes");
+    Error::detailed(ErrorKind::Truncated, "a range lies past the end of the stored bytes", message)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +47,7 @@ impl<'a> Stored<'a> {
     }
 
     pub(super) fn fetched(fetched: &'a Fetched) -> Self {
+        FETCHING.link();
         match fetched.get(&ByteRange::All) {
             Some(Ok(bytes)) => bytes.into(),
             _ => Self { pieces: Pieces::Fetched(fetched), start: 0, len: fetched.len },
@@ -102,7 +104,10 @@ impl<'a> Stored<'a> {
             (_, ByteRange::Span(span)) if span.is_empty() => Ok(Some(&[])),
             (Pieces::One { offset, bytes }, ByteRange::Span(span)) => Ok(cut(bytes, offset, span)),
             (Pieces::One { .. }, _) => Ok(None),
-            (Pieces::Fetched(fetched), _) => fetched.get(range).transpose(),
+            (Pieces::Fetched(fetched), _) => {
+                FETCHING.require();
+                fetched.get(range).transpose()
+            }
         }
     }
 }

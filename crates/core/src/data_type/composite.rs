@@ -7,11 +7,13 @@ use alloc::vec::Vec;
 use super::DataType;
 #[cfg(feature = "json")]
 use crate::json::Value;
+use crate::linked::{COMPOSITE_TYPES, Composite};
 use crate::{Error, ErrorKind, Result};
 
 /// A field of a [`DataType::Struct`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
+    linked: Composite,
     name: String,
     data_type: DataType,
 }
@@ -22,7 +24,7 @@ impl Field {
         if data_type.size().is_none() {
             return Err(Error::new(ErrorKind::Config, "a field must have a fixed size"));
         }
-        Ok(Self { name: name.into(), data_type })
+        Ok(Self { linked: Composite::new(), name: name.into(), data_type })
     }
 
     /// The field's name.
@@ -31,7 +33,9 @@ impl Field {
     }
 
     /// The field's type.
+    #[inline]
     pub fn data_type(&self) -> &DataType {
+        COMPOSITE_TYPES.require();
         &self.data_type
     }
 }
@@ -39,6 +43,7 @@ impl Field {
 /// The scalar type and the shape of elements that are arrays, in C order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NdArrayType {
+    linked: Composite,
     scalar: Box<DataType>,
     shape: Vec<Option<usize>>,
 }
@@ -55,16 +60,20 @@ impl NdArrayType {
                 "an ndarray's shape needs an axis, and no length of 0",
             ));
         }
-        Ok(Self { scalar: Box::new(scalar), shape: shape.into() })
+        Ok(Self { linked: Composite::new(), scalar: Box::new(scalar), shape: shape.into() })
     }
 
     /// The type of the numbers in an element.
+    #[inline]
     pub fn scalar(&self) -> &DataType {
+        COMPOSITE_TYPES.require();
         &self.scalar
     }
 
     /// The shape of an element.
+    #[inline]
     pub fn shape(&self) -> &[Option<usize>] {
+        COMPOSITE_TYPES.require();
         &self.shape
     }
 
@@ -80,6 +89,7 @@ impl NdArrayType {
 /// its fill values. Codecs that compute on numbers do not see through it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CustomType {
+    linked: Composite,
     name: String,
     storage: Box<DataType>,
     #[cfg(feature = "json")]
@@ -90,6 +100,7 @@ impl CustomType {
     /// A type called `name` whose elements are laid out as `storage`'s are.
     pub fn new(name: impl Into<String>, storage: DataType) -> Self {
         Self {
+            linked: Composite::new(),
             name: name.into(),
             storage: Box::new(storage),
             #[cfg(feature = "json")]
@@ -103,7 +114,9 @@ impl CustomType {
     }
 
     /// The type that it is stored as.
+    #[inline]
     pub fn storage(&self) -> &DataType {
+        COMPOSITE_TYPES.require();
         &self.storage
     }
 

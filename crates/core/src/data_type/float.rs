@@ -138,7 +138,17 @@ impl FloatType {
 
     /// The width in bits.
     pub const fn bits(self) -> u32 {
-        self.magnitude_bits() + !self.is_unsigned() as u32
+        // Apart from `TYPES`, so that a program that only sizes elements links no names.
+        const BITS: [u8; TYPES.len()] = {
+            let (mut bits, mut index) = ([0; TYPES.len()], 0);
+            while index < bits.len() {
+                let float = TYPES[index].0;
+                bits[index] = float.magnitude_bits() as u8 + !float.is_unsigned() as u8;
+                index += 1;
+            }
+            bits
+        };
+        BITS[self as usize] as u32
     }
 
     /// The bytes that an element takes.

@@ -32,20 +32,20 @@ pub enum IntType {
     UInt64,
 }
 
-/// The name, width and signedness of each type, in the order of the variants.
-const TYPES: [(IntType, &str, u32, bool); 12] = [
-    (IntType::Int2, "int2", 2, true),
-    (IntType::Int4, "int4", 4, true),
-    (IntType::Int8, "int8", 8, true),
-    (IntType::Int16, "int16", 16, true),
-    (IntType::Int32, "int32", 32, true),
-    (IntType::Int64, "int64", 64, true),
-    (IntType::UInt2, "uint2", 2, false),
-    (IntType::UInt4, "uint4", 4, false),
-    (IntType::UInt8, "uint8", 8, false),
-    (IntType::UInt16, "uint16", 16, false),
-    (IntType::UInt32, "uint32", 32, false),
-    (IntType::UInt64, "uint64", 64, false),
+/// The name of each type, in the order of the variants.
+const TYPES: [(IntType, &str); 12] = [
+    (IntType::Int2, "int2"),
+    (IntType::Int4, "int4"),
+    (IntType::Int8, "int8"),
+    (IntType::Int16, "int16"),
+    (IntType::Int32, "int32"),
+    (IntType::Int64, "int64"),
+    (IntType::UInt2, "uint2"),
+    (IntType::UInt4, "uint4"),
+    (IntType::UInt8, "uint8"),
+    (IntType::UInt16, "uint16"),
+    (IntType::UInt32, "uint32"),
+    (IntType::UInt64, "uint64"),
 ];
 
 impl IntType {
@@ -59,12 +59,19 @@ impl IntType {
 
     /// The width in bits.
     pub const fn bits(self) -> u32 {
-        TYPES[self as usize].2
+        match self {
+            Self::Int2 | Self::UInt2 => 2,
+            Self::Int4 | Self::UInt4 => 4,
+            Self::Int8 | Self::UInt8 => 8,
+            Self::Int16 | Self::UInt16 => 16,
+            Self::Int32 | Self::UInt32 => 32,
+            Self::Int64 | Self::UInt64 => 64,
+        }
     }
 
     /// Whether it has negative values.
     pub const fn is_signed(self) -> bool {
-        TYPES[self as usize].3
+        matches!(self, Self::Int2 | Self::Int4 | Self::Int8 | Self::Int16 | Self::Int32 | Self::Int64)
     }
 
     /// The bytes that an element takes.

@@ -1,12 +1,13 @@
 //! The codec.
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use zcodecs_core::codec::BoundFilter;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{ArrayToArrayCodec, ChunkSpec, Error, ErrorKind, MAX_RANK, NamedCodec, Result};
+use zcodecs_core::{
+    ArrayToArrayCodec, ChunkSpec, DataType, Error, ErrorKind, FillValue, MAX_RANK, NamedCodec, Result,
+};
 
 /// The Zarr `transpose` codec.
 #[derive(Clone, Debug)]
@@ -28,16 +29,22 @@ impl TransposeCodec {
         if order.len() <= MAX_RANK && (0..order.len()).all(|axis| order.contains(&axis)) {
             return Ok(Self(Order::Axes(order.into())));
         }
-        let message = format!("{order:?} is not a permutation of the axes, counted from 0");
-        Err(Error::new(ErrorKind::Config, message).in_codec("transpose"))
+        let message = format_args!("{order:?} is not a permutation of the axes, counted from 0");
+        Err(Error::detailed(ErrorKind::Config, "the order is not a permutation of the axes", message)
+            .in_codec("transpose"))
     }
 
     fn order(&self, rank: usize) -> Result<Vec<usize>> {
         match &self.0 {
             Order::Axes(order) if order.len() == rank => Ok(order.clone()),
             Order::Axes(order) => {
-                let message = format!("has {} axes, and the chunk has {rank}", order.len());
-                Err(Error::new(ErrorKind::Config, message).in_member("configuration.order"))
+                let message = format_args!("has {} axes, and the chunk has {rank}", order.len());
+                Err(Error::detailed(
+                    ErrorKind::Config,
+                    "the order and the chunk differ in their number of axes",
+                    message,
+                )
+                .in_member("configuration.order"))
             }
             #[cfg(feature = "json")]
             Order::Letter { reversed } => {
@@ -64,6 +71,15 @@ impl NamedCodec for TransposeCodec {
 impl ArrayToArrayCodec for TransposeCodec {
     fn bind(&self, decoded: &ChunkSpec) -> Result<BoundFilter> {
         self.order(decoded.shape().len()).map(BoundFilter::Permute)
+    }
+
+    #[inline]
+    fn only_permutes(&self) -> bool {
+        true
+    }
+
+    fn encoded_fill_value(&self, _: &DataType, fill_value: &FillValue) -> Result<FillValue> {
+        Ok(fill_value.clone())
     }
 
     fn encoded_shape(&self, decoded_shape: &[usize]) -> Result<Vec<usize>> {

@@ -78,7 +78,7 @@ impl BoundSerializer for BoundBytes {
     }
 
     fn partial_decoder(&self) -> Option<&dyn PartialDecoder> {
-        Some(self)
+        self.offered()
     }
 }
 

@@ -1,7 +1,6 @@
 //! The codec's configuration.
 
 use alloc::boxed::Box;
-use alloc::format;
 
 use zcodecs_core::codec::BoundSerializer;
 #[cfg(feature = "json")]
@@ -70,13 +69,14 @@ impl ArrayToBytesCodec for BytesCodec {
     fn bind(&self, decoded: &ChunkSpec, _: &Limits) -> Result<Box<dyn BoundSerializer>> {
         let data_type = decoded.data_type();
         let Some(item_size) = data_type.size() else {
-            let message = format!("needs elements of a fixed size, and those of {data_type} vary");
-            return Err(Error::new(ErrorKind::Config, message));
+            let message = format_args!("needs elements of a fixed size, and those of {data_type} vary");
+            return Err(Error::detailed(ErrorKind::Config, "needs elements of a fixed size", message));
         };
         // The specification has older structs without a byte order read as little-endian.
         if self.lacks_endian_for(data_type) && !matches!(data_type, DataType::Struct(_)) {
-            let message = format!("is required for {data_type}");
-            return Err(Error::new(ErrorKind::Config, message).in_member("configuration.endian"));
+            let message = format_args!("is required for {data_type}");
+            return Err(Error::detailed(ErrorKind::Config, "the data type needs a byte order", message)
+                .in_member("configuration.endian"));
         }
         let mut field = 0;
         let conversion = Conversion::of(data_type, &mut || match &self.0 {

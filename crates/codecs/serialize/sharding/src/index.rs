@@ -1,6 +1,5 @@
 //! A shard's index: an offset and a length for each inner chunk.
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use zcodecs_core::memory::room;
@@ -37,7 +36,8 @@ impl Index {
             (limits.rank, limits.elements) = (usize::MAX, usize::MAX);
             let chain = codecs.bind_with_limits(&spec, &limits)?;
             let dynamic = || {
-                Error::new(ErrorKind::Config, "must give the index a fixed size, which no compressor does")
+                let message = format_args!("must give the index a fixed size, which no compressor does");
+                Error::detailed(ErrorKind::Config, "the index needs a fixed size", message)
             };
             Ok((chain.encoded_size().exact().ok_or_else(dynamic)?, chain))
         };
@@ -82,8 +82,9 @@ impl Index {
         work: impl FnOnce(&mut [Entry], &mut Scratch) -> Result<R>,
     ) -> Result<R> {
         if encoded.len() != self.encoded_len {
-            let message = format!("{} bytes cannot hold an index of {}", encoded.len(), self.encoded_len);
-            return Err(Error::new(ErrorKind::Truncated, message));
+            let message =
+                format_args!("{} bytes cannot hold an index of {}", encoded.len(), self.encoded_len);
+            return Err(Error::detailed(ErrorKind::Truncated, "too short to hold an index", message));
         }
         self.with_entries(scratch, |entries, scratch| {
             let mut view = ArrayViewMut::new(entries.as_flattened_mut(), self.chain.spec().shape(), 8)?;

@@ -1,6 +1,5 @@
 //! The codec, bound to the description of a shard.
 
-use alloc::format;
 use core::any::Any;
 
 use zcodecs_core::codec::{BoundSerializer, Budget, InnerChunks, PartialDecoder};
@@ -34,8 +33,9 @@ impl Shard {
             if shape.len() == inner_shape.len() && shape.iter().zip(inner_shape).all(|(a, b)| a % b == 0) {
                 Ok(())
             } else {
-                let message = format!("{inner_shape:?} does not divide the shard's shape {shape:?}");
-                Err(Error::new(ErrorKind::Config, message).in_member("configuration.chunk_shape"))
+                let message = format_args!("{inner_shape:?} does not divide the shard's shape {shape:?}");
+                Err(Error::detailed(ErrorKind::Config, "the inner chunks do not divide the shard", message)
+                    .in_member("configuration.chunk_shape"))
             };
         let inner = spec.with_shape(inner_shape).and_then(|inner| {
             codec
@@ -47,9 +47,11 @@ impl Shard {
         let grid =
             shape.iter().enumerate().map(|(axis, len)| len / inner_shape.get(axis).unwrap_or(len).max(&1));
         let index = Index::new(grid.collect(), codec.index_codecs(), codec.index_location(), &inner_limits);
-        Error::join(
-            [fit.as_ref().err(), inner.as_ref().err(), index.as_ref().err()].into_iter().flatten().cloned(),
-        )?;
+        if Error::HAS_DETAILS {
+            let problems = [fit.as_ref().err(), inner.as_ref().err(), index.as_ref().err()];
+            Error::join(problems.into_iter().flatten().cloned())?;
+        }
+        fit?;
         let (inner, index) = (inner?, index?);
         Limits::check(
             "the number of innermost chunks",
@@ -94,7 +96,7 @@ impl BoundSerializer for Shard {
     }
 
     fn partial_decoder(&self) -> Option<&dyn PartialDecoder> {
-        Some(self)
+        self.offered()
     }
 
     fn inner_chunks(&self) -> Option<&dyn InnerChunks> {

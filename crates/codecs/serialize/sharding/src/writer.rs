@@ -1,6 +1,5 @@
 //! Writing a shard one inner chunk at a time.
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use zcodecs_core::codec::IndexEntry;
@@ -66,8 +65,9 @@ impl ShardWriter {
         if cell.len() != index.grid.len()
             || cell.iter().zip(&index.grid).any(|(coordinate, len)| coordinate >= len)
         {
-            let message = format!("the inner chunk {cell:?} is not in the grid {:?}", index.grid);
-            return Err(Error::new(ErrorKind::Usage, message).in_codec(NAME).into());
+            let message = format_args!("the inner chunk {cell:?} is not in the grid {:?}", index.grid);
+            let error = Error::detailed(ErrorKind::Usage, "the inner chunk is not in the grid", message);
+            return Err(error.in_codec(NAME).into());
         }
         let slot = &mut self.entries[index.position(cell)];
         if chunk.shape() == inner.spec().shape() && inner.can_omit(chunk, scratch) {
