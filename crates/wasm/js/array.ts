@@ -1,139 +1,81 @@
-// Reading regions of a Zarr v2 or v3 array from a store.
-import { Binding, Chain, type ChunkSource, type Region, forEachConcurrently } from "./chain.js";
-import { type Chunk, type DataType, type Elements, type TypedArray, typed } from "./elements.js";
-import { MAX_BYTES, ZcodecsError } from "./error.js";
-import { type Bytes, asBytes, load, parseJson } from "./module.js";
-import { type Store, boundsOf } from "./stores.js";
+// A Zarr v2 or v3 array in a store.
+import { Binding, type ChunkGrid } from "./binding.js";
+import { Chain, describeChunk } from "./chain.js";
+import type { Chunk, DataType } from "./elements.js";
+import { ZcodecsError } from "./error.js";
+import { type Bytes, asBytes, load } from "./module.js";
+import { type OpenOptions, ZarrNode, bindNode, documentsIn } from "./node.js";
+import { read } from "./read.js";
+import { type Fetch, type RequestOptions, type Store, fetchFrom } from "./stores.js";
 
-function product(lengths: number[]): number {
-  return lengths.reduce((a, b) => a * b, 1);
-}
+/** Along one axis: a range with or without a step, one index, any indices in any order, or null for all. */
+export type Indices = [start: number, end: number, step?: number] | number | { indices: ArrayLike<number> } | null;
 
-/** Every index from the starts of `region` up to its ends, in C order. */
-function* indexesOf(region: Region, prefix: number[] = []): Generator<number[]> {
-  if (prefix.length === region.length) return yield prefix;
-  const [start, end] = region[prefix.length];
-  for (let index = start; index < end; index++) yield* indexesOf(region, [...prefix, index]);
-}
-
-/** Calls `copy` for each row of `window`, with its offsets there and in the enclosing `shape`. */
-function forEachRow(window: Region, shape: number[], copy: (from: number, to: number, count: number) => void): void {
-  const [first, end] = window.at(-1) ?? [0, 1];
-  let from = 0;
-  for (const index of indexesOf(window.slice(0, -1))) {
-    copy(from, index.reduce((offset, step, axis) => (offset + step) * shape[axis + 1], 0) + first, end - first);
-    from += end - first;
-  }
-}
-
-function sourceOf(store: Store, key: `/${string}`): ChunkSource {
-  let whole: ReturnType<Store["get"]>;
-  return async (range) => {
-    if (range && store.getRange) return store.getRange(key, range);
-    const bytes = await (whole ??= store.get(key));
-    return range ? bytes?.subarray(...boundsOf(range, bytes.length)) : bytes;
-  };
-}
-
-export class ZarrArray {
-  readonly zarrFormat: 2 | 3;
+export class ZarrArray extends ZarrNode {
+  readonly nodeType = "array";
   readonly shape: number[];
+  readonly chunkGrid: ChunkGrid;
   readonly dataType: DataType;
+  /** In Zarr v2 they are those of the attribute `_ARRAY_DIMENSIONS`. */
   readonly dimensionNames: (string | null)[] | null;
-  /** The codecs, bound to a chunk. */
+  /** The codecs, bound to the first chunk. Only in a rectilinear grid do others differ. */
   readonly chain: Chain;
   readonly #binding: Binding;
-  readonly #store: Store;
+  readonly #fetch: Fetch;
 
-  private constructor(binding: Binding, store: Store) {
-    this.#binding = binding;
-    this.#store = store;
+  /** Use `ZarrArray.open`. */
+  constructor(binding: Binding, fetch: Fetch) {
+    super(binding);
+    const { array } = binding.description;
+    if (!array) throw new ZcodecsError("Config", "the metadata describes a group, not an array: use ZarrGroup.open");
+    this.shape = array.shape;
+    this.chunkGrid = array.chunkGrid;
+    this.dataType = array.dataType;
+    this.dimensionNames = array.dimensionNames;
     this.chain = new Chain(binding);
-    ({
-      zarrFormat: this.zarrFormat,
-      shape: this.shape,
-      dataType: this.dataType,
-      dimensionNames: this.dimensionNames,
-    } = binding.description);
+    this.#binding = binding;
+    this.#fetch = fetch;
   }
 
   /** Opens the array at the root of `store`. */
-  static async open(store: Store): Promise<ZarrArray> {
-    const metadata = (await store.get("/zarr.json")) ?? (await store.get("/.zarray"));
-    if (!metadata) throw new ZcodecsError("Config", "found neither a zarr.json nor a .zarray");
-    return ZarrArray.fromMetadata(metadata, store);
+  static async open(store: Store, { registry, signal }: OpenOptions = {}): Promise<ZarrArray> {
+    const fetch = fetchFrom(store);
+    const [binding] = await bindNode(documentsIn(fetch, signal), registry);
+    return new ZarrArray(binding, fetch);
   }
 
   /** Takes the text of a `zarr.json` or a `.zarray`. Without a store, no chunk is stored. */
-  static async fromMetadata(json: string | Bytes, store: Store = new Map()): Promise<ZarrArray> {
+  static async fromMetadata(
+    json: string | Bytes,
+    store: Store = new Map(),
+    { registry }: OpenOptions = {},
+  ): Promise<ZarrArray> {
     const bytes = typeof json === "string" ? new TextEncoder().encode(json) : asBytes(json).slice();
-    return new ZarrArray(new Binding(await load("chain"), "open_array", bytes), store);
-  }
-
-  /** The attributes in `zarr.json`, as text: real ones hold `NaN` and integers that `JSON.parse` would round. */
-  get attributesJson(): string {
-    return this.#binding.description.attributes;
+    return new ZarrArray(new Binding(await load("chain"), "open_node", [bytes], registry), fetchFrom(store));
   }
 
   /** The key of a chunk, such as `c/1/2`. */
   chunkKey(coordinates: number[]): string {
-    return this.#binding.use((wasm) => parseJson(wasm.request("chunk_key", { coordinates })));
+    return describeChunk(this.#binding, coordinates).key;
   }
 
-  /** Reads a region, or everything. Chunks that are not stored give the fill value. */
-  async read(region: Region = this.shape.map((length) => [0, length])): Promise<Chunk> {
-    const shape = this.#checkedShape(region);
-    const { itemSize, shape: chunkShape } = this.chain;
-    const bytes = new Uint8Array(product(shape) * (itemSize ?? 0));
-    const list = new Array<string | Uint8Array>(itemSize === null ? product(shape) : 0);
-    const chunks: Region = region.map(([start, end], axis) => [
-      Math.floor(start / chunkShape[axis]),
-      Math.ceil(end / chunkShape[axis]),
-    ]);
+  /** The codecs, bound to the shape of one chunk. */
+  chainAt(coordinates: number[]): Chain {
+    return new Chain(this.#binding, coordinates);
+  }
 
-    await forEachConcurrently(shape.includes(0) ? [] : indexesOf(chunks), async (coordinates) => {
-      const origin = coordinates.map((coordinate, axis) => coordinate * chunkShape[axis]);
-      const overlapFrom = (starts: number[]): Region =>
-        region.map(([start, end], axis) => [
-          Math.max(start, origin[axis]) - starts[axis],
-          Math.min(end, origin[axis] + chunkShape[axis]) - starts[axis],
-        ]);
-      const data = await this.#readInChunk(coordinates, overlapFrom(origin));
-      const window = overlapFrom(region.map(([start]) => start));
-      if (itemSize === null) {
-        forEachRow(window, shape, (from, to, count) => {
-          for (let step = 0; step < count; step++) list[to + step] = data[from + step] as string | Uint8Array;
-        });
-      } else {
-        const part = asBytes(data as TypedArray);
-        forEachRow(window, shape, (from, to, count) =>
-          bytes.set(part.subarray(from * itemSize, (from + count) * itemSize), to * itemSize),
-        );
-      }
+  /** Reads every combination of the axes' indices, or everything. Chunks that are not stored give the fill value. */
+  async read(selection: Indices[] = this.shape.map(() => null), { signal }: RequestOptions = {}): Promise<Chunk> {
+    const axes = selection.map((axis, number) => {
+      if (axis === null) return [0, this.shape[number] ?? 0];
+      if (Array.isArray(axis)) return axis.length === 3 && axis[2] === undefined ? axis.slice(0, 2) : axis;
+      return typeof axis === "object" && axis.indices ? { indices: Array.from(axis.indices) } : axis;
     });
-    return { data: itemSize === null ? (list as Elements) : typed(bytes.buffer, this.dataType), shape };
+    return read(this.#binding, { axes }, this.#fetch, signal);
   }
 
-  async #readInChunk(coordinates: number[], region: Region): Promise<Elements> {
-    const key = this.chunkKey(coordinates);
-    try {
-      return (await this.chain.readRegion(region, sourceOf(this.#store, `/${key}`))).data;
-    } catch (cause) {
-      throw cause instanceof ZcodecsError ? new ZcodecsError(cause.kind, `chunk ${key}: ${cause.message}`) : cause;
-    }
-  }
-
-  #checkedShape(region: Region): number[] {
-    const fits = ([start, end]: Region[0], axis: number): boolean =>
-      Number.isSafeInteger(start) && Number.isSafeInteger(end) && 0 <= start && start <= end && end <= this.shape[axis];
-    const written = `the region ${JSON.stringify(region)}`;
-    if (region.length !== this.shape.length || !region.every(fits)) {
-      throw new ZcodecsError("Usage", `${written} does not lie in the shape ${JSON.stringify(this.shape)}`);
-    }
-    const shape = region.map(([start, end]) => end - start);
-    if (product(shape) * (this.chain.itemSize ?? 8) > MAX_BYTES) {
-      throw new ZcodecsError("Limit", `${written} is past the limit of ${MAX_BYTES} bytes: read it in parts`);
-    }
-    return shape;
+  /** Reads single elements. Each axis has a list, with one index for each point. */
+  async readPoints(axes: ArrayLike<number>[], { signal }: RequestOptions = {}): Promise<Chunk> {
+    return read(this.#binding, { points: axes.map((indices) => Array.from(indices)) }, this.#fetch, signal);
   }
 }

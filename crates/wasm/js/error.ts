@@ -11,6 +11,7 @@ export type ErrorKind =
   | "Limit"
   | "OutOfMemory"
   | "Usage"
+  | "Changed"
   | "Internal";
 
 /** Bad data, bad metadata or a bad argument. The message names the cause and the place. */

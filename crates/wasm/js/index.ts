@@ -1,10 +1,16 @@
 export { type CodecMetadata, getCodec } from "./any-codec.js";
-export { ZarrArray } from "./array.js";
+export { type Indices, ZarrArray } from "./array.js";
+export type { ChunkGrid } from "./binding.js";
 export { Chain, type ChainOptions, type ChunkSource, type Region } from "./chain.js";
 export { Blosc, type BloscShuffle, type BytesCodec, Crc32c, GZip, LZ4, Zlib, Zstd } from "./codecs.js";
 export type { Chunk, DataType, Elements, TypedArray } from "./elements.js";
 export { type ErrorKind, ZcodecsError } from "./error.js";
+export { type Child, ZarrGroup, open } from "./group.js";
+export { HttpError } from "./http-client.js";
+export { type HttpOptions, HttpStore } from "./http.js";
 export { type Bytes, type ModuleName, preload } from "./module.js";
-export { type ByteRange, HttpStore, type Store } from "./stores.js";
+export type { OpenOptions } from "./node.js";
+export type { ChunkContext, CodecContext, OwnCodec, Registry } from "./own-codecs.js";
+export type { ByteRange, Reply, RequestOptions, Store } from "./stores.js";
 export { ZstdCompressionStream, ZstdDecompressionStream } from "./streams.js";
 export { registerWithZarrita } from "./zarrita.js";

@@ -28,9 +28,19 @@ export function asBytes(data: Bytes): Uint8Array {
   throw new ZcodecsError("Usage", "expected a typed array or an ArrayBuffer");
 }
 
+/** Answers WebAssembly's request to a codec that is written in JavaScript. */
+export type Host = (request: Uint8Array, input: Uint8Array) => Uint8Array[];
+
+/** The instances that are in a call, the innermost last. A user's codec may itself use the package. */
+const running: Instance[] = [];
+const IMPORTS = { host: { answer: (split: number, length: number) => running.at(-1)?.answer(split, length) } };
+
 export class Instance {
   /** Whose metadata the instance has open. */
   opener?: symbol;
+  host?: Host;
+  /** What the host has thrown during this call. */
+  #failure?: ErrorOptions;
   #hasTrapped = false;
   readonly #exports: Record<string, (...numbers: number[]) => number>;
   readonly #memory: WebAssembly.Memory;
@@ -40,26 +50,24 @@ export class Instance {
     this.#memory = exports.memory as WebAssembly.Memory;
   }
 
+  get hasTrapped(): boolean {
+    return this.#hasTrapped;
+  }
+
   get isSpent(): boolean {
     return this.#hasTrapped || this.#memory.buffer.byteLength > KEPT_MEMORY;
   }
 
   /** Runs an operation on `parts`, joined. The result is a view that the next call overwrites. */
   call(operation: string, parts: Uint8Array[], ...numbers: number[]): Uint8Array {
-    const total = parts.reduce((sum, part) => sum + part.length, 0);
-    if (total > MAX_BYTES) throw new ZcodecsError("Limit", `${total} bytes are past the limit of ${MAX_BYTES}`);
-    let address = this.#invoke("input", total) >>> 0;
-    if (address === 0) throw new ZcodecsError("OutOfMemory", "out of memory");
-    for (const part of parts) {
-      new Uint8Array(this.#memory.buffer).set(part, address);
-      address += part.length;
-    }
+    this.#failure = undefined;
+    this.#write("input", parts);
     const outcome = this.#invoke(operation, ...numbers);
     const result = new Uint8Array(this.#memory.buffer, this.#invoke("output") >>> 0, Math.abs(outcome));
     if (outcome >= 0) return result;
     const text = new TextDecoder().decode(result);
     const colon = text.indexOf(":");
-    throw new ZcodecsError(text.slice(0, colon) as ErrorKind, text.slice(colon + 1));
+    throw new ZcodecsError(text.slice(0, colon) as ErrorKind, text.slice(colon + 1), this.#failure);
   }
 
   /** Runs an operation of the `chain` module that takes a request before its bytes. */
@@ -68,13 +76,43 @@ export class Instance {
     return this.call(operation, [json, ...parts], json.length);
   }
 
+  /** src/chain/own/mod.rs calls this. No exception may unwind through WebAssembly. */
+  answer(split: number, length: number): number {
+    try {
+      const address = this.#invoke("mailbox", length) >>> 0;
+      const copy = (start: number, end: number): Uint8Array =>
+        new Uint8Array(this.#memory.buffer, address + start, end - start).slice();
+      return this.#write("mailbox", this.host?.(copy(0, split), copy(split, length)) ?? []);
+    } catch (cause) {
+      this.#failure = { cause };
+      return -this.#write("mailbox", [new TextEncoder().encode(String(cause) || "failed")]);
+    }
+  }
+
+  /** Joins `parts` in one of the module's buffers, and returns their length. */
+  #write(buffer: "input" | "mailbox", parts: Uint8Array[]): number {
+    const total = parts.reduce((sum, part) => sum + part.length, 0);
+    if (total > MAX_BYTES) throw new ZcodecsError("Limit", `${total} bytes are past the limit of ${MAX_BYTES}`);
+    let address = this.#invoke(buffer, total) >>> 0;
+    if (address === 0) throw new ZcodecsError("OutOfMemory", "out of memory");
+    const memory = new Uint8Array(this.#memory.buffer);
+    for (const part of parts) {
+      memory.set(part, address);
+      address += part.length;
+    }
+    return total;
+  }
+
   #invoke(name: string, ...numbers: number[]): number {
-    if (this.#hasTrapped) throw new ZcodecsError("Internal", "the stream was lost to a trap in WebAssembly");
+    if (this.#hasTrapped) throw new ZcodecsError("Internal", "the work was lost to a trap in WebAssembly");
+    running.push(this);
     try {
       return this.#exports[`zc_${name}`](...numbers);
     } catch (cause) {
       this.#hasTrapped = true;
       throw new ZcodecsError("Internal", `${name} trapped in WebAssembly: ${String(cause)}`, { cause });
+    } finally {
+      running.pop();
     }
   }
 }
@@ -82,21 +120,26 @@ export class Instance {
 /** A compiled module, which always has an instance that is fit for use. */
 export class Module {
   readonly #compiled: WebAssembly.Module;
-  #instance?: Instance;
+  #instances: Instance[];
 
   constructor({ module, instance }: WebAssembly.WebAssemblyInstantiatedSource) {
     this.#compiled = module;
-    this.#instance = new Instance(instance);
+    this.#instances = [new Instance(instance)];
   }
 
-  /** Lends the instance for `work`, which must not wait. */
-  use<T>(work: (instance: Instance) => T): T {
-    const instance = (this.#instance ??= new Instance(new WebAssembly.Instance(this.#compiled)));
+  /** Lends an instance for `work`, which must not wait. Work that has left state in one names it. */
+  use<T>(work: (instance: Instance) => T, instance = this.#idle()): T {
     try {
       return work(instance);
     } finally {
-      if (instance.isSpent) this.#instance = undefined;
+      this.#instances = this.#instances.filter((other) => !other.isSpent);
     }
+  }
+
+  #idle(): Instance {
+    let instance = this.#instances.find((other) => !other.isSpent && !running.includes(other));
+    if (!instance) this.#instances.push((instance = new Instance(new WebAssembly.Instance(this.#compiled, IMPORTS))));
+    return instance;
   }
 }
 
@@ -120,7 +163,7 @@ export function load(name: ModuleName): Promise<Module> {
   const file = hasSimd ? name : "baseline";
   let module = loading.get(file);
   if (!module) {
-    module = download(FILES[file]()).then(async (bytes) => new Module(await WebAssembly.instantiate(bytes)));
+    module = download(FILES[file]()).then(async (bytes) => new Module(await WebAssembly.instantiate(bytes, IMPORTS)));
     loading.set(file, module);
     // A failed download is tried again on the next call.
     module.catch(() => loading.delete(file));

@@ -2,12 +2,14 @@
 import { COMMON_CODECS, getCodec } from "./any-codec.js";
 import { type Chain, bindChain } from "./chain.js";
 import { type DataType, type Elements, type TypedArray, nameOf } from "./elements.js";
+import { ZcodecsError } from "./error.js";
 import { type Module, asBytes, load, parseJson } from "./module.js";
+import { type ListedCodec, type Swaps, swapped, swapsOf } from "./zarrita-v2.js";
 
 interface Meta {
   dataType: string;
   shape: number[];
-  codecs: { name: string; configuration?: object }[];
+  codecs: ListedCodec[];
 }
 
 interface ZarritaChunk {
@@ -40,6 +42,9 @@ const ALIASES = new Map([
   ["lz4", "numcodecs.lz4"],
   ["zlib", "numcodecs.zlib"],
 ]);
+
+/** The built-in codecs with a Zarr v2 id that take and give bytes. */
+const ON_BYTES = /^numcodecs\.(shuffle|adler32|crc32c?|fletcher32|jenkins_lookup3|blosc|bz2|gzip|lz4|lzma|zlib|zstd)$/;
 
 const PLAIN_BYTES = { name: "bytes", configuration: { endian: "little" } };
 
@@ -79,23 +84,39 @@ function bytesOf(data: unknown): Uint8Array {
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
+function positionOf({ name, configuration }: ListedCodec, { codecs }: Meta): number {
+  return codecs.findIndex((codec) => codec.name === name && codec.configuration === configuration);
+}
+
+/** zarrita runs all filters, then its last serializer, then all compressors. Zarr v2 runs codecs as they are listed. */
+function checkOrder(codec: ListedCodec, kind: CodecDescription["kind"], meta: Meta): void {
+  const position = positionOf(codec, meta);
+  const [before, after] = [meta.codecs.slice(0, Math.max(0, position)), meta.codecs.slice(position + 1)];
+  const rival = kind === "array_to_bytes" ? after.find(({ name }) => name === "bytes") : undefined;
+  const other = before.find(({ name }) => ON_BYTES.test(name)) ?? rival;
+  if (!other) return;
+  const why = `zarrita cannot run ${codec.name} and ${other.name} in the order of this array`;
+  throw new ZcodecsError("Unsupported", `${why}: read it with ZarrArray`);
+}
+
 /** A codec on arrays, as a chain of its own. */
 class ArrayCodec {
   readonly #chain: Chain;
   readonly #meta: Meta;
   readonly #bytes: Entry;
+  readonly #swaps: Swaps;
   /** zarrita's `transpose` changes only strides, so after one the memory is already in the order to encode. */
   readonly #followsTranspose: boolean;
 
   constructor(module: Module, bytes: Entry, codecs: Meta["codecs"], meta: Meta) {
-    const [{ name, configuration }] = codecs;
-    const own = meta.codecs.findIndex((codec) => codec.name === name && codec.configuration === configuration);
+    const own = positionOf(codecs[0], meta);
     const transposes = meta.codecs.slice(0, Math.max(0, own)).filter((codec) => codec.name === "transpose");
     const shape = transposes.reduce((lengths, codec) => {
       const { order = "C" } = codec.configuration as { order?: number[] | "C" | "F" };
       return order === "C" ? lengths : order === "F" ? [...lengths].reverse() : order.map((axis) => lengths[axis]);
     }, meta.shape);
-    this.#chain = bindChain(module, { codecs, shape, dataType: dataTypeOf(meta, name) });
+    this.#chain = bindChain(module, { codecs, shape, dataType: dataTypeOf(meta, codecs[0].name) });
+    this.#swaps = swapsOf(meta.codecs, own);
     this.#meta = meta;
     this.#bytes = bytes;
     this.#followsTranspose = transposes.length > 0;
@@ -114,17 +135,27 @@ class ArrayCodec {
   }
 
   encode(chunk: ZarritaChunk): Uint8Array {
-    return this.#chain.encode(Array.isArray(chunk.data) ? (chunk.data as Elements) : this.inOrder(chunk, this.#meta));
+    if (Array.isArray(chunk.data)) return this.#chain.encode(chunk.data as Elements);
+    return this.#chain.encode(this.#swap("decoded", this.inOrder(chunk, this.#meta), this.#meta));
   }
 
   decode(bytes: Uint8Array): ZarritaChunk {
-    return this.toChunk(this.#chain.decode(bytes).data, this.#meta);
+    const { data } = this.#chain.decode(bytes);
+    return this.toChunk(Array.isArray(data) ? data : this.#swap("decoded", asBytes(data), this.#meta), this.#meta);
   }
 
   /** What a filter hands on has the strides of what it was handed, if a `transpose` set those. */
   encodeToChunk(chunk: ZarritaChunk, encoded: Meta): ZarritaChunk {
-    const result = this.toChunk(this.encode(chunk), encoded);
+    const result = this.toChunk(this.#swap("encoded", this.encode(chunk), encoded), encoded);
     return this.#followsTranspose ? { ...result, stride: chunk.stride } : result;
+  }
+
+  decodeChunk(chunk: ZarritaChunk, encoded: Meta): ZarritaChunk {
+    return this.decode(this.#swap("encoded", this.inOrder(chunk, encoded), encoded));
+  }
+
+  #swap(side: keyof Swaps, bytes: Uint8Array, { dataType }: Meta): Uint8Array {
+    return this.#swaps[side] ? swapped(bytes, itemSizeOf(dataType)) : bytes;
   }
 }
 
@@ -137,6 +168,7 @@ function rareCodec(module: Module, bytes: Entry, name: string, configuration: ob
     const sized = overhead === null ? {} : { computeEncodedSize: (size: number) => size + overhead };
     return Object.assign(getCodec(metadata, itemSizeOf(meta.dataType)), sized);
   }
+  checkOrder(metadata, described.kind, meta);
   if (described.kind === "array_to_bytes") {
     return Object.assign(new ArrayCodec(module, bytes, [metadata], meta), described);
   }
@@ -148,7 +180,7 @@ function rareCodec(module: Module, bytes: Entry, name: string, configuration: ob
     kind: described.kind,
     getEncodedMeta: () => encoded,
     encode: (chunk: ZarritaChunk) => filter.encodeToChunk(chunk, encoded),
-    decode: (chunk: ZarritaChunk) => filter.decode(filter.inOrder(chunk, encoded)),
+    decode: (chunk: ZarritaChunk) => filter.decodeChunk(chunk, encoded),
   };
 }
 

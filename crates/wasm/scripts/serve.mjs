@@ -33,6 +33,8 @@ export async function serve(data, port = 0) {
     if (body.length === 0) return response.writeHead(416).end();
     response.writeHead(206, { "Content-Range": `bytes ${start}-${start + body.length - 1}/${file.length}` }).end(body);
   });
+  // A client in this process that has been busy would not see that its idle connection had been closed.
+  server.keepAliveTimeout = 0;
   await new Promise((resolve) => server.listen(port, "127.0.0.1", resolve));
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, log, close };

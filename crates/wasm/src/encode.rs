@@ -8,7 +8,8 @@ use zcodecs::lz4::Lz4Codec;
 use zcodecs::zstd::{StreamEncoder, ZstdCodec};
 
 use crate::exchange::{Outcome, append, lock, run};
-use crate::streams::{self, Streams};
+use crate::handles::Handles;
+use crate::streams;
 
 /// In the order of `Blosc.COMPRESSORS`.
 const COMPRESSORS: [Compressor; 6] = {
@@ -18,7 +19,7 @@ const COMPRESSORS: [Compressor; 6] = {
 /// By numcodecs' numbers.
 const SHUFFLES: [Shuffle; 3] = [Shuffle::None, Shuffle::Bytes, Shuffle::Bits];
 
-static STREAMS: SpinMutex<Streams<StreamEncoder>> = SpinMutex::new(Streams::new());
+static STREAMS: SpinMutex<Handles<StreamEncoder>> = SpinMutex::new(Handles::new());
 
 export! {
     fn blosc_encode(compressor: usize, level: u8, shuffle: usize, blocksize: usize, typesize: usize) -> Outcome {
@@ -48,7 +49,7 @@ export! {
 
     fn encoder_open(level: i32, checksum: u32) -> Outcome {
         let settings = ZstdCodec::new(level, checksum != 0).settings();
-        run(&mut |call| lock(&STREAMS).open(StreamEncoder::new(settings)?, call.output))
+        run(&mut |call| streams::open(&mut lock(&STREAMS), StreamEncoder::new(settings)?, call.output))
     }
 
     fn encoder_push(number: usize) -> Outcome {

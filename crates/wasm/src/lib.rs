@@ -1,7 +1,7 @@
 //! The exports that the npm package calls. Each feature makes one module, which is fetched on first use.
 //!
 //! JavaScript copies bytes in and out of the two buffers of [`exchange`], and passes no pointer. So the only
-//! `unsafe` is in the attribute that names an export.
+//! `unsafe` is in naming the exports and the one import.
 #![no_std]
 #![deny(unsafe_code)]
 
@@ -24,6 +24,8 @@ mod decode;
 #[cfg(feature = "encode")]
 mod encode;
 mod exchange;
+#[cfg(any(feature = "stream", feature = "encode", feature = "chain"))]
+mod handles;
 #[cfg(feature = "stream")]
 mod stream_decode;
 #[cfg(any(feature = "stream", feature = "encode"))]

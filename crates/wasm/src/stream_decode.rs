@@ -4,16 +4,17 @@ use spin::mutex::SpinMutex;
 use zcodecs::zstd::StreamDecoder;
 
 use crate::exchange::{Outcome, lock, run};
-use crate::streams::{self, Streams};
+use crate::handles::Handles;
+use crate::streams;
 
-static STREAMS: SpinMutex<Streams<StreamDecoder>> = SpinMutex::new(Streams::new());
+static STREAMS: SpinMutex<Handles<StreamDecoder>> = SpinMutex::new(Handles::new());
 
 export! {
     fn decoder_open(window_limit: usize) -> Outcome {
         run(&mut |call| {
             let mut decoder = StreamDecoder::new();
             decoder.window_limit(window_limit);
-            lock(&STREAMS).open(decoder, call.output)
+            streams::open(&mut lock(&STREAMS), decoder, call.output)
         })
     }
 

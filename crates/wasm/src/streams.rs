@@ -1,37 +1,16 @@
-//! The open streams, which JavaScript knows by number.
+//! What the streams of both directions share.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use zcodecs::{Error, ErrorKind, Result, memory};
+use zcodecs::Result;
 
-pub struct Streams<T>(Vec<Option<Box<T>>>);
+use crate::exchange::append;
+use crate::handles::Handles;
 
-impl<T> Streams<T> {
-    pub const fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    /// Keeps `stream`, and writes its number to `output`.
-    pub fn open(&mut self, stream: T, output: &mut Vec<u8>) -> Result<usize> {
-        let number = self.0.iter().position(Option::is_none).unwrap_or(self.0.len());
-        if number == self.0.len() {
-            memory::reserve(&mut self.0, 1)?;
-            self.0.push(None);
-        }
-        self.0[number] = Some(Box::new(stream));
-        output.clear();
-        crate::exchange::append(output, &number.to_le_bytes())
-    }
-
-    pub fn get(&mut self, number: usize) -> Result<&mut T> {
-        let stream = self.0.get_mut(number).and_then(Option::as_deref_mut);
-        stream.ok_or_else(|| Error::new(ErrorKind::Usage, "the stream is closed"))
-    }
-
-    pub fn close(&mut self, number: usize) {
-        self.0.get_mut(number).and_then(Option::take);
-    }
+/// Keeps `stream`. The result is its number.
+pub fn open<T>(streams: &mut Handles<T>, stream: T, output: &mut Vec<u8>) -> Result<usize> {
+    output.clear();
+    append(output, &streams.open(stream)?.to_le_bytes())
 }
 
 /// Pushes input until there is a block of output, so that a small input cannot flood memory. The result is
@@ -45,7 +24,7 @@ pub fn push<T>(
     let mut rest = input;
     output.clear();
     while output.is_empty() && !rest.is_empty() {
-        crate::exchange::append(output, push(stream, &mut rest)?)?;
+        append(output, push(stream, &mut rest)?)?;
     }
-    crate::exchange::append(output, &(input.len() - rest.len()).to_le_bytes())
+    append(output, &(input.len() - rest.len()).to_le_bytes())
 }

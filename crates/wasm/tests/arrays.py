@@ -3,6 +3,7 @@
 Usage: arrays.py write FOLDER | arrays.py check FOLDER
 """
 
+import itertools
 import json
 import sys
 import warnings
@@ -12,10 +13,12 @@ import numcodecs
 import numpy as np
 import zarr
 from numcodecs.pcodec import PCodec
+from own_codecs import Json, Scale, Xor, XorV2
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, TransposeCodec, ZstdCodec
 from zarr.codecs import numcodecs as extra
 
 warnings.simplefilter("ignore")
+zarr.config.set({"array.rectilinear_chunks": True})
 SHAPE, CHUNKS = (3, 21, 34), (2, 8, 16)
 RAMP = (np.arange(np.prod(SHAPE)) * 7 % 1009).reshape(SHAPE)
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -47,13 +50,87 @@ ARRAYS = {
     "v2-lz4-fortran": (RAMP.astype(">f4"), {"compressors": numcodecs.LZ4(), "order": "F"}),
     "v2-zlib-delta": (RAMP.astype("i2"), {"filters": numcodecs.Delta("<i2"), "compressors": numcodecs.Zlib()}),
     "v2-pcodec": (RAMP.astype("i4"), {"compressors": PCodec()}),
+    "astype-big": (
+        RAMP.astype("f8"),
+        {"filters": extra.AsType(encode_dtype="<u2", decode_dtype="<f8"), "serializer": BytesCodec(endian="big")},
+    ),
+    "v2-astype-byte": ((RAMP % 200).astype(">i4"), {"filters": numcodecs.AsType("|u1", ">i4")}),
+    "v2-from-byte": ((RAMP % 200).astype("u1"), {"filters": numcodecs.AsType(">i4", "|u1")}),
+    "v2-delta-swapped": (RAMP.astype("<i4"), {"filters": numcodecs.Delta(">i4")}),
 }
+for (own, a), (stored, b) in itertools.product({"little": "<", "big": ">"}.items(), repeat=2):
+    ARRAYS |= {
+        f"v2-astype-{own}-{stored}": (RAMP.astype(f"{a}f8"), {"filters": numcodecs.AsType(f"{b}i2", f"{a}f8")}),
+        f"v2-delta-{own}-{stored}": (
+            RAMP.astype(f"{a}i4"),
+            {"filters": [numcodecs.Delta(f"{a}i4", f"{b}i2"), numcodecs.Shuffle(2)], "order": "F"},
+        ),
+        f"v2-quantize-{own}-{stored}": (
+            RAMP.astype(f"{a}f8"),
+            {"filters": numcodecs.Quantize(1, f"{a}f8", f"{b}f4"), "compressors": None},
+        ),
+        f"v2-two-filters-{own}-{stored}": (
+            RAMP.astype(f"{a}f4"),
+            {"filters": [numcodecs.AsType(f"{b}i4", f"{a}f4"), numcodecs.Delta(f"{b}i4", f"{a}i2")]},
+        ),
+    }
+
+# zarrita does not read these.
+OTHERS = {
+    "rectilinear": (RAMP.astype("i4"), {"chunks": [[1, 2], [4, 4, 4, 9], [20, 1, 13]]}),
+    "rectilinear-shards": (RAMP.astype("f4"), {"chunks": (1, 3, 2), "shards": [[2, 1], [6, 15], [4, 20, 10]]}),
+    "v2-unsure-order": (RAMP.astype(">i4"), {"filters": numcodecs.Delta("<i4")}),
+    "v2-shuffle-delta": (RAMP.astype("i2"), {"filters": [numcodecs.Shuffle(2), numcodecs.Delta("<i2")]}),
+    "own-compressor": (RAMP.astype("u2"), {"compressors": [ZstdCodec(), Xor(90)], "shards": (2, 16, 32)}),
+    "own-filter": (RAMP.astype("f8"), {"filters": [TRANSPOSE, Scale(4)]}),
+    "own-serializer": (RAMP.astype("i4"), {"filters": TRANSPOSE, "serializer": Json(), "shards": (2, 16, 32)}),
+    "own-strings": (ARRAYS["strings"][0], {"compressors": Xor(1)}),
+    "v2-own": (RAMP.astype(">u2"), {"filters": XorV2(90), "compressors": numcodecs.Zlib()}),
+}
+LENGTHS = []
+
+
+class Counting(zarr.storage.WrapperStore):
+    """Notes the length of each reply in `LENGTHS`."""
+
+    async def get(self, key, prototype, byte_range=None):
+        reply = await super().get(key, prototype, byte_range)
+        LENGTHS.append(len(reply or b""))
+        return reply
+
+    # Its own joining of ranges then ends in `get`, as it does over HTTP.
+    get_ranges = zarr.abc.store.Store.get_ranges
+
+
+def write_series(folder):
+    """Ten shards along time, and what zarr-python fetches for the series at one place."""
+    values = np.random.default_rng(1).integers(1 << 12, size=(320, 48, 48), dtype="u2")
+    zarr.create_array(folder / "series", data=values, chunks=(4, 12, 12), shards=(32, 48, 48))
+    array = zarr.open_array(Counting(zarr.storage.LocalStore(folder / "series", read_only=True)), mode="r")
+    LENGTHS.clear()
+    series = array[:, 17, 30].tolist()
+    (folder / "series.json").write_text(json.dumps({"values": series, "lengths": LENGTHS}))
+
+
+def write_groups(folder):
+    for zarr_format, is_consolidated in itertools.product((2, 3), (False, True)):
+        path = folder / f"group-v{zarr_format}{'-consolidated' * is_consolidated}"
+        root = zarr.create_group(path, zarr_format=zarr_format, attributes={"title": MARKUP, "id": 2**63 + 1})
+        attributes, names = {"units": "K", "missing_value": np.nan}, ["z", "y", "x"]
+        naming = {"dimension_names": names} if zarr_format == 3 else {}
+        attributes |= {} if naming else {"_ARRAY_DIMENSIONS": names}
+        root.create_array("air", data=RAMP.astype("f4"), chunks=CHUNKS, attributes=attributes, **naming)
+        root.create_group("more", attributes={"level": 1}).create_array("50% #é?", data=np.arange(3, dtype="u1"))
+        if is_consolidated:
+            zarr.consolidate_metadata(path)
 
 
 def write(folder):
-    for name, (values, settings) in ARRAYS.items():
-        zarr_format = 2 if name.startswith("v2") else 3
-        zarr.create_array(folder / name, data=values, chunks=CHUNKS, zarr_format=zarr_format, **settings)
+    for name, (values, settings) in (ARRAYS | OTHERS).items():
+        settings = {"chunks": CHUNKS, "zarr_format": 2 if name.startswith("v2") else 3, **settings}
+        zarr.create_array(folder / name, shape=SHAPE, dtype=values.dtype, **settings)[...] = values
+    write_series(folder)
+    write_groups(folder)
     expected = {name: values.ravel().tolist() for name, (values, _) in ARRAYS.items()}
     (folder / "expected.json").write_text(json.dumps(expected))
 
@@ -72,7 +149,7 @@ def write(folder):
 
 def check(folder):
     for path in folder.iterdir():
-        np.testing.assert_array_equal(zarr.open_array(path)[...], ARRAYS[path.name][0], path.name)
+        np.testing.assert_array_equal(zarr.open_array(path)[...], (ARRAYS | OTHERS)[path.name][0], path.name)
         print(path.name)
 
 

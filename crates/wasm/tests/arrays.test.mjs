@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { Chain, HttpStore, ZarrArray } from "zcodecs";
 import { serve } from "../scripts/serve.mjs";
-import { ARRAYS, SHAPE, expectedValues, plain, temporaryFolder, zarrPython } from "./support.mjs";
+import { ARRAYS, SHAPE, expectedValues, folderStore, plain, temporaryFolder, zarrPython } from "./support.mjs";
 
 const EXPECTED = expectedValues();
 const server = await serve(ARRAYS);
@@ -92,7 +92,7 @@ test("arrays that are read at once, and a store without ranges", async () => {
 });
 
 test("errors name their place, and the array stays usable", async () => {
-  const read = (key) => readFileSync(join(ARRAYS, "zstd-crc32c", key));
+  const read = folderStore("zstd-crc32c").get;
   const array = await ZarrArray.open({ get: (key) => (key === "/c/1/2/0" ? read(key).fill(0, 9, 20) : read(key)) });
   await assert.rejects(array.read(), { kind: "Checksum", message: /^chunk c\/1\/2\/0: crc32c/ });
   await assert.rejects(
@@ -101,7 +101,7 @@ test("errors name their place, and the array stays usable", async () => {
       [0, 1],
       [0, 1],
     ]),
-    /does not lie in the shape/,
+    { kind: "Usage", message: /index 3 along axis 0, whose length is 3/ },
   );
   await assert.rejects(ZarrArray.fromMetadata(`${read("zarr.json")}`.replace('"zstd"', '"z"')), /codecs\[1\]/);
   await assert.rejects(open("absent"), /neither a zarr.json nor a .zarray/);

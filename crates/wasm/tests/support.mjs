@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -11,13 +11,24 @@ export const PACKAGE = fileURLToPath(new URL("..", import.meta.url));
 export const ARRAYS = join(PACKAGE, "target/arrays");
 export const SHAPE = [3, 21, 34];
 
+/** What most of them hold. */
+export const RAMP = Array.from({ length: 3 * 21 * 34 }, (_, at) => (at * 7) % 1009);
+
 export function expectedValues() {
   return JSON.parse(readFileSync(join(ARRAYS, "expected.json")));
 }
 
 export function zarrPython(...parameters) {
   const script = join(PACKAGE, "tests/arrays.py");
-  return execFileSync(join(CACHE, "python/bin/python"), [script, ...parameters], { encoding: "utf8" });
+  return execFileSync(join(CACHE, "python/bin/python"), ["-B", script, ...parameters], { encoding: "utf8" });
+}
+
+/** An array's folder as a store, with ranges. */
+export function folderStore(name) {
+  const get = (key) => (existsSync(join(ARRAYS, name, key)) ? readFileSync(join(ARRAYS, name, key)) : undefined);
+  const getRange = (key, { offset, length, suffixLength }) =>
+    suffixLength ? get(key)?.subarray(-suffixLength) : get(key)?.subarray(offset, offset + length);
+  return { get, getRange };
 }
 
 export function temporaryFolder() {

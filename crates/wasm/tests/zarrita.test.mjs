@@ -3,9 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import * as zarr from "zarrita";
-import { registerWithZarrita } from "zcodecs";
+import { ZarrArray, registerWithZarrita } from "zcodecs";
 import { serve } from "../scripts/serve.mjs";
-import { ARRAYS, SHAPE, expectedValues, plain, temporaryFolder, zarrPython } from "./support.mjs";
+import { ARRAYS, RAMP, SHAPE, expectedValues, folderStore, plain, temporaryFolder, zarrPython } from "./support.mjs";
 
 const EXPECTED = expectedValues();
 const server = await serve(ARRAYS);
@@ -37,6 +37,16 @@ test("zarr-python reads what zarrita writes", async () => {
     }
   }
   assert.deepEqual(zarrPython("check", folder).trim().split("\n").sort(), names.sort());
+});
+
+test("what zarrita would read with wrong values is refused", async () => {
+  for (const [name, cause] of [
+    ["v2-unsure-order", /other values in Zarr v2 than in v3/],
+    ["v2-shuffle-delta", /cannot run numcodecs.delta and numcodecs.shuffle in the order/],
+  ]) {
+    await assert.rejects(zarr.get(await open(name)), cause);
+    assert.deepEqual(plain((await (await ZarrArray.open(folderStore(name))).read()).data), RAMP);
+  }
 });
 
 test("only the names that are asked for are registered", () => {

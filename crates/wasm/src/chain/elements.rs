@@ -2,25 +2,47 @@
 
 use alloc::vec::Vec;
 
-use zcodecs::{ArrayBytes, ChunkSpec, Result, memory};
+use zcodecs::{ArrayBytes, ArrayView, ChunkSpec, Result, memory};
 
 use crate::exchange::append;
 
-/// Makes `elements` the result.
-pub fn write(elements: ArrayBytes, output: &mut Vec<u8>) -> Result<usize> {
-    output.clear();
-    if let Some(bytes) = elements.as_bytes() {
-        return append(output, bytes);
-    }
-    for element in elements.elements() {
-        append(output, &element.len().to_le_bytes())?;
-        append(output, element)?;
+/// Makes `elements` the result. Those of a fixed size are not copied.
+pub fn give(elements: ArrayBytes, output: &mut Vec<u8>) -> Result<usize> {
+    if elements.as_bytes().is_some() {
+        *output = elements.into_bytes().unwrap_or_default();
+    } else {
+        output.clear();
+        write(&elements.view(), output)?;
     }
     Ok(output.len())
 }
 
-/// Reads a chunk whose elements vary in length.
-pub fn read_variable(mut input: &[u8], spec: &ChunkSpec) -> Result<ArrayBytes> {
+/// Appends `elements` to `output`.
+pub fn write(elements: &ArrayView<'_>, output: &mut Vec<u8>) -> Result<()> {
+    if let Some(bytes) = elements.as_bytes() {
+        return append(output, bytes).map(drop);
+    }
+    elements.try_for_each(|element| {
+        if elements.item_size().is_none() {
+            append(output, &element.len().to_le_bytes())?;
+        }
+        append(output, element).map(drop)
+    })
+}
+
+/// Lends the chunk that `input` holds.
+pub fn with_chunk<R>(
+    input: &[u8],
+    spec: &ChunkSpec,
+    work: impl FnOnce(&ArrayView<'_>) -> Result<R>,
+) -> Result<R> {
+    match spec.data_type().size() {
+        Some(item_size) => work(&ArrayView::new(input, spec.shape(), item_size)?),
+        None => work(&read_variable(input, spec)?.view()),
+    }
+}
+
+fn read_variable(mut input: &[u8], spec: &ChunkSpec) -> Result<ArrayBytes> {
     let mut elements = Vec::new();
     while let Some((len, rest)) = input.split_first_chunk() {
         let element;

@@ -1,10 +1,13 @@
 //! Whole chains from metadata, and any single codec. A call's input is a JSON request, and then bytes.
 //!
-//! The module keeps one array, the last that was opened, so there is nothing for JavaScript to free.
+//! The module keeps one array, the last that was opened, and the reads that are under way. So users free nothing.
 
-mod array;
+mod chunk;
 mod codec;
 mod elements;
+mod node;
+mod own;
+mod read;
 
 use alloc::string::ToString;
 use alloc::vec::Vec;
