@@ -98,6 +98,7 @@ impl<C: Deref<Target = BoundChain>> Chunk<C> {
         if self.needs_old() { self.chain.spec().memory_len() } else { self.touched_bytes() }.saturating_mul(2)
     }
 
+    #[cfg(feature = "std")]
     pub(crate) fn borrowed(&self) -> Chunk<&BoundChain> {
         Chunk {
             key: self.key.clone(),
