@@ -3,9 +3,6 @@
 /// The format's name in errors.
 pub const NAME: &str = "zstd";
 
-/// The hash of a frame's content, whose low 32 bits end the frame.
-pub type Checksum = twox_hash::XxHash64;
-
 /// The first four bytes of a frame, little-endian.
 pub const FRAME_MAGIC: u32 = 0xfd2f_b528;
 /// The first four bytes of a skippable frame, whose low four bits are free.

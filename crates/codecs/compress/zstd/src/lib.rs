@@ -48,6 +48,7 @@ mod encode;
 mod format;
 #[cfg(feature = "alloc")]
 pub mod seekable;
+mod xxh64;
 
 #[cfg(feature = "codec")]
 pub use codec::ZstdCodec;

@@ -121,10 +121,14 @@ impl<'a, R: Repeats> Reader<'a, R> {
 
     #[inline(always)]
     fn advance(&mut self, cpu: impl Cpu, states: States) {
-        for field in [0, 2, 1] {
-            let state = states[field];
-            self.states[field] = state.next_base() + self.bits.read(cpu, state.next_bits()) as usize;
-        }
+        let [literals, offsets, matches] = states;
+        let (literals, matches) = (self.next_state(cpu, literals), self.next_state(cpu, matches));
+        self.states = [literals, self.next_state(cpu, offsets), matches];
+    }
+
+    #[inline(always)]
+    fn next_state(&mut self, cpu: impl Cpu, state: State) -> usize {
+        state.next_base() + self.bits.read(cpu, state.next_bits()) as usize
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! Decoding a stream that arrives in pieces.
 
 use core::fmt;
-use core::hash::Hasher;
 
 use zcodecs_stream::{Checks, Decode, Fault, Heap, Progress, Status, Tally, WORKSPACE_SLACK, Workspace};
 
@@ -13,7 +12,8 @@ use super::past::Past;
 use super::window::Window;
 #[cfg(feature = "alloc")]
 use crate::Dictionary;
-use crate::format::{BLOCK_HEADER_LEN, Checksum, MAX_FRAME_HEADER_LEN, NAME, max_block_len};
+use crate::format::{BLOCK_HEADER_LEN, MAX_FRAME_HEADER_LEN, NAME, max_block_len};
+use crate::xxh64::Xxh64;
 
 /// Whoever writes a long frame with a window up to this wants its decoder to be small more than fast.
 const SMALL_WINDOW: u64 = 32 << 10;
@@ -79,7 +79,7 @@ struct State<W> {
     frame: Frame,
     /// How much of the frame's content has been decoded.
     decoded: u64,
-    hasher: Option<Checksum>,
+    hasher: Option<Xxh64>,
     /// How much input has been taken, and where in it the latest header or checksum starts.
     taken: u64,
     part_start: u64,
@@ -338,7 +338,7 @@ impl<W: Workspace> State<W> {
             self.workspace.bytes(self.window.full_workspace_len())?;
         }
         self.blocks.start_frame(&past);
-        self.hasher = (frame.has_checksum && checks.validate_checksums).then(Checksum::default);
+        self.hasher = (frame.has_checksum && checks.validate_checksums).then(Xxh64::new);
         (self.frame, self.decoded) = (frame, 0);
         Ok(())
     }
@@ -371,7 +371,7 @@ impl<W: Workspace> State<W> {
         self.decoded += len as u64;
         self.frame.check_len(self.decoded, if header.is_last { self.decoded } else { u64::MAX })?;
         if let Some(hasher) = &mut self.hasher {
-            hasher.write(
+            hasher.update(
                 self.window.parts(&mut self.workspace)?.buffer.get(end - len..end).unwrap_or_default(),
             );
         }

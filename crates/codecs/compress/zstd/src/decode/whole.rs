@@ -1,7 +1,5 @@
 //! Decoding straight into the caller's buffer, which serves as the window.
 
-use core::hash::Hasher;
-
 use zcodecs_stream::{Fault, WORKSPACE_SLACK, Workspace, fault};
 
 use super::block::{BlockDecoder, Fit, Memory};
@@ -10,7 +8,8 @@ use super::flaw::Flaw;
 use super::frame::{self, BlockKind, Frame};
 use super::input::Input;
 use super::past::Past;
-use crate::format::{Checksum, MAX_BLOCK_LEN};
+use crate::format::MAX_BLOCK_LEN;
+use crate::xxh64::Xxh64;
 
 /// The workspace that [`decompress_in`] needs for any frame: 14 KiB.
 pub const fn decompress_workspace_len() -> usize {
@@ -48,13 +47,13 @@ pub struct Walk<'a> {
     frame: Option<Frame>,
     start: usize,
     end: usize,
-    hasher: Checksum,
+    hasher: Xxh64,
 }
 
 impl<'a> Walk<'a> {
     #[inline]
     pub fn new(data: &'a [u8], past: Past<'a>, fit: Fit, validate_checksums: bool) -> Self {
-        let (input, hasher) = (Input::new(data), Checksum::default());
+        let (input, hasher) = (Input::new(data), Xxh64::new());
         Self { input, past, fit, validate_checksums, frame: None, start: 0, end: 0, hasher }
     }
 
@@ -112,7 +111,7 @@ impl<'a> Walk<'a> {
             ));
         }
         blocks.start_frame(&self.past);
-        (self.frame, self.start, self.hasher) = (Some(frame), self.end, Checksum::default());
+        (self.frame, self.start, self.hasher) = (Some(frame), self.end, Xxh64::new());
         Ok(true)
     }
 
@@ -145,7 +144,7 @@ impl<'a> Walk<'a> {
         };
         let verifies = frame.has_checksum && self.validate_checksums;
         if verifies {
-            self.hasher.write(bytes.get(position..len).unwrap_or_default());
+            self.hasher.update(bytes.get(position..len).unwrap_or_default());
         }
         self.end = self.start + len;
         if header.is_last {

@@ -3,12 +3,11 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use twox_hash::XxHash64;
-
 use super::Dictionary;
 use super::select::Corpus;
 use crate::encode::Statistics;
 use crate::format::{DICTIONARY_MAGIC, FIRST_REPEAT_OFFSETS, MAX_BLOCK_LEN};
+use crate::xxh64::Xxh64;
 use crate::{Encoder, Error, ErrorKind, Result, Settings, max_compressed_len, memory};
 
 /// Room for the header with any usual tables, and as much content again.
@@ -116,7 +115,7 @@ fn assemble(tables: &[u8], content: &[u8], max_len: usize) -> Result<Dictionary>
     // The repeat offsets must lie within the content.
     let padding =
         &[0; FIRST_REPEAT_OFFSETS[2] as usize][content.len().min(FIRST_REPEAT_OFFSETS[2] as usize)..];
-    let id = IDS.start + XxHash64::oneshot(XxHash64::oneshot(0, tables), content) as u32 % IDS.len() as u32;
+    let id = IDS.start + (Xxh64::of(tables) ^ Xxh64::of(content)) as u32 % IDS.len() as u32;
     let parts = [
         &DICTIONARY_MAGIC.to_le_bytes(),
         &id.to_le_bytes(),

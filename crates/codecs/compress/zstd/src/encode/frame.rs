@@ -1,7 +1,5 @@
 //! One frame, block by block: what the one-call and the streaming encoder share.
 
-use core::hash::Hasher;
-
 use zcodecs_stream::{Fault, Workspace, take_slice};
 
 use super::entropy::{self, BlockWriter, Remembered};
@@ -16,7 +14,8 @@ use super::{Settings, cut};
 use super::{find::LongFinder, out_of_memory, prepared::MessageFinder};
 #[cfg(feature = "alloc")]
 use crate::Dictionary;
-use crate::format::{Checksum, FIRST_REPEAT_OFFSETS};
+use crate::format::FIRST_REPEAT_OFFSETS;
+use crate::xxh64::Xxh64;
 
 /// A frame's tables and sequences are in a workspace, which every call must be given again. Only what firmware
 /// does without is on the heap: the strong levels, long-distance matching and dictionaries.
@@ -27,7 +26,7 @@ pub struct FrameEncoder {
     search: Search,
     /// Until it is written.
     header: Option<Header>,
-    hasher: Option<Checksum>,
+    hasher: Option<Xxh64>,
     /// How many bytes the window has lost at its start since the last block.
     lost: usize,
     #[cfg(feature = "alloc")]
@@ -118,7 +117,7 @@ impl FrameEncoder {
         (self.search.settings, self.search.repeats, self.lost) = (settings, FIRST_REPEAT_OFFSETS, 0);
         self.header =
             Some(Header { extent, window: sizes.window, dictionary_id: 0, checksum: settings.checksum });
-        self.hasher = settings.checksum.then(Checksum::default);
+        self.hasher = settings.checksum.then(Xxh64::new);
         let (mut writer, mut fast, _) = self.layout.parts(workspace, &mut self.remembered)?;
         writer.reset();
         fast.clear();
@@ -172,7 +171,7 @@ impl FrameEncoder {
                 )
                 .map_err(out_of_memory)?
         };
-        Ok(len + if checksum { write_checksum(Checksum::oneshot(0, message), &mut output[len..]) } else { 0 })
+        Ok(len + if checksum { write_checksum(Xxh64::of(message), &mut output[len..]) } else { 0 })
     }
 
     /// The window has lost its first `by` bytes.
@@ -223,7 +222,7 @@ impl FrameEncoder {
             start = end;
         }
         if let Some(hasher) = &mut self.hasher {
-            hasher.write(&view.window[view.start..]);
+            hasher.update(&view.window[view.start..]);
             len += if last { write_checksum(hasher.finish(), &mut output[len..]) } else { 0 };
         }
         Ok(len)

@@ -6,7 +6,8 @@ use core::ops::Range;
 use zcodecs_stream::{Fault, fault};
 
 use super::{FOOTER_MAGIC, HEADER_LEN, TABLE_MAGIC};
-use crate::format::{Checksum, NAME};
+use crate::format::NAME;
+use crate::xxh64::Xxh64;
 use crate::{Decoder, Dictionary, Error, ErrorKind, Result, memory};
 
 /// How many of a file's last bytes [`SeekTable::stored_len`] needs.
@@ -193,7 +194,7 @@ impl Frame {
         let checksum = self.checksum.filter(|_| len > 0 && decoder.validates_checksums());
         let result = match decoder.decompress_unsized(data, buffer, len, dictionary) {
             Ok(found) if found == len => {
-                match checksum.map(|stored| (stored, Checksum::oneshot(0, &buffer[..len]) as u32)) {
+                match checksum.map(|stored| (stored, Xxh64::of(&buffer[..len]) as u32)) {
                     Some((stored, computed)) if stored != computed => Err(fault!(
                         Checksum,
                         "the seek table's checksum does not match",
