@@ -2,6 +2,7 @@
 
 use zcodecs_stream::{Fault, Workspace};
 
+use super::IS_MICROCONTROLLER;
 use super::block::{Fit, Memory};
 use super::copy::copy_forward;
 use super::execute::Output;
@@ -89,9 +90,13 @@ impl Window {
             let bytes = workspace.bytes(self.workspace_len(capacity))?;
             let after_tables = bytes.get_mut(self.fit.tables_len()..).unwrap_or_default();
             // The input is no longer than the old capacity, but a last step up may be shorter than that.
-            for index in (0..held).rev() {
-                let byte = *after_tables.get(self.capacity + index).unwrap_or(&0);
-                after_tables.get_mut(capacity + index).into_iter().for_each(|target| *target = byte);
+            if IS_MICROCONTROLLER {
+                for index in (0..held).rev() {
+                    let byte = *after_tables.get(self.capacity + index).unwrap_or(&0);
+                    after_tables.get_mut(capacity + index).into_iter().for_each(|target| *target = byte);
+                }
+            } else {
+                after_tables.copy_within(self.capacity..self.capacity + held, capacity);
             }
             self.capacity = capacity;
         }
