@@ -50,9 +50,7 @@ pub fn compress(data: &[u8], number_type: NumberType, settings: Settings) -> Res
 
 /// Decompresses a stream of numbers of this type to at most `limit` bytes.
 pub fn decompress(data: &[u8], number_type: NumberType, limit: usize) -> Result<Vec<u8>> {
-    let mut decoder = Decoder::new();
-    memory::decode_to_vec(data.len(), None, limit, |output| decoder.decompress(data, output, number_type))
-        .map_err(|error| error.in_codec(NAME))
+    memory::filled(|buffer| Decoder::new().decompress_unsized(data, buffer, number_type, limit))
 }
 
 /// The most bytes that `len` bytes of numbers compress to.

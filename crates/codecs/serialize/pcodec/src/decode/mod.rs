@@ -39,6 +39,22 @@ impl fmt::Debug for Decoder {
     }
 }
 
+/// How far a stream is decoded. It can go on in a longer buffer with the same content.
+struct Place<'a> {
+    reader: BitReader<'a>,
+    data_len: usize,
+    version: u64,
+    written: usize,
+    /// The bytes of the page that the reader is at, or 0 at the stream's start.
+    page_len: usize,
+}
+
+impl<'a> Place<'a> {
+    fn new(data: &'a [u8]) -> Self {
+        Self { reader: BitReader::new(data), data_len: data.len(), version: 0, written: 0, page_len: 0 }
+    }
+}
+
 /// The error for a broken rule. Past the end of the input every field reads as zero, so that is the cause.
 #[cold]
 fn fault(reader: &BitReader, kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Error {
@@ -128,33 +144,60 @@ impl Decoder {
 
     /// Decompresses a stream of numbers of this type into `output`, and returns their length in bytes.
     pub fn decompress(&mut self, data: &[u8], output: &mut [u8], number_type: NumberType) -> Result<usize> {
-        self.read_stream(&mut BitReader::new(data), output, number_type).map_err(|error| {
-            let truncated = error.kind() == ErrorKind::Truncated;
-            if truncated { error.at_byte(data.len() as u64) } else { error }.in_codec(NAME)
+        let mut place = Place::new(data);
+        self.resume(&mut place, output, number_type)?.ok_or_else(|| {
+            let message = format!("the stream holds more than the {} bytes of the output", output.len());
+            fault(&place.reader, ErrorKind::OutputTooSmall, message).in_codec(NAME)
         })
     }
 
-    fn read_stream(&mut self, reader: &mut BitReader, output: &mut [u8], of: NumberType) -> Result<usize> {
-        let (version, type_code) = read_header(reader)?;
-        if type_code != 0 {
-            check_type(reader, type_code, of)?;
+    /// Decompresses at most `limit` bytes to the start of a reused buffer, which grows, and returns their length.
+    pub fn decompress_unsized(
+        &mut self,
+        data: &[u8],
+        buffer: &mut Vec<u8>,
+        number_type: NumberType,
+        limit: usize,
+    ) -> Result<usize> {
+        let mut place = Place::new(data);
+        memory::decode_resuming(buffer, data.len(), limit, |output| {
+            self.resume(&mut place, output, number_type)
+        })
+        .map_err(|error| error.in_codec(NAME))
+    }
+
+    /// Returns the decoded length, or `None` before a page that does not fit.
+    fn resume(&mut self, place: &mut Place, output: &mut [u8], of: NumberType) -> Result<Option<usize>> {
+        self.read_stream(place, output, of).map_err(|error| {
+            let truncated = error.kind() == ErrorKind::Truncated;
+            if truncated { error.at_byte(place.data_len as u64) } else { error }.in_codec(NAME)
+        })
+    }
+
+    fn read_stream(&mut self, place: &mut Place, output: &mut [u8], of: NumberType) -> Result<Option<usize>> {
+        let Place { reader, version, written, page_len, .. } = place;
+        if *page_len == 0 {
+            let type_code;
+            (*version, type_code) = read_header(reader)?;
+            if type_code != 0 {
+                check_type(reader, type_code, of)?;
+            }
         }
-        let mut written = 0;
         loop {
+            if *page_len != 0 {
+                let Some(page) = output[*written..].get_mut(..*page_len) else { return Ok(None) };
+                *written += page.len();
+                self.read_page(reader, page, of)?;
+            }
             match reader.read(8) {
-                0 if reader.remaining() == 0 && !reader.overran() => return Ok(written),
+                0 if reader.remaining() == 0 && !reader.overran() => return Ok(Some(*written)),
                 0 => return Err(corrupt(reader, "more bytes follow the end of the stream")),
                 code => check_type(reader, code, of)?,
             }
             let count = reader.read(24) as usize + 1;
-            self.read_model(reader, version, of)?;
+            self.read_model(reader, *version, of)?;
             self.start_page(reader, count)?;
-            let Some(page) = output[written..].get_mut(..count * of.size()) else {
-                let message = format!("the stream holds more than the {} bytes of the output", output.len());
-                return Err(fault(reader, ErrorKind::OutputTooSmall, message));
-            };
-            written += page.len();
-            self.read_page(reader, page, of)?;
+            *page_len = count * of.size();
         }
     }
 
