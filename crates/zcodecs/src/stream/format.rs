@@ -130,15 +130,7 @@ impl Format {
                 level
             })?),
             #[cfg(feature = "lz4")]
-            Self::Lz4Frame => {
-                use crate::lz4::{Mode, frame::StreamEncoder};
-                // As in liblz4's frames.
-                Box::new(StreamEncoder::new(if level < 3 {
-                    Mode::Fast(1 - level.min(0))
-                } else {
-                    Mode::High(level as u8)
-                })?)
-            }
+            Self::Lz4Frame => Box::new(crate::lz4::frame::StreamEncoder::new(level)?),
             #[cfg(feature = "snappy")]
             Self::SnappyFrame => Box::new(crate::snappy::frame::StreamEncoder::new()),
             #[cfg(feature = "bz2")]

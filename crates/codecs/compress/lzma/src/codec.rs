@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use zcodecs_core::json::{Config, FromConfig, Value};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
 
-use crate::{Decoder, Encoder, Settings};
+use crate::{Decoder, Encoder, Settings, StreamDecoder, StreamEncoder};
 
 const NAME: &str = "numcodecs.lzma";
 
@@ -23,6 +23,16 @@ impl LzmaCodec {
     pub fn new(settings: Settings) -> Result<Self> {
         settings.validate()?;
         Ok(Self { settings, detects_format: false })
+    }
+
+    /// An encoder that writes the codec's format in pieces.
+    pub fn stream_encoder(&self) -> Result<StreamEncoder> {
+        Ok(StreamEncoder::new(self.settings)?)
+    }
+
+    /// A decoder that reads the codec's format in pieces.
+    pub fn stream_decoder(&self) -> StreamDecoder {
+        self.reading().map_or_else(StreamDecoder::new, StreamDecoder::with_settings)
     }
 
     /// The settings that decoding needs, unless the chunk has to say.

@@ -57,7 +57,8 @@ pub type Writer<W> = zcodecs_stream::io::Writer<W, StreamEncoder>;
 const NAME: &str = "lzma";
 
 /// Compresses `data`, which must be shorter than 4 GiB.
-pub fn compress(data: &[u8], settings: Settings) -> Result<Vec<u8>> {
+pub fn compress(data: &[u8], settings: impl Into<Settings>) -> Result<Vec<u8>> {
+    let settings = settings.into();
     let max_len = settings.max_compressed_len(data.len());
     encode_to_vec(max_len, |output| Encoder::new().compress(data, output, settings))
 }

@@ -45,6 +45,8 @@ pub enum MatchFinder {
 }
 
 /// A format, filters and the encoder's parameters. The default is preset 6.
+///
+/// A level alone converts to that preset. An encoder refuses one above 9.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub(crate) format: Format,
@@ -55,6 +57,8 @@ pub struct Settings {
     pub(crate) match_finder: MatchFinder,
     pub(crate) nice_len: u32,
     pub(crate) depth: u32,
+    /// A level that no preset has. A conversion cannot fail, so it is refused later.
+    pub(crate) bad_level: Option<u8>,
 }
 
 /// For each preset: the dictionary size's logarithm, the nice length and the depth.
@@ -95,6 +99,7 @@ impl Settings {
             match_finder: if level < 4 { MatchFinder::HashChain } else { MatchFinder::BinaryTree },
             nice_len,
             depth,
+            bad_level: None,
         }
     }
 
@@ -152,10 +157,13 @@ impl Settings {
         Self { depth, ..self }
     }
 
-    /// Refuses the one combination that the separate setters cannot.
+    /// Refuses what the separate setters and the conversion from a level cannot.
     pub(crate) fn validate(&self) -> Result<(), Fault> {
-        match (self.format, self.filters) {
-            (Format::Alone, [Some(_), ..]) => {
+        match (self.bad_level, self.format, self.filters) {
+            (Some(level), ..) => {
+                Err(fault!(Config, "the preset must be from 0 to 9", ", not {}", level).in_codec(&NAME))
+            }
+            (_, Format::Alone, [Some(_), ..]) => {
                 Err(fault!(Config, "the .lzma format has no filters").in_codec(&NAME))
             }
             _ => Ok(()),
@@ -179,6 +187,12 @@ impl Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self::of_level(6)
+    }
+}
+
+impl From<u8> for Settings {
+    fn from(level: u8) -> Self {
+        Self { bad_level: (level > 9).then_some(level), ..Self::of_level(level.min(9).into()) }
     }
 }
 

@@ -32,6 +32,17 @@ impl Default for Mode {
     }
 }
 
+/// A level as the `lz4` command counts them: the HC encoder from 3 to 12, and the fast one below, which accelerates
+/// below 0. An encoder refuses a level above 12.
+impl From<i32> for Mode {
+    fn from(level: i32) -> Self {
+        match level {
+            ..3 => Self::Fast(1i32.saturating_sub(level.min(0))),
+            _ => Self::High(level.try_into().unwrap_or(u8::MAX)),
+        }
+    }
+}
+
 const MAX_ACCELERATION: i32 = 65537;
 /// 512 entries of four bytes.
 const SMALL_TABLE_LOG: u32 = 9;
@@ -47,7 +58,7 @@ pub const fn max_compressed_len(len: usize) -> usize {
 
 /// Encodes `data` as one block.
 #[cfg(feature = "alloc")]
-pub fn compress(data: &[u8], mode: Mode) -> crate::Result<alloc::vec::Vec<u8>> {
+pub fn compress(data: &[u8], mode: impl Into<Mode>) -> crate::Result<alloc::vec::Vec<u8>> {
     zcodecs_stream::memory::encode_to_vec(max_compressed_len(data.len()), |output| {
         Encoder::new().compress(data, output, mode)
     })
@@ -60,9 +71,15 @@ pub const fn compress_workspace_len(mode: Mode) -> usize {
 
 /// Encodes `data` as one block without an allocator, and returns its length. The rest of `output` may change too.
 #[inline]
-pub fn compress_in(data: &[u8], output: &mut [u8], mode: Mode, workspace: &mut [u8]) -> Result<usize, Fault> {
+pub fn compress_in(
+    data: &[u8],
+    output: &mut [u8],
+    mode: impl Into<Mode>,
+    workspace: &mut [u8],
+) -> Result<usize, Fault> {
+    let mode = mode.into();
     mode.validate()
-        .and_then(|()| encode(data, 0, Output::new(output), mode, workspace))
+        .and_then(|()| encode(data, 0, false, Output::new(output), mode, workspace))
         .map_err(|fault| fault.in_codec(&NAME))
 }
 
@@ -82,7 +99,13 @@ impl Encoder {
 
     /// Encodes `data` as one block, and returns its length. The rest of `output` may change too.
     #[inline]
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], mode: Mode) -> crate::Result<usize> {
+    pub fn compress(
+        &mut self,
+        data: &[u8],
+        output: &mut [u8],
+        mode: impl Into<Mode>,
+    ) -> crate::Result<usize> {
+        let mode = mode.into();
         let tables = zcodecs_stream::memory::room(&mut self.tables, mode.tables_len(data.len()))?;
         Ok(compress_in(data, output, mode, tables)?)
     }
@@ -122,10 +145,13 @@ impl Mode {
 }
 
 /// Appends the block of `data` from `start` on, whose matches may reach before that. `mode` is valid.
+///
+/// `is_part` says that the block is cut from a longer input, and so is searched as that would be.
 #[inline]
 pub fn encode(
     data: &[u8],
     start: usize,
+    is_part: bool,
     output: Output,
     mode: Mode,
     mut workspace: &mut [u8],
@@ -133,7 +159,8 @@ pub fn encode(
     let needed = mode.tables_len(data.len());
     let too_small = Fault::workspace(needed, workspace.len());
     let Mode::High(level) = mode else {
-        let search = Search::new(workspace.get_mut(..needed).ok_or(too_small)?, mode.effort(data.len()));
+        let effort = mode.effort(if is_part { usize::MAX } else { data.len() });
+        let search = Search::new(workspace.get_mut(..needed).ok_or(too_small)?, effort);
         return Ok(search.encode::<Sequences>(data, start, output)?);
     };
     let tables = &mut workspace.bytes(needed - WORKSPACE_SLACK)?;

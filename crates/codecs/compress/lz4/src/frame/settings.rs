@@ -19,7 +19,7 @@ pub enum BlockSize {
 }
 
 /// How a frame is written. The default is the fast encoder, independent blocks of 64 KiB, which every reader takes,
-/// and a checksum of the content.
+/// and a checksum of the content. A [`Mode`] or a level alone converts to that frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub(super) mode: Mode,
@@ -93,5 +93,11 @@ impl Default for Settings {
 impl From<Mode> for Settings {
     fn from(mode: Mode) -> Self {
         Self::new(mode)
+    }
+}
+
+impl From<i32> for Settings {
+    fn from(level: i32) -> Self {
+        Self::new(level.into())
     }
 }

@@ -40,9 +40,14 @@ impl Encoder {
     }
 
     /// Compresses `data`, which must be shorter than 4 GiB, into the start of `output`, and returns the length.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
+    pub fn compress(
+        &mut self,
+        data: &[u8],
+        output: &mut [u8],
+        settings: impl Into<Settings>,
+    ) -> Result<usize> {
         let mut output = Output::new(output, 0);
-        self.write_stream(data, &mut output, &settings).map_err(|fault| fault.in_codec(&NAME))?;
+        self.write_stream(data, &mut output, &settings.into()).map_err(|fault| fault.in_codec(&NAME))?;
         Ok(output.len)
     }
 

@@ -60,7 +60,8 @@ enum Stage {
 
 impl StreamEncoder {
     /// An encoder that has allocated nothing yet.
-    pub fn new(settings: Settings) -> Result<Self, Fault> {
+    pub fn new(settings: impl Into<Settings>) -> Result<Self, Fault> {
+        let settings = settings.into();
         settings.validate().map(|()| Self { settings, ..Self::default() })
     }
 
