@@ -63,8 +63,8 @@ fn hostile_metadata_meets_a_limit_in_every_command() {
     }
     File::create(folder.path("bad/zarr.json")).unwrap().set_len(1 << 34).unwrap();
     refuse("metadata_bytes");
-    assert_limited(&folder, "compress --codec gzip bad/zarr.json -o out", "decoded_bytes");
-    assert_limited(&folder, "decompress --codec gzip bad/zarr.json -o out", "decoded_bytes");
+    assert_limited(&folder, "compress --codec blosc bad/zarr.json -o out", "decoded_bytes");
+    assert_limited(&folder, "decompress --codec blosc bad/zarr.json -o out", "decoded_bytes");
     assert_eq!(folder.names(), ["bad", "old"]);
 }
 
@@ -94,9 +94,11 @@ fn hostile_chunks_meet_a_limit_in_every_command() {
     assert_limited(&folder, "decompress --codec zstd inner -o out --limit window_bytes=1KiB", "window_bytes");
     folder.write("zeros", vec![0; 1 << 20]);
     folder.does("compress --codec gzip zeros -o zeros.gz");
+    assert_limited(&folder, "decompress zeros.gz -o out --limit output_bytes=512KiB", "output_bytes");
+    folder.does("compress --codec lz4 zeros -o chunk");
     assert_limited(
         &folder,
-        "decompress --codec gzip zeros.gz -o out --limit decoded_bytes=512KiB",
+        "decompress --codec lz4 chunk -o out --limit decoded_bytes=512KiB",
         "decoded_bytes",
     );
     assert!(!folder.path("out").exists() && !folder.path("new").exists());

@@ -14,9 +14,11 @@
 //! ```
 
 mod any;
+mod file;
 mod format;
 
 pub use any::AnyDecoder;
+pub use file::FileDecoder;
 pub use format::Format;
 #[cfg(feature = "embedded-io")]
 pub use zcodecs_stream::embedded;
