@@ -12,7 +12,6 @@ use zcodecs_metadata::ArrayMetadata;
 
 use crate::array::check_values;
 use crate::chunk::in_chunk_of;
-use crate::chunk_read::decode;
 use crate::touched::{Spare, Touched};
 use crate::{Chunk, ChunkRead, Control, ReadOptions, Reply};
 
@@ -193,7 +192,7 @@ impl<'a, S: Store> Driver<'a, S> {
         let is_all = in_chunk.count() == chain.spec().element_count() && chain.index_range().is_none();
         if is_all || !chain.reads_ranges() {
             return self.with_object(chunk.key(), scratch, |object, scratch| {
-                decode(chunk, object.map(Into::into), &chunk.part, values, scratch)?;
+                chunk.decode(object, values, scratch)?;
                 self.control.report(chunk, object.map(|bytes| bytes.len() as u64));
                 Ok(())
             });

@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Deref;
 
-use zcodecs_core::{ArrayView, BoundChain, Error, Part, Result, Scratch, Selection};
+use zcodecs_core::{ArrayView, BoundChain, Error, Part, Result, Scratch, Selection, Target};
 
 /// One stored chunk, the elements of it that a selection names, and where those are among the selection's values.
 ///
@@ -52,6 +52,16 @@ impl<C: Deref<Target = BoundChain>> Chunk<C> {
     /// Where they are among the values of the whole selection.
     pub fn in_values(&self) -> &Selection {
         &self.part.in_values
+    }
+
+    /// Decodes its elements into their place in `values`, from all of the `stored` chunk, or `None` if it is absent.
+    pub fn decode(
+        &self,
+        stored: Option<&[u8]>,
+        values: &mut Target<'_, '_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        crate::chunk_read::decode(self, stored.map(Into::into), &self.part, values, scratch)
     }
 
     /// Whether a write must first fetch all of the stored chunk.

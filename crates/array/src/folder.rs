@@ -4,10 +4,11 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
+use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
 use core::time::Duration;
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
 use zcodecs_core::codec::Coalescing;
@@ -88,7 +89,7 @@ impl Folder {
         })
     }
 
-    fn read(&self, file: &mut OpenFile, range: &ByteRange, mut bytes: Vec<u8>) -> io::Result<Reply> {
+    fn read(&self, file: &OpenFile, range: &ByteRange, mut bytes: Vec<u8>) -> io::Result<Reply> {
         let span = range.within(file.metadata.len());
         let len = usize::try_from(span.end - span.start).ok();
         let len = Limits::check("the number of bytes to fetch", len, "decoded_bytes", self.max_bytes)?;
@@ -98,28 +99,50 @@ impl Folder {
             memory::room(&mut bytes, room)?;
         }
         bytes.resize(len, 0);
-        if file.position != span.start {
-            file.file.seek(SeekFrom::Start(span.start))?;
-        }
-        file.position = u64::MAX;
-        file.file.read_exact(&mut bytes)?;
-        file.position = span.end;
+        read_at(&file.file, &mut bytes, span.start)?;
         let reply = Reply::new(bytes).with_object_len(file.metadata.len());
         Ok(if *range == ByteRange::All { reply } else { reply.with_version(version(&file.metadata)) })
     }
 }
 
+/// One system call where there is one for it: a pencil through an uncompressed chunk is little else.
+#[cfg(unix)]
+fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+    io::Read::read_exact(&mut file, bytes)
+}
+
 fn named(path: &Path, error: io::Error) -> io::Error {
     match error.downcast::<zcodecs_core::Error>() {
         Ok(error) => error.within(path.display()).into(),
-        Err(error) => io::Error::new(error.kind(), format!("{}: {error}", path.display())),
+        Err(error) => io::Error::new(error.kind(), AtPath(path.into(), error)),
+    }
+}
+
+/// The system's own error stays as the source, with its number.
+#[derive(Debug)]
+struct AtPath(PathBuf, io::Error);
+
+impl fmt::Display for AtPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.0.display(), self.1)
+    }
+}
+
+impl core::error::Error for AtPath {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        Some(&self.1)
     }
 }
 
 struct OpenFile {
     file: File,
     metadata: Metadata,
-    position: u64,
 }
 
 /// `None` only if the key is truly absent. A link to nothing stands for data that is not at hand.
@@ -130,7 +153,7 @@ fn open(path: &Path, key: &str) -> io::Result<Option<OpenFile>> {
         false => Err(io::Error::other("is not a regular file")),
     });
     match opened {
-        Ok(file) => Ok(Some(OpenFile { metadata: file.metadata()?, file, position: 0 })),
+        Ok(file) => Ok(Some(OpenFile { metadata: file.metadata()?, file })),
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let mut paths = path.ancestors().take(Path::new(key).components().count() + 1);
             match paths.find_map(|path| Some((path, path.symlink_metadata().ok()?))) {
@@ -210,9 +233,9 @@ impl Store for Folder {
 
     /// The file stays open, so all the ranges are of one state of it.
     fn open(&self, key: &str) -> io::Result<impl FnMut(&ByteRange, Vec<u8>) -> io::Result<Option<Reply>>> {
-        let mut file = self.at(key, |path| open(path, key))?;
+        let file = self.at(key, |path| open(path, key))?;
         Ok(move |range: &ByteRange, buffer| {
-            let reply = file.as_mut().map(|file| self.read(file, range, buffer));
+            let reply = file.as_ref().map(|file| self.read(file, range, buffer));
             reply.transpose().or_else(|error| self.at(key, |_| Err(error)))
         })
     }

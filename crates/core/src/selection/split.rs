@@ -67,24 +67,30 @@ impl Groups {
 
     /// `axes` advance together, and the first of them is `first_axis` of the grid.
     fn of_lists(axes: &[Indices], first_axis: usize, locate: &dyn Fn(usize, u64) -> Cell) -> Result<Self> {
-        let (rank, len) = (axes.len(), axes[0].len() as usize);
-        let cells =
-            |position| axes.iter().zip(first_axis..).map(move |(list, axis)| locate(axis, list.at(position)));
-        let mut numbers: Vec<u64> = zeroed(len.saturating_mul(rank))?;
-        for (position, numbers) in numbers.chunks_exact_mut(rank).enumerate() {
-            numbers.iter_mut().zip(cells(position)).for_each(|(number, cell)| *number = cell.number);
+        let mut members: Vec<[u64; 2]> = zeroed(axes[0].len() as usize)?;
+        members.iter_mut().zip(0..).for_each(|(member, position)| member[1] = position);
+        let mut groups = Self::default();
+        reserve(&mut groups.order, members.len())?;
+        let cell = |axis: usize, position: u64| locate(first_axis + axis, axes[axis].at(position as usize));
+        groups.sort(&mut members, 0..axes.len(), &cell).map(|()| groups)
+    }
+
+    /// Adds `members`, which share their cells along the axes before `axes`. Each is a cell's number and a position, so
+    /// equal indices stay in their order, and the last value written to one stays.
+    fn sort(
+        &mut self,
+        members: &mut [[u64; 2]],
+        axes: Range<usize>,
+        cell: &impl Fn(usize, u64) -> Cell,
+    ) -> Result<()> {
+        if axes.is_empty() {
+            self.order.extend(members.iter().map(|member| member[1] as usize));
+            return self.push(self.order.len(), (0..axes.end).map(|axis| cell(axis, members[0][1])));
         }
-        let key = |position: usize| &numbers[position * rank..][..rank];
-        let mut order: Vec<usize> = zeroed(len)?;
-        order.iter_mut().enumerate().for_each(|(position, slot)| *slot = position);
-        // Equal indices stay in their order, so that the last value written to one stays.
-        order.sort_unstable_by_key(|&position| (key(position), position));
-        let (mut groups, mut end) = (Self::default(), 0);
-        for members in order.chunk_by(|&a, &b| key(a) == key(b)) {
-            end += members.len();
-            groups.push(end, cells(members[0]))?;
-        }
-        Ok(Self { order, ..groups })
+        members.iter_mut().for_each(|member| member[0] = cell(axes.start, member[1]).number);
+        members.sort_unstable_by_key(|&[number, position]| (number, position));
+        let mut runs = members.chunk_by_mut(|a, b| a[0] == b[0]);
+        runs.try_for_each(|run| self.sort(run, axes.start + 1..axes.end, cell))
     }
 
     fn push(&mut self, end: usize, cells: impl Iterator<Item = Cell>) -> Result<()> {
