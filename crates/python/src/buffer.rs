@@ -8,9 +8,10 @@ use std::ops::Range;
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use zcodecs::{ArrayView, ArrayViewMut, Result};
 
-/// Memory to read, whose strides are not negative.
+/// Memory to read, with no negative stride and no gap. The bytes in a gap may be another object's, and in use.
 ///
 /// An array of elements comes with an extra first axis, because a buffer with no axes has no shape to read.
 pub struct Buffer {
@@ -29,15 +30,21 @@ impl FromPyObject<'_, '_> for Buffer {
         if held.format().to_bytes().contains(&b'O') || held.suboffsets().is_some() {
             return Err(PyTypeError::new_err("a buffer of objects or pointers is not supported"));
         }
-        let (mut strides, mut len) = (Vec::new(), Some(held.item_size()));
-        for (&count, &stride) in held.shape().iter().zip(held.strides()) {
-            let stride = if count > 1 { usize::try_from(stride).ok() } else { Some(0) };
-            len = len.and_then(|len| len.checked_add(stride?.checked_mul(count.saturating_sub(1))?));
-            strides.extend(stride);
+        let scattered = || PyValueError::new_err("a buffer cannot have gaps or negative strides");
+        let axes = || held.shape().iter().copied().zip(held.strides().iter().copied());
+        let strides =
+            axes().map(|(count, stride)| if count > 1 { usize::try_from(stride).ok() } else { Some(0) });
+        let strides: Vec<_> = strides.collect::<Option<_>>().ok_or_else(scattered)?;
+        if held.len_bytes() == 0 {
+            return Ok(Self { held, strides, len: 0 });
         }
-        let len = len.filter(|&len| isize::try_from(len).is_ok());
-        let len = len.ok_or_else(|| PyValueError::new_err("a buffer's strides cannot be negative"))?;
-        Ok(Self { len: if held.len_bytes() == 0 { 0 } else { len }, strides, held })
+        // From the least stride up, each axis must step over just what those before it span. A stride of 0 repeats.
+        let mut rising: Vec<_> = axes().filter(|&(count, stride)| count > 1 && stride > 0).collect();
+        rising.sort_unstable_by_key(|&(_, stride)| stride);
+        let len = rising.into_iter().try_fold(held.item_size(), |len, (count, stride)| {
+            len.checked_mul(count).filter(|_| stride.unsigned_abs() == len)
+        });
+        Ok(Self { len: len.ok_or_else(scattered)?, strides, held })
     }
 }
 
@@ -71,8 +78,8 @@ impl AsRef<[u8]> for Buffer {
         if self.len == 0 {
             return &[];
         }
-        // SAFETY: the exporter keeps its items in one allocation until `held` is dropped, and with no negative
-        // stride they lie within `len` bytes of the first. `Output::all` refuses to write over a call's inputs.
+        // SAFETY: the exporter keeps its items in place until `held` is dropped, and `extract` has checked that
+        // they fill the `len` bytes from the first. `Output::new` refuses to write over a call's inputs.
         unsafe { std::slice::from_raw_parts(self.held.buf_ptr().cast(), self.len) }
     }
 }
@@ -81,37 +88,21 @@ impl AsRef<[u8]> for Buffer {
 pub struct Output(Buffer);
 
 impl Output {
-    /// `inputs` must be all that the call reads.
-    pub fn all<'a>(outputs: Vec<Buffer>, inputs: impl Iterator<Item = &'a Buffer>) -> PyResult<Vec<Self>> {
-        if outputs.iter().any(|output| output.held.readonly()) {
+    /// `inputs` must be all that the call reads, but for those that get [`check_apart`](Self::check_apart).
+    pub fn new<'a>(output: Buffer, inputs: impl IntoIterator<Item = &'a Buffer>) -> PyResult<Self> {
+        if output.held.readonly() {
             return Err(PyValueError::new_err("the output is read-only"));
         }
-        let mut written: Vec<_> = outputs.iter().map(Buffer::addresses).filter(|at| !at.is_empty()).collect();
-        written.sort_unstable_by_key(|at| at.start);
-        let is_written = |at: Range<usize>| {
-            let next = written.partition_point(|other| other.end <= at.start);
-            !at.is_empty() && written.get(next).is_some_and(|other| other.start < at.end)
-        };
-        if written.windows(2).any(|pair| pair[0].end > pair[1].start)
-            || inputs.map(Buffer::addresses).any(is_written)
-        {
+        let output = Self(output);
+        inputs.into_iter().try_for_each(|input| output.check_apart(input)).map(|()| output)
+    }
+
+    pub fn check_apart(&self, input: &Buffer) -> PyResult<()> {
+        let (written, read) = (self.0.addresses(), input.addresses());
+        if written.start.max(read.start) < written.end.min(read.end) {
             return Err(PyValueError::new_err("the output shares memory with another buffer"));
         }
-        Ok(outputs.into_iter().map(Self).collect())
-    }
-
-    pub fn new<'a>(output: Buffer, inputs: impl IntoIterator<Item = &'a Buffer>) -> PyResult<Self> {
-        Ok(Self::all(vec![output], inputs.into_iter())?.remove(0))
-    }
-
-    /// The bytes, the shape, the strides and the item size.
-    pub fn parts(&mut self) -> (&mut [u8], &[usize], &[usize], usize) {
-        let bytes = match self.0.len {
-            0 => &mut [],
-            // SAFETY: as for reading. The buffer is writable, and no other slice of this call overlaps it.
-            len => unsafe { std::slice::from_raw_parts_mut(self.0.held.buf_ptr().cast(), len) },
-        };
-        (bytes, self.0.shape(), self.0.strides(), self.0.item_size())
+        Ok(())
     }
 
     pub fn bytes(&mut self) -> &mut [u8] {
@@ -119,7 +110,35 @@ impl Output {
     }
 
     pub fn view(&mut self) -> Result<ArrayViewMut<'_>> {
-        let (bytes, shape, strides, item_size) = self.parts();
-        ArrayViewMut::strided(bytes, shape, strides, item_size)
+        let (bytes, layout) = self.parts();
+        ArrayViewMut::strided(bytes, layout.shape(), layout.strides(), layout.item_size())
     }
+
+    /// The buffer is only for its layout.
+    fn parts(&mut self) -> (&mut [u8], &Buffer) {
+        let bytes = match self.0.len {
+            0 => &mut [],
+            // SAFETY: as for reading. The buffer is writable, and no other slice of this call overlaps it.
+            len => unsafe { std::slice::from_raw_parts_mut(self.0.held.buf_ptr().cast(), len) },
+        };
+        (bytes, &self.0)
+    }
+}
+
+/// A new `bytes` that `write` sets. Unlike with `PyBytes::new_with`, pages take no memory until they are written.
+pub fn new_bytes<'py>(
+    py: Python<'py>,
+    len: usize,
+    write: impl FnOnce(&mut [u8]) -> PyResult<()>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    // Python shares the shortest ones.
+    if len < 2 {
+        return PyBytes::new_with(py, len, write);
+    }
+    let bytes = py.get_type::<PyBytes>().call1((len,))?.cast_into::<PyBytes>()?;
+    // SAFETY: `bytes(len)` has `len` zeros. It is new, so nothing else refers to it or has hashed it.
+    write(unsafe {
+        std::slice::from_raw_parts_mut(pyo3::ffi::PyBytes_AsString(bytes.as_ptr()).cast(), len)
+    })?;
+    Ok(bytes)
 }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use zcodecs::json::{Parser, Strictness, Value};
-use zcodecs::{ArrayMetadata, BoundChain, ChunkSpec, CodecChain, DataType, FillValue, Limits};
+use zcodecs::{ArrayMetadata, BoundChain, ChunkSpec, CodecChain, DataType, FillValue};
 
+use crate::callback;
 use crate::error::{Failure, invalid, parse_json};
+use crate::guard::Guards;
 use crate::runtime::registry;
 
 pub type Region = Vec<Range<usize>>;
@@ -15,10 +17,6 @@ pub type Region = Vec<Range<usize>>;
 /// Reads a start and an end for each axis.
 pub fn region(object: &Bound<'_, PyAny>) -> PyResult<Region> {
     Ok(object.extract::<Vec<(usize, usize)>>()?.into_iter().map(|(start, end)| start..end).collect())
-}
-
-pub fn regions(object: &Bound<'_, PyAny>) -> PyResult<Vec<Region>> {
-    object.try_iter()?.map(|item| region(&item?)).collect()
 }
 
 /// Reads a data type in Zarr v3's spelling or in NumPy's.
@@ -41,7 +39,7 @@ pub fn fill_value(bytes: Option<&[u8]>, data_type: &DataType) -> zcodecs::Result
 #[derive(Clone)]
 pub struct Chain {
     pub bound: Arc<BoundChain>,
-    pub limits: Limits,
+    pub calls_python: bool,
 }
 
 impl Chain {
@@ -54,45 +52,62 @@ impl Chain {
     ) -> Result<Self, Failure> {
         let (fill, limits) = (fill_value(fill, &data_type)?, *registry(py).limits());
         let bound = codecs.bind_with_limits(&ChunkSpec::new(shape, data_type, fill)?, &limits)?;
-        Ok(Self { bound: bound.into(), limits })
+        Ok(Self { bound: bound.into(), calls_python: false })
     }
 
-    /// About how many bytes a decoded chunk has.
-    pub fn size(&self) -> usize {
-        let spec = self.bound.spec();
-        spec.byte_len().unwrap_or(spec.element_count().saturating_mul(16))
+    pub fn data_type(&self) -> &DataType {
+        self.bound.spec().data_type()
     }
 }
 
 #[pymethods]
 impl Chain {
     #[staticmethod]
+    #[pyo3(signature = (codecs, shape, data_type, fill, guards = None, callbacks = None))]
     fn v3(
         py: Python<'_>,
         codecs: &str,
         shape: Vec<usize>,
         data_type: &str,
         fill: Option<&[u8]>,
+        guards: Option<Guards>,
+        callbacks: Option<Vec<Bound<'_, PyAny>>>,
     ) -> PyResult<Self> {
         let codecs: Value = parse_json(codecs)?;
-        let codecs = registry(py).chain(&codecs, Strictness::Tolerant).map_err(invalid)?;
-        Ok(Self::bind(py, &codecs, &shape, read_data_type(py, data_type)?, fill)?)
+        let codecs = match &callbacks {
+            Some(callbacks) => callback::read_chain(py, &codecs, callbacks)?,
+            None => registry(py).chain(&codecs, Strictness::Tolerant).map_err(invalid)?,
+        };
+        let codecs = guards.unwrap_or_default().throughout(&codecs).map_err(invalid)?;
+        let chain = Self::bind(py, &codecs, &shape, read_data_type(py, data_type)?, fill)?;
+        Ok(Self { calls_python: callbacks.is_some(), ..chain })
     }
 
     #[staticmethod]
-    fn v2(py: Python<'_>, zarray: &str, fill: Option<&[u8]>) -> PyResult<Self> {
+    #[pyo3(signature = (zarray, fill, guards = None))]
+    fn v2(py: Python<'_>, zarray: &str, fill: Option<&[u8]>, guards: Option<Guards>) -> PyResult<Self> {
         let array = ArrayMetadata::from_json(zarray.as_bytes(), &registry(py), Strictness::Tolerant);
         let array = array.map_err(invalid)?;
-        Ok(Self::bind(py, array.codecs(), array.grid().chunk_shape(), array.data_type().clone(), fill)?)
+        let codecs = guards.unwrap_or_default().throughout(array.codecs()).map_err(invalid)?;
+        Ok(Self::bind(py, &codecs, array.grid().chunk_shape(), array.data_type().clone(), fill)?)
     }
 
     #[getter]
     fn item_size(&self) -> Option<usize> {
-        self.bound.spec().data_type().size()
+        self.data_type().size()
     }
 
     #[getter]
     fn encoded_len(&self) -> Option<usize> {
         self.bound.encoded_size().exact()
+    }
+
+    #[getter]
+    fn is_shard(&self) -> bool {
+        self.bound.index_range().is_some()
+    }
+
+    fn check_fill_value(&self) -> PyResult<()> {
+        self.bound.check_fill_value().map_err(invalid)
     }
 }

@@ -7,9 +7,10 @@ use zcodecs::codec::{BoundFilter, ByteSpec};
 use zcodecs::json::Strictness;
 use zcodecs::{ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Error, ErrorKind, FillValue, Size, memory};
 
-use crate::buffer::{Buffer, Output};
+use crate::buffer::{Buffer, Output, new_bytes};
 use crate::chain::{fill_value, read_data_type};
 use crate::error::{Failure, invalid, name_limit, parse_json};
+use crate::guard::Guards;
 use crate::runtime::{one_thread, registry, run, written};
 
 #[pyclass(frozen)]
@@ -105,14 +106,18 @@ impl Codec {
         })
     }
 
-    fn decode<'py>(&self, py: Python<'py>, data: Buffer) -> PyResult<Bound<'py, PyBytes>> {
-        let (codec, data) = (self.compressor(py, 1)?, data.as_ref());
+    #[pyo3(signature = (data, guards = None))]
+    fn decode<'py>(
+        &self,
+        py: Python<'py>,
+        data: Buffer,
+        guards: Option<Guards>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let (codec, data) = (guards.unwrap_or_default().around(self.compressor(py, 1)?), data.as_ref());
         let limit = registry(py).limits().decoded_bytes;
         let declared = codec.declared_len(data).map_err(self.named())?;
-        // A new `bytes` is zeroed page by page, so a large size must first prove true.
-        let trusted = data.len().saturating_mul(16).max(32 << 20).min(limit);
-        match declared.and_then(|len| usize::try_from(len).ok()).filter(|&len| len <= trusted) {
-            Some(len) => PyBytes::new_with(py, len, |output| {
+        match declared.and_then(|len| usize::try_from(len).ok()).filter(|&len| len <= limit) {
+            Some(len) => new_bytes(py, len, |output| {
                 run(py, one_thread(), [len], |scratch| match codec.decode_into(data, output, scratch) {
                     Ok(found) if found != len => {
                         let message = format!("decodes to {found} bytes, and states {len}");

@@ -1,35 +1,42 @@
 //! Errors as Python's exceptions.
 
+use std::error::Error as _;
 use std::io;
-use std::path::{Path, PathBuf};
 
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use zcodecs::json::Value;
 use zcodecs::{Error, ErrorKind};
 
+use crate::guard::NUMCODECS_SETTING;
+
+pyo3::import_exception!(numcodecs.errors, DecompressedSizeLimitError);
 pyo3::import_exception!(zcodecs.exceptions, CodecError);
 pyo3::import_exception!(zcodecs.exceptions, PluginCreateError);
 
 /// What stops a call while it runs without the GIL.
 pub enum Failure {
     Codec(Error, Option<String>),
-    File(io::Error, PathBuf),
+    File(io::Error),
     Python(PyErr),
 }
 
 impl Failure {
-    pub fn in_file(path: &Path) -> impl Fn(io::Error) -> Self {
-        |error| Self::File(error, path.into())
+    /// Notes which of these keys is the place of a codec's error.
+    pub fn among<'a>(self, keys: impl Iterator<Item = &'a str>) -> Self {
+        let Self::Codec(error, _) = self else { return self };
+        let place = error.place().and_then(|place| place.strip_prefix("chunk ")).unwrap_or_default();
+        let is_named = |key: &&str| {
+            place.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with(", "))
+        };
+        let key = keys.filter(is_named).max_by_key(|key| key.len()).map(String::from);
+        Self::Codec(error, key)
     }
+}
 
-    pub fn in_chunk(self, key: Option<&str>) -> Self {
-        match (self, key) {
-            (Self::Codec(error, _), Some(key)) => {
-                Self::Codec(error.within(format_args!("chunk {key}")), Some(key.into()))
-            }
-            (failure, _) => failure,
-        }
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        error.downcast::<Error>().map_or_else(Self::File, Self::from)
     }
 }
 
@@ -51,9 +58,20 @@ impl From<Failure> for PyErr {
             Failure::Codec(error, _) if error.kind() == ErrorKind::OutOfMemory => {
                 PyMemoryError::new_err(error.to_string())
             }
+            Failure::Codec(error, _)
+                if error.kind() == ErrorKind::Limit && error.message().contains(NUMCODECS_SETTING) =>
+            {
+                DecompressedSizeLimitError::new_err(error.to_string())
+            }
             Failure::Codec(error, key) => CodecError::new_err((error.to_string(), key)),
-            Failure::File(error, path) => {
-                PyOSError::new_err((error.raw_os_error(), error.to_string(), path.into_os_string()))
+            Failure::File(error) => {
+                // With its number, Python makes it the right subclass.
+                let number =
+                    error.source().and_then(|cause| cause.downcast_ref::<io::Error>()?.raw_os_error());
+                match number.filter(|_| cfg!(unix)) {
+                    Some(number) => PyOSError::new_err((number, error.to_string())),
+                    None => error.into(),
+                }
             }
             Failure::Python(error) => error,
         }
@@ -65,11 +83,16 @@ pub fn invalid(error: Error) -> PyErr {
     PluginCreateError::new_err(error.to_string())
 }
 
+/// Whether a decoder has stopped at the limit that it was given as a plain number, and not at one of its format's.
+pub fn is_past_limit(error: &Error) -> bool {
+    error.kind() == ErrorKind::Limit && error.message().starts_with("decodes to more than the limit")
+}
+
 /// For a function that was given `decoded_bytes` as a plain number.
 pub fn name_limit(error: Error) -> Error {
-    match error.kind() {
-        ErrorKind::Limit => Error::new(ErrorKind::Limit, format!("{} (`decoded_bytes`)", error.message())),
-        _ => error,
+    match is_past_limit(&error) {
+        true => Error::new(ErrorKind::Limit, format!("{} (`decoded_bytes`)", error.message())),
+        false => error,
     }
 }
 

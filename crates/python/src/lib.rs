@@ -1,34 +1,42 @@
 //! `zcodecs._native`, which the Python package is built on. `_native.pyi` describes it.
 #![deny(unsafe_code)]
 
-mod bands;
+mod batch;
 #[expect(unsafe_code, reason = "the buffer protocol gives only pointers")]
 mod buffer;
+mod callback;
 mod chain;
+mod chunk;
 mod codec;
 mod elements;
 mod error;
-mod file;
+mod guard;
 mod headers;
-mod read;
+mod reader;
 mod runtime;
-mod write;
+mod selection;
+mod writer;
 mod zstd;
 
-#[pyo3::pymodule]
+// `runtime` counts on the GIL to keep its lock free at a fork.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
+    use super::batch::Batch;
+    #[pymodule_export]
     use super::chain::{Chain, data_type};
+    #[pymodule_export]
+    use super::chunk::{decode_into, decode_list, encode, encode_into, update};
     #[pymodule_export]
     use super::codec::Codec;
     #[pymodule_export]
     use super::headers::{decode_pcodec, decode_zfp};
     #[pymodule_export]
-    use super::read::{RangeRead, read_each, read_windows};
+    use super::reader::Reader;
     #[pymodule_export]
-    use super::runtime::{limits, set_limits};
+    use super::runtime::{codec_names, limits, set_limits, threads};
     #[pymodule_export]
-    use super::write::{encode, encode_into, write};
+    use super::writer::Writer;
     #[pymodule_export]
     use super::zstd::{ZstdReader, ZstdWriter};
 

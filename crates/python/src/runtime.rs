@@ -5,16 +5,21 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use zcodecs::{CodecOptions, Limits, Registry, Scratch};
 
+use crate::buffer::new_bytes;
+use crate::chain::Chain;
 use crate::error::Failure;
 
 /// Work on fewer decoded bytes than this is not worth waking a thread for.
 const THREADED_BYTES: usize = 128 << 10;
-/// The scratch of a larger chunk is freed, rather than kept for the next call.
-const KEPT_BYTES: usize = 256 << 20;
+/// However small a chunk is, opening its file takes about as long as decoding this much.
+const CHUNK_BYTES: usize = 8 << 10;
+/// The buffers that each thread keeps for the next call. Larger chunks cost so much more than their page faults that
+/// nothing is lost.
+const KEPT_BYTES: usize = 16 << 20;
 
 struct Shared {
     registry: Arc<Registry>,
@@ -32,6 +37,11 @@ fn with_shared<R>(_: Python<'_>, work: impl FnOnce(&mut Shared) -> R) -> R {
 
 pub fn registry(py: Python<'_>) -> Arc<Registry> {
     with_shared(py, |shared| shared.registry.clone())
+}
+
+#[pyfunction]
+pub fn codec_names(py: Python<'_>) -> Vec<&'static str> {
+    registry(py).codec_names().collect()
 }
 
 #[pyfunction]
@@ -55,6 +65,9 @@ pub fn set_limits(py: Python<'_>, changes: BTreeMap<String, usize>) -> PyResult<
 pub fn options(given: &Bound<'_, PyAny>) -> PyResult<CodecOptions> {
     let mut options = CodecOptions::default();
     for (name, value) in given.extract::<BTreeMap<String, Bound<'_, PyAny>>>()? {
+        if value.is_instance_of::<PyString>() {
+            return Err(PyTypeError::new_err(format!("the codec option {name:?} cannot be text")));
+        }
         match &*name {
             "validate_checksums" => options.validate_checksums = value.is_truthy()?,
             "store_empty_chunks" => options.store_empty_chunks = value.is_truthy()?,
@@ -73,39 +86,92 @@ pub fn one_thread() -> CodecOptions {
     options
 }
 
-fn pool(py: Python<'_>) -> PyResult<&'static ThreadPool> {
-    let process = std::process::id();
-    let pool = with_shared(py, |shared| match shared.pool {
-        Some((owner, pool)) if owner == process => Ok(pool),
-        _ => ThreadPoolBuilder::new()
-            .thread_name(|index| format!("zcodecs-{index}"))
-            .build()
-            .map(|pool| shared.pool.insert((process, Box::leak(Box::new(pool)))).1),
-    });
+fn new_pool() -> PyResult<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().thread_name(|index| format!("zcodecs-{index}")).build();
     pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start threads: {error}")))
 }
 
-/// Runs `work` without the GIL, on chunks whose decoded sizes are about `sizes`.
+fn pool(py: Python<'_>) -> PyResult<&'static ThreadPool> {
+    let process = std::process::id();
+    with_shared(py, |shared| match shared.pool {
+        Some((owner, pool)) if owner == process => Ok(pool),
+        _ => Ok(shared.pool.insert((process, Box::leak(Box::new(new_pool()?)))).1),
+    })
+}
+
+#[pyfunction]
+pub fn threads(py: Python<'_>) -> PyResult<usize> {
+    pool(py).map(ThreadPool::current_num_threads)
+}
+
+/// How much a call has to do.
+#[derive(Default)]
+pub struct Load {
+    bytes: usize,
+    /// The most that a codec works on at once.
+    largest: usize,
+    calls_python: bool,
+}
+
+impl Load {
+    fn add(self, bytes: usize, at_once: usize) -> Self {
+        Self { bytes: self.bytes.saturating_add(bytes), largest: self.largest.max(at_once), ..self }
+    }
+
+    /// Adds `bytes` of one chunk.
+    pub fn add_chunk(self, Chain { bound, calls_python }: &Chain, bytes: usize) -> Self {
+        Self { calls_python: *calls_python, ..self.add(bytes.max(CHUNK_BYTES), bound.inner_chunk_len()) }
+    }
+}
+
+/// Runs `work` without the GIL, on buffers of about these `sizes`.
 pub fn run<R: Send>(
     py: Python<'_>,
-    mut options: CodecOptions,
+    options: CodecOptions,
     sizes: impl IntoIterator<Item = usize>,
     work: impl FnOnce(&mut Scratch) -> Result<R, Failure> + Send,
 ) -> PyResult<R> {
-    let (total, largest) = sizes
-        .into_iter()
-        .fold((0, 0), |(total, largest), size| (size.saturating_add(total), size.max(largest)));
-    if total < THREADED_BYTES {
+    run_load(py, options, sizes.into_iter().fold(Load::default(), |load, size| load.add(size, size)), work)
+}
+
+/// [`run`] on one chunk.
+pub fn run_chain<R: Send>(
+    py: Python<'_>,
+    options: CodecOptions,
+    chain: &Chain,
+    work: impl FnOnce(&mut Scratch) -> Result<R, Failure> + Send,
+) -> PyResult<R> {
+    run_load(py, options, Load::default().add_chunk(chain, chain.bound.spec().memory_len()), work)
+}
+
+/// Runs `work` without the GIL, and on threads if the `load` is worth them.
+pub fn run_load<R: Send>(
+    py: Python<'_>,
+    mut options: CodecOptions,
+    load: Load,
+    work: impl FnOnce(&mut Scratch) -> Result<R, Failure> + Send,
+) -> PyResult<R> {
+    if load.bytes < THREADED_BYTES {
         options.concurrent_target = 1;
     }
-    let pool = (options.concurrent_target != 1).then(|| pool(py)).transpose()?;
+    let own;
+    let pool = match options.concurrent_target {
+        1 => None,
+        // A Python codec may call us in turn, and would wait for ever if its callers held all the shared threads.
+        _ if load.calls_python => {
+            own = new_pool()?;
+            Some(&own)
+        }
+        _ => Some(pool(py)?),
+    };
     let mut scratch = with_shared(py, |shared| shared.scratches.pop()).unwrap_or_default();
     *scratch.options_mut() = options;
     let outcome = py.detach(|| match pool {
         Some(pool) => pool.install(|| work(&mut scratch)),
         None => work(&mut scratch),
     });
-    if largest <= KEPT_BYTES && outcome.is_ok() {
+    if load.largest <= KEPT_BYTES && outcome.is_ok() {
+        scratch.trim(KEPT_BYTES);
         with_shared(py, |shared| shared.scratches.push(scratch));
     }
     Ok(outcome?)
@@ -120,8 +186,24 @@ pub fn written<'py>(
     let bytes = run(py, one_thread(), [size], |scratch| {
         scratch.with_buffer(|buffer, scratch| {
             let len = write(buffer, scratch)?;
-            Ok(Python::attach(|py| PyBytes::new(py, &buffer[..len]).unbind()))
+            if buffer.len() <= KEPT_BYTES {
+                return Ok(Python::attach(|py| PyBytes::new(py, &buffer[..len]).unbind()));
+            }
+            let hand_over = |output: &mut [u8]| {
+                move_into(std::mem::take(buffer), output);
+                Ok(())
+            };
+            Ok(Python::attach(|py| new_bytes(py, len, hand_over).map(Bound::unbind))?)
         })
     })?;
     Ok(bytes.into_bound(py))
+}
+
+/// Sets `output` to the start of `bytes`. It frees those as it goes, so that the two are never both whole.
+pub fn move_into(mut bytes: Vec<u8>, output: &mut [u8]) {
+    for (index, piece) in output.chunks_mut(KEPT_BYTES).enumerate().rev() {
+        piece.copy_from_slice(&bytes[index * KEPT_BYTES..][..piece.len()]);
+        bytes.truncate(index * KEPT_BYTES);
+        bytes.shrink_to_fit();
+    }
 }

@@ -143,9 +143,11 @@ def test_the_options_for_shards():
     stored = bytearray(chain.encode(ArrayBytes(VALUES), VALUES.shape, INT16, ZERO, concurrent_target=2))
     stored[0] ^= 1
     chunk, region, ones = EncodedChunk(stored, chain, VALUES.shape, INT16, ZERO), np.s_[1:, :, :], np.ones((1, 3, 4), "<i2")
+    # The damaged inner chunk is not touched, so it is neither decoded nor mended.
+    updated = chunk.update(region, ArrayBytes(ones))
+    assert updated.decode(region).bytes == ones.tobytes()
     with pytest.raises(CodecError, match=r"inner chunk \[0, 0, 0\]"):
-        chunk.update(region, ArrayBytes(ones))
-    assert chunk.update(region, ArrayBytes(ones), experimental_partial_encoding=True).decode(region).bytes == ones.tobytes()
+        updated.decode(np.s_[:1, :, :])
 
 
 def test_limits_can_be_changed():

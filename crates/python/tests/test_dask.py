@@ -14,8 +14,8 @@ EXAMPLE = Path(__file__).parents[3] / "examples/dask_recode.py"
 def count_our_calls():
     from zcodecs import _native
 
-    _native.calls, write = [], _native.write
-    _native.write = lambda *arguments: (_native.calls.append(1), write(*arguments))[1]
+    _native.calls, writer = [], _native.Writer
+    _native.Writer = lambda *arguments: (_native.calls.append(1), writer(*arguments))[1]
 
 
 def test_a_dataset_is_recoded_on_a_cluster(tmp_path):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numcodecs.compat import ensure_bytes
 
-from zcodecs import CodecError
+from zcodecs import CodecError, _native
 from zcodecs import numcodecs as ours
 
 FLOATS = np.random.default_rng(0).normal(100, 5, (40, 50))
@@ -92,6 +92,20 @@ def test_an_output_must_be_writable_and_apart():
     with pytest.raises(ValueError, match="shares memory"):
         codec.decode(memory, memory)
     assert memory == b"abcd"
+
+
+def test_the_extension_takes_no_buffer_with_gaps():
+    codec, memory = _native.Codec('"crc32c"', True), np.arange(24, dtype="u1").reshape(4, 6)
+    for view in (memory[::2], memory[:, 1:], memory[::-1], np.lib.stride_tricks.sliding_window_view(memory[0], 2)):
+        with pytest.raises(ValueError, match="gaps"):
+            codec.encode(view, 1)
+    assert codec.encode(memory.T, 1)[:-4] == memory.tobytes()
+
+
+@pytest.mark.parametrize("name", ["zstd", "zlib", "pcodec"])
+def test_a_result_that_is_handed_over_in_pieces(name):
+    values = np.repeat(np.arange(1, 35, dtype="u8"), 65_537)
+    assert content(ours.get_codec({"id": name}).decode(numcodecs.get_codec({"id": name}).encode(values))) == values.tobytes()
 
 
 def test_a_header_cannot_ask_for_memory():

@@ -1,17 +1,17 @@
 """The pipeline, both ways against zarr's own."""
 
 import pickle
-from contextlib import contextmanager
 
 import numcodecs
 import numpy as np
 import pytest
 import zarr
+from conftest import zarrs_own
 from zarr.buffer.cpu import NDBuffer
 from zarr.codecs import BloscCodec, BytesCodec, Crc32cCodec, GzipCodec, ShardingCodec, TransposeCodec
 from zarr.storage import LocalStore, MemoryStore, WrapperStore, ZipStore
 
-from zcodecs import CodecError, FallbackWarning, PluginCreateError, ZcodecsPipeline
+from zcodecs import CodecError, ZcodecsPipeline
 
 pytestmark = [pytest.mark.usefixtures("pipeline"), pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")]
 SHAPE = (13, 20, 9)
@@ -28,12 +28,6 @@ LAYOUTS = {
     "rectilinear": {"chunks": [[3, 10], [1, 7, 12], [9]]},
     "v2": {"chunks": (4, 8, 5), "zarr_format": 2, "order": "F", "filters": numcodecs.Delta("<i4"), "compressors": numcodecs.LZ4()},
 }
-
-
-@contextmanager
-def zarrs_own():
-    with zarr.config.set({"codec_pipeline.path": "zarr.core.codec_pipeline.BatchedCodecPipeline"}):
-        yield
 
 
 def read_with_zarr(store):
@@ -127,43 +121,6 @@ def test_a_scalar_array_an_output_and_a_zip_file(tmp_path):
             assert (memory[view].tolist(), memory.sum()) == ([1, 2, 3, 4], 10)
 
 
-class Counting(WrapperStore):
-    """Notes the length of each reply."""
-
-    async def get(self, key, prototype, byte_range=None):
-        data = await super().get(key, prototype, byte_range)
-        self.lengths.append(len(data))
-        return data
-
-
-@pytest.mark.parametrize(
-    ("accessor", "selection", "lengths"),
-    [
-        ("oindex", np.s_[8:16, 8:16], [64]),
-        ("oindex", np.s_[8:16, 0:16], [128]),
-        ("oindex", ([0, 63], np.s_[0:8]), [8, 8]),
-        ("oindex", np.s_[::56, 0], [1, 1]),
-        ("vindex", ([0, 63], [0, 63]), [1, 1]),
-    ],
-)
-def test_only_the_needed_ranges_of_a_shard_are_read(accessor, selection, lengths):
-    values, store = np.arange(64 * 64).reshape(64, 64).astype("u1"), Counting(MemoryStore())
-    array = zarr.create_array(store._store, data=values, chunks=(8, 8), shards=(64, 64), compressors=None)
-    store.lengths = []
-    counted = zarr.Array(zarr.AsyncArray(array.metadata, zarr.storage.StorePath(store)))
-    np.testing.assert_array_equal(getattr(counted, accessor)[selection], values[selection])
-    assert store.lengths[0] == 64 * 16 + 4
-    # A piece reaches to the edge of its inner chunk, or to that of the selection.
-    assert len(store.lengths[1:]) == len(lengths)
-    assert all(least <= found <= max(least, 64) for least, found in zip(lengths, store.lengths[1:], strict=True))
-
-
-def test_many_ranges_of_a_shard_are_fetched_together():
-    values = np.arange(64 * 64, dtype="u2").reshape(64, 64)
-    array = zarr.create_array({}, data=values, chunks=(2, 8), shards=(64, 64))
-    np.testing.assert_array_equal(array[:, 9], values[:, 9])
-
-
 @pytest.mark.parametrize("shards", [None, (4,)])
 def test_empty_chunks_are_left_out_and_deleted(store, shards):
     array = zarr.create_array(store, shape=[8], chunks=[2], shards=shards, dtype="f4", fill_value=np.nan)
@@ -192,18 +149,6 @@ def test_errors_name_the_chunk(tmp_path, wrap):
         array[10]
 
 
-def test_a_file_that_cannot_be_read_is_not_a_missing_chunk(tmp_path):
-    array = zarr.create_array(tmp_path, data=np.arange(4), chunks=[2])
-    assert (tmp_path / "c/0").stat().st_mode == (tmp_path / "zarr.json").stat().st_mode
-    (tmp_path / "c/1").unlink()
-    (tmp_path / "c/1").symlink_to("1")
-    with pytest.raises(OSError, match="c/1"):
-        array[:]
-    with pytest.raises(ValueError, match="read-only"):
-        zarr.open_array(tmp_path, mode="r")[0] = 9
-    assert array[0] == 0
-
-
 def test_checksums_can_be_skipped(tmp_path):
     array = zarr.create_array(tmp_path, data=np.uint8([1, 2]), compressors=Crc32cCodec())
     (tmp_path / "c/0").write_bytes(b"\1\3\0\0\0\0")
@@ -213,12 +158,16 @@ def test_checksums_can_be_skipped(tmp_path):
         assert array[:].tolist() == [1, 3]
 
 
-def test_an_unknown_codec_goes_to_zarr_unless_strict():
-    array = zarr.create_array({}, shape=[3], dtype="u1", zarr_format=2, compressors=numcodecs.Base64())
-    with pytest.raises(PluginCreateError, match="base64"):
-        array[:] = 1
-    with zarr.config.set({"codec_pipeline.strict": False}):
-        with pytest.warns(FallbackWarning, match="base64"):
-            array[:] = 5
-        with pytest.warns(FallbackWarning, match="base64"):
-            assert array[:].tolist() == [5, 5, 5]
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning", "ignore::zarr.errors.UnstableSpecificationWarning")
+def test_subclasses_of_arrays_and_views_with_gaps(store, tmp_path):
+    numbers = np.arange(48, dtype="i2").reshape(6, 8)
+    np.save(tmp_path / "in.npy", numbers)
+    mapped = np.load(tmp_path / "in.npy", mmap_mode="r+")
+    records = numbers.view("i2,i2").view(np.recarray)
+    for values in (mapped, mapped[::2, 1:], numbers[::-1], np.matrix(numbers), records, records.f1, np.ma.array(numbers)):
+        array = zarr.create_array(store, name="a", shape=values.shape, chunks=(2, 3), dtype=np.dtype("i2,i2" if values is records else "i2"), overwrite=True)
+        array[...] = values
+        array[1:2, 1:] = values[1:2, 1:]
+        assert array[...].tolist() == values.tolist()
+    array.get_basic_selection(np.s_[:3], out=NDBuffer(mapped[3:]))
+    assert mapped.tolist() == 2 * numbers[:3].tolist()

@@ -8,7 +8,7 @@ streams.
 
 from typing import TYPE_CHECKING
 
-from . import codec, numcodecs, zstd
+from . import _entry_point, codec, numcodecs, zstd
 from ._limits import limits, set_limits
 from ._native import VERSION as __version__
 from .exceptions import CodecError, FallbackWarning, PluginCreateError
@@ -24,7 +24,5 @@ __all__ = [
 def __getattr__(name: str) -> type:
     # Only the pipeline needs zarr.
     if name == "ZcodecsPipeline":
-        from ._pipeline import ZcodecsPipeline
-
-        return ZcodecsPipeline
+        return _entry_point.pipeline()
     raise AttributeError(f"module 'zcodecs' has no attribute {name!r}")

@@ -45,8 +45,16 @@ def little_endian(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def is_direct(array: Array, dtype: np.dtype[Any]) -> bool:
-    """Whether the extension can use `array` as elements of `dtype` where it lies."""
-    return array.dtype == dtype and min(array.strides, default=0) >= 0
+    """Whether the extension can use `array` as elements of `dtype` where it lies: in any order, but with no gaps."""
+    if array.dtype != dtype or array.flags.forc:
+        return array.dtype == dtype
+    span = array.itemsize
+    for stride, count in sorted(zip(array.strides, array.shape, strict=True)):
+        if count > 1 and stride != 0:
+            if stride != span:
+                return False
+            span *= count
+    return True
 
 
 def elements(array: Array) -> Array:
@@ -56,4 +64,4 @@ def elements(array: Array) -> Array:
 
 def readable(array: Array, dtype: np.dtype[Any]) -> Array:
     """`elements` of `dtype`, which are a copy only if the array is not direct."""
-    return elements(array if is_direct(array, dtype) else array.astype(dtype, order="C"))
+    return elements(array if is_direct(array, dtype) else array.astype(dtype, order="F" if array.flags.fnc else "C"))

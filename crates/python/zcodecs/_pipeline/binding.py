@@ -1,21 +1,26 @@
 """zarr's codecs and its description of a chunk, as a bound chain."""
 
+import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from zarr import config
 from zarr.abc.codec import Codec
-from zarr.codecs import ShardingCodec
 from zarr.codecs._v2 import V2Codec
 from zarr.core.array_spec import ArraySpec
-from zarr.dtype import VariableLengthBytes, VariableLengthUTF8
+from zarr.core.buffer import Buffer, NDBuffer
 
-from .. import _chains, _native
-from .._buffers import Array, little_endian, readable
+from .. import _chains, _native, _settings
+from .._buffers import Array, elements, readable
 from ..exceptions import PluginCreateError
+from . import callbacks
+from .elements import Elements
+from .interrupts import to_the_end
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -24,52 +29,62 @@ class Binding:
     chain: _native.Chain
     dtype: np.dtype[Any]
     """The elements as the chain holds them. Those of variable length are objects."""
-    inner_shape: tuple[int, ...] | None
-    """The shape of an inner chunk, if the chain is one shard and no more."""
+    callbacks: Sequence[callbacks.Callback]
 
     @property
     def size(self) -> int:
         """About how many bytes a decoded chunk has."""
-        return math.prod(self.spec.shape) * (self.chain.item_size or 64)
+        return math.prod(self.spec.shape) * (self.chain.item_size or 64) or 1
 
-    def to_native(self, values: Array) -> Array | list[Any]:
-        if self.chain.item_size is not None:
-            return readable(values, self.dtype)
-        empty = "" if isinstance(self.spec.dtype, VariableLengthUTF8) else b""
-        return [_chains.or_empty(item, empty) for item in values.ravel().tolist()]
+    def to_native(self, values: Array) -> Array | Iterator[Any]:
+        return values.flat if self.dtype.hasobject else readable(values, self.dtype)
+
+    async def in_thread(self, work: Callable[..., _Result], *arguments: Any, stop: Callable[[], None] = lambda: None) -> _Result:
+        # A Python codec may need a thread of the loop's, so one that waits for it must not be among those.
+        own = ThreadPoolExecutor(1) if self.callbacks else None
+        try:
+            return await to_the_end(asyncio.get_running_loop().run_in_executor(own, work, *arguments), stop)
+        finally:
+            if own is not None:
+                own.shutdown(wait=False)
+
+    def decode(self, data: Buffer) -> NDBuffer:
+        part = _chains.Part(self.chain, data.as_numpy_array().ravel(), _chains.whole(self.spec.shape))
+        values = np.empty(self.spec.shape, self.dtype)
+        if self.dtype.hasobject:
+            values.flat = np.fromiter(_native.decode_list(part, options(self.spec)), object, values.size)
+        else:
+            _native.decode_into(part, elements(values), options(self.spec))
+        return self.spec.prototype.nd_buffer.from_numpy_array(values.astype(self.spec.dtype.to_native_dtype(), copy=False))
+
+    def encode(self, array: NDBuffer) -> Buffer | None:
+        # Leaving out an empty chunk is the caller's business, but for a shard.
+        settings = options(self.spec) | ({} if self.chain.is_shard else {"store_empty_chunks": True})
+        part = _chains.Part(self.chain, None, _chains.whole(self.spec.shape))
+        data = _native.update(part, self.to_native(np.asarray(array.as_numpy_array())), settings)
+        return None if data is None else self.spec.prototype.buffer.from_bytes(data)
 
 
 def options(spec: ArraySpec) -> dict[str, object]:
     return {
-        "validate_checksums": config.get("codec_pipeline.validate_checksums", True),
-        "concurrent_target": config.get("codec_pipeline.max_workers", None) or 0,
+        "validate_checksums": _settings.flag("codec_pipeline.validate_checksums", True),
+        "concurrent_target": _settings.count("codec_pipeline.max_workers") or 0,
         "store_empty_chunks": spec.config.write_empty_chunks,
-        "experimental_partial_encoding": True,
     }
 
 
-def bind(codecs: Sequence[Codec], spec: ArraySpec) -> Binding:
+def bind(codecs: Sequence[Codec], spec: ArraySpec, guards: _settings.Guards) -> Binding:
     """Raises a `ValueError` that says why, if zcodecs cannot handle these chunks."""
-    dtype = spec.dtype.to_native_dtype()
-    fill: Any = spec.dtype.default_scalar() if spec.fill_value is None else spec.fill_value
-    names: tuple[object, object]
-    if isinstance(spec.dtype, VariableLengthUTF8):
-        names, dtype, fill = ("|O", "string"), np.dtype(object), str(fill).encode()
-    elif isinstance(spec.dtype, VariableLengthBytes):
-        names, fill = ("|O", "bytes"), bytes(fill)
-    elif type(spec.dtype).__module__.startswith("zarr.") and not dtype.hasobject:
-        names = (_chains.numpy_spelling(dtype), _chains.numpy_spelling(little_endian(dtype)))
-        dtype = little_endian(dtype)
-        fill = np.array(fill, spec.dtype.to_native_dtype()).astype(dtype).tobytes()
+    (dtype, v2_type, v3_type, fill), first, in_python = Elements.of(spec), codecs[0], list[callbacks.Callback]()
+    if callbacks.are_needed(codecs):
+        translation = callbacks.Translation(codecs, spec)
+        in_python = translation.callbacks
+        chain = _native.Chain.v3(_chains.to_json(translation.entries), spec.shape, v3_type, fill, guards, in_python)
+    elif isinstance(first, V2Codec):
+        configs = [codec.get_config() for codec in callbacks.v2_codecs(first)]
+        chain = _chains.v2(_chains.zarray(spec.shape, v2_type, configs, spec.order), fill, guards)
     else:
-        raise PluginCreateError(f"the data type {spec.dtype} is not one of zarr's own")
-
-    first = codecs[0]
-    if isinstance(first, V2Codec):
-        configs = [codec.get_config() for codec in (*(first.filters or ()), first.compressor) if codec is not None]
-        chain = _chains.v2(_chains.zarray(spec.shape, names[0], configs, spec.order), fill)
-    else:
-        chain = _chains.v3(_chains.to_json([codec.to_dict() for codec in codecs]), spec.shape, _chains.to_json(names[1]), fill)
+        chain = _chains.v3(_chains.to_json([codec.to_dict() for codec in codecs]), spec.shape, v3_type, fill, guards)
     if chain.item_size != (None if dtype.hasobject else dtype.itemsize):
         raise PluginCreateError(f"its codecs do not give elements of {dtype}")
-    return Binding(spec, chain, dtype, first.chunk_shape if isinstance(first, ShardingCodec) and len(codecs) == 1 else None)
+    return Binding(spec, chain, dtype, in_python)

@@ -1,36 +1,25 @@
 """Moving chunks to and from zarr's stores."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
-from zarr import config
-from zarr.abc.store import ByteRequest, RangeByteRequest, SuffixByteRequest
-from zarr.core.buffer import Buffer
-from zarr.storage import LocalStore, StorePath
+from zarr.abc.store import RangeByteRequest, SuffixByteRequest
+from zarr.storage import LocalStore, MemoryStore, StorePath
 
-from .. import _native
+from .. import _native, _settings
 from .._buffers import Array
-from .._chains import Part
-from ..exceptions import CodecError
-from .binding import options
-from .selection import Request
+from .binding import Binding
+from .interrupts import to_the_end
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Range = tuple[int | None, int]
 
-# A group of chunks is held in memory at once, and two groups are under way at once.
-_GROUP_BYTES = 32 << 20
-
-
-def key(location: Any) -> str | None:
-    return location.path if isinstance(location, StorePath) else None
-
-
-def folder(location: Any, *, writing: bool) -> str | None:
-    """The folder of a store whose files the extension can use itself. A subclass may do more than keep files."""
-    store = location.store if isinstance(location, StorePath) else None
-    return str(store.root) if type(store) is LocalStore and not (writing and store.read_only) else None
+# A group of chunks is held in memory at once, and two groups are under way at once. A group has this many bytes, or if that
+# is more, enough chunks to keep the requests and the threads busy.
+_GROUP_BYTES, _GROUP_CHUNKS = 32 << 20, 16
 
 
 async def map_concurrently(work: Callable[[_Item], Awaitable[_Result]], items: Sequence[_Item], limit: int) -> list[_Result]:
@@ -58,71 +47,81 @@ async def map_concurrently(work: Callable[[_Item], Awaitable[_Result]], items: S
 class Storage:
     """The traffic of one read or write, which keeps to `async.concurrency`."""
 
-    def __init__(self) -> None:
-        self._limit: int = config.get("async.concurrency") or 1 << 10
+    def __init__(self, location: Any, binding: Binding) -> None:
+        self._store, self._binding = location.store if isinstance(location, StorePath) else None, binding
+        # Memory lends all of a chunk for nothing.
+        self._has_ranges = self._store is not None and type(self._store) is not MemoryStore
+        self._limit = _settings.count("async.concurrency") or 1 << 10
         self._slots = asyncio.Semaphore(self._limit)
 
-    async def in_groups(self, work: Callable[[slice], Awaitable[list[_Result]]], requests: Sequence[Request]) -> list[_Result]:
-        """Works on a group of requests at a time, so that one is coded while the next is fetched or stored."""
+    def _folder(self, *, writing: bool) -> str | None:
+        """The folder whose files the extension can use itself. A subclass may do more than keep files."""
+        return str(self._store.root) if type(self._store) is LocalStore and not (writing and self._store.read_only) else None
 
-        def groups() -> Iterator[slice]:
-            start = size = 0
-            for end, request in enumerate(requests, 1):
-                size += request.binding.size
-                if end == len(requests) or (size >= _GROUP_BYTES and end - start >= min(self._limit, 16)):
-                    yield slice(start, end)
-                    start, size = end, 0
+    async def _in_groups(self, work: Callable[[list[int]], Awaitable[None]], count: int) -> None:
+        """So that one group is coded while the next is fetched or stored."""
+        size = max(_GROUP_BYTES // self._binding.size, min(self._limit, _GROUP_CHUNKS))
+        await map_concurrently(work, [list(range(start, min(start + size, count))) for start in range(0, count, size)], 2)
 
-        return [result for group in await map_concurrently(work, list(groups()), 2) for result in group]
+    async def read(self, batch: _native.Batch, reader: _native.Reader, locations: Sequence[Any]) -> None:
+        run, decoding = partial(self._binding.in_thread, stop=batch.cancel), asyncio.Lock()
+        if (root := self._folder(writing=False)) is not None:
+            return await run(reader.read_folder, root)
 
-    async def each(self, work: Callable[[_Item], Awaitable[_Result]], items: Sequence[_Item]) -> list[_Result]:
-        return await map_concurrently(work, items, self._limit)
+        async def read_group(indices: list[int]) -> None:
+            while indices:
+                await map_concurrently(lambda index: self._fetch(reader, index, locations[index]), indices, self._limit)
+                # Each call borrows all of the output.
+                async with decoding:
+                    indices = await run(reader.decode, indices)
 
-    async def get(self, request: Request, byte_range: ByteRequest | None = None) -> Array | None:
+        await self._in_groups(read_group, len(locations))
+
+    async def _fetch(self, reader: _native.Reader, index: int, location: Any) -> None:
+        """Supplies what a chunk needs before it can be decoded."""
+        config = self._binding.spec.config
+        needs = partial(reader.needs, index, (config.sharding_coalesce_max_gap_bytes, config.sharding_coalesce_max_bytes))
+        while self._has_ranges:
+            # An index may have a codec that runs on this loop.
+            ranges = await self._binding.in_thread(needs) if self._binding.callbacks else needs()
+            if ranges is None:
+                break
+            if not ranges:
+                return
+            try:
+                replies = await map_concurrently(partial(self._get, location), ranges, self._limit)
+            except NotImplementedError:
+                self._has_ranges = False
+                break
+            for (start, end), reply in zip(ranges, replies, strict=True):
+                if reply is not None and reply.size > end - (start or 0):
+                    # The store has ignored the range.
+                    self._has_ranges = False
+                    return reader.supply(index, None, reply)
+                reader.supply(index, (start, end), reply)
+        reader.supply(index, None, await self._get(location))
+
+    async def _get(self, location: Any, wanted: _Range | None = None) -> Array | None:
+        request = wanted and (SuffixByteRequest(wanted[1]) if wanted[0] is None else RangeByteRequest(wanted[0], wanted[1]))
         async with self._slots:
-            data = await request.location.get(prototype=request.binding.spec.prototype, byte_range=byte_range)
-        return None if data is None else _bytes_of(data)
+            data = await location.get(prototype=self._binding.spec.prototype, byte_range=request)
+        return None if data is None else data.as_numpy_array().ravel()
 
-    async def put(self, request: Request, data: bytes | None) -> None:
+    async def write(self, batch: _native.Batch, writer: _native.Writer, locations: Sequence[Any]) -> None:
+        run = partial(self._binding.in_thread, stop=batch.cancel)
+        if (root := self._folder(writing=True)) is not None:
+            return await run(writer.write_folder, root)
+
+        async def with_old(index: int) -> tuple[int, Array | None]:
+            return index, await self._get(locations[index]) if writer.needs_old(index) else None
+
+        async def write_group(indices: list[int]) -> None:
+            encoded = await run(writer.encode, await map_concurrently(with_old, indices, self._limit))
+            await map_concurrently(lambda pair: self._put(locations[pair[0]], pair[1]), [*zip(indices, encoded, strict=True)], self._limit)
+
+        await self._in_groups(write_group, len(locations))
+
+    async def _put(self, location: Any, data: bytes | None) -> None:
         async with self._slots:
-            if data is None:
-                await request.location.delete()
-            else:
-                await request.location.set(request.binding.spec.prototype.buffer.from_bytes(data))
-
-    async def fetch(self, request: Request, part: Part) -> Part:
-        """The part, with the bytes that it needs as its source."""
-        if request.is_complete or part.key is None:
-            return part._replace(source=await self.get(request))
-        read, settings, is_first = _native.RangeRead(part), options(request.binding.spec), True
-        while needs := read.needs(settings):
-            if needs == [(None, None)]:
-                return part._replace(source=await self.get(request))
-            ranges = [SuffixByteRequest(end or 0) if start is None else RangeByteRequest(start, end or 0) for start, end in needs]
-            for need, data in zip(needs, await self._get_ranges(request, ranges), strict=True):
-                if data is None and is_first:
-                    return part
-                if data is None:
-                    raise CodecError(f"chunk {part.key}: was deleted while it was being read", part.key)
-                read.supply(need, data)
-            is_first = False
-        return part._replace(source=read)
-
-    async def _get_ranges(self, request: Request, ranges: Sequence[ByteRequest]) -> Sequence[Array | None]:
-        if len(ranges) <= self._limit:
-            return await self.each(lambda byte_range: self.get(request, byte_range), ranges)
-        # Too many to ask for at once. zarr's settings say how much to read between them to save a request.
-        spec, replies = request.binding.spec, list[Array | None]([None] * len(ranges))
-        async with self._slots:
-            async for group in request.location.store.get_ranges(
-                request.location.path, ranges, prototype=spec.prototype, max_concurrency=self._limit,
-                max_gap_bytes=spec.config.sharding_coalesce_max_gap_bytes,
-                max_coalesced_bytes=spec.config.sharding_coalesce_max_bytes,
-            ):  # fmt: skip
-                for index, data in group:
-                    replies[index] = None if data is None else _bytes_of(data)
-        return replies
-
-
-def _bytes_of(data: Buffer) -> Array:
-    return data.as_numpy_array().ravel()
+            buffer = self._binding.spec.prototype.buffer
+            await to_the_end(location.delete() if data is None else location.set(buffer.from_bytes(data)))

@@ -25,7 +25,7 @@ class CodecOptions(TypedDict, total=False):
     chunk_concurrent_minimum: int
     """How many chunks to work on at once before one gets several threads. Default: 4."""
     experimental_partial_encoding: bool
-    """Whether an update copies a shard's untouched inner chunks without decoding them. Default: False."""
+    """It has no effect: an update always copies a shard's untouched inner chunks without decoding them."""
 
 
 def _region(region: Sequence[slice] | None, shape: Sequence[int]) -> _chains.Region:
@@ -88,7 +88,7 @@ class EncodedChunk:
 
     def _part(self, region: Sequence[slice] | None) -> _chains.Part:
         chain = bind(self.codecs.metadata, self.shape, self.data_type, self.fill_value)
-        return _chains.Part(chain, None, None if self.buffer is None else as_bytes(self.buffer), _region(region, self.shape))
+        return _chains.Part(chain, None if self.buffer is None else as_bytes(self.buffer), _region(region, self.shape))
 
     def decode(self, region: Sequence[slice] | None = None, **options: Unpack[CodecOptions]) -> ArrayBytes:
         """Decodes the chunk, or only a region of it."""
@@ -97,7 +97,7 @@ class EncodedChunk:
     def update(self, region: Sequence[slice] | None, value: ArrayBytes, **options: Unpack[CodecOptions]) -> Self:
         """A copy of the chunk in which a region, or all, is `value`."""
         part = self._part(region)
-        encoded = _chains.encode(part, value._to_native([end - start for start, end in part.region], self.data_type), options)
+        encoded = _native.update(part, value._to_native([end - start for start, end in part.region], self.data_type), options)
         return type(self)(encoded, self.codecs, self.shape, self.data_type, self.fill_value)
 
     def __reduce__(self) -> tuple[Any, ...]:

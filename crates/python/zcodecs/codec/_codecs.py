@@ -19,7 +19,7 @@ def encode(codecs: JSONValue, value: ArrayBytes, shape: Sequence[int], data_type
 
 
 def decode(codecs: JSONValue, encoded: Buffer, shape: Sequence[int], data_type: DataType, fill: FillValue) -> ArrayBytes:
-    part = _chains.Part(bind(codecs, shape, data_type, fill), None, as_bytes(encoded), _chains.whole(shape))
+    part = _chains.Part(bind(codecs, shape, data_type, fill), as_bytes(encoded), _chains.whole(shape))
     return ArrayBytes._decode(part, data_type, {})
 
 

@@ -114,10 +114,10 @@ class ArrayBytes:
     @staticmethod
     def _decode(part: _chains.Part, data_type: DataType, options: Mapping[str, object]) -> "ArrayBytes":
         if data_type.size is None:
-            items = [item.encode() if isinstance(item, str) else item for item in _chains.decode_list(part, options)]
+            items = [item.encode() if isinstance(item, str) else item for item in _native.decode_list(part, options)]
             return ArrayBytes(b"".join(items), offsets=list(accumulate(map(len, items), initial=0)))
         array = np.empty([max(end - start, 0) for start, end in part.region], f"V{data_type.size}")
-        _chains.decode_into(part, elements(array), options)
+        _native.decode_into(part, elements(array), options)
         return ArrayBytes(as_bytes(array))
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..exceptions import PluginCreateError
+from . import _compressors
 from ._base import Codec
 from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
 from ._filters import AsType, BitRound, Delta, FixedScaleOffset, PackBits, Quantize
@@ -35,5 +36,9 @@ def register() -> None:
     import numcodecs.abc
 
     numcodecs.abc.Codec.register(Codec)
+    _compressors._BytesCodec._serves_zarr = True
     for codec in _CLASSES.values():
+        # zarr works out what a chunk may decode to from the classes of its codecs.
+        if theirs := getattr(numcodecs, codec.__name__, None):
+            theirs.register(codec)
         numcodecs.register_codec(codec)

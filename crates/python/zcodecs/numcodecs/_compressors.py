@@ -5,19 +5,21 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .. import _native
+from .. import _native, _settings
 from .._buffers import Array, Buffer, as_array, as_bytes
 from .._chains import to_json
 from ._base import Codec, Verbatim
 
 
 @lru_cache(256)
-def _configured(config: str) -> _native.Codec:
-    return _native.Codec(config, True)
+def _configured(config: str, strict: bool = True) -> _native.Codec:
+    return _native.Codec(config, strict)
 
 
 class _BytesCodec(Codec):
     max_buffer_size: int | None = None
+    _serves_zarr = False
+    """Whether `register` has been called. zarr keeps to its own limit only with numcodecs' very classes."""
 
     def _input(self, buf: Buffer) -> Buffer:
         data = as_bytes(buf)
@@ -32,9 +34,11 @@ class _BytesCodec(Codec):
         return _configured(to_json(self.get_config())).encode(self._input(buf), self._item_size(buf))
 
     def decode(self, buf: Buffer, out: Any = None) -> Any:
-        codec, data = _configured(to_json(self.get_config())), self._input(buf)
+        # Settings that only an encoder uses cannot be a reason to refuse stored bytes.
+        codec, data = _configured(to_json(self.get_config()), False), self._input(buf)
         if out is None:
-            return codec.decode(data)
+            guards = _settings.Guards(_settings.zarr_guard() if self._serves_zarr else None, _settings.numcodecs_guard())
+            return codec.decode(data, guards)
         codec.decode_into(data, as_array(as_bytes(out)))
         return out
 

@@ -41,14 +41,14 @@ class _Filter(Codec):
         decoded_type, encoded_type = self._types()
         encoded = typed(buf, encoded_type)
         shape, memory_type = [self._decoded_count(encoded)], little_endian(decoded_type)
-        part = _chains.Part(self._chain(shape, decoded_type), None, as_bytes(encoded), _chains.whole(shape))
+        part = _chains.Part(self._chain(shape, decoded_type), as_bytes(encoded), _chains.whole(shape))
         if out is not None and as_array(out).flags.forc and not np.may_share_memory(as_array(out), encoded):
             target = flatten(out).view(decoded_type)
             if is_direct(target, memory_type):
-                _chains.decode_into(part, elements(target), {})
+                _native.decode_into(part, elements(target), {})
                 return as_array(out)
         values = np.empty(shape, memory_type)
-        _chains.decode_into(part, elements(values), {})
+        _native.decode_into(part, elements(values), {})
         return deliver(self._restore_shape(values.astype(decoded_type, copy=False), buf), out)
 
 

@@ -9,9 +9,9 @@ from .._buffers import Array, Buffer, as_bytes, flatten, little_endian, readable
 from ._base import Codec, deliver
 
 
-def _array(numbers: bytes, number_type: str) -> Array:
-    """`number_type` is a kind and a number of bits, such as `F32`. The array can be written to, as numcodecs' can."""
-    return np.frombuffer(bytearray(numbers), f"<{number_type[0].lower()}{int(number_type[1:]) // 8}")
+def _array(numbers: Array, number_type: str) -> Array:
+    """`number_type` is a kind and a number of bits, such as `F32`."""
+    return numbers.view(f"<{number_type[0].lower()}{int(number_type[1:]) // 8}")
 
 
 class _NumberCodec(Codec):

@@ -1,6 +1,5 @@
 """The codecs for arrays of strings and other objects."""
 
-from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,11 +15,11 @@ _OBJECT = np.dtype(object)
 
 
 def _objects(buf: Any) -> list[Any]:
-    return list(np.asarray(buf, dtype=object).ravel("A"))
+    return list(np.asarray(buf, dtype=object).ravel("A").tolist())
 
 
 def _decode_objects(codec: Codec, data: Buffer, count: int) -> list[Any]:
-    return _chains.decode_list(_chains.Part(codec._chain([count], _OBJECT), None, data, _chains.whole([count])), {})
+    return _native.decode_list(_chains.Part(codec._chain([count], _OBJECT), data, _chains.whole([count])), {})
 
 
 def _array_of(items: Iterable[Any], count: int) -> Array:
@@ -28,14 +27,14 @@ def _array_of(items: Iterable[Any], count: int) -> Array:
 
 
 class _VLen(Codec):
-    @abstractmethod
-    def _to_stored(self, item: Any) -> str | bytes: ...
+    def _to_stored(self, items: list[Any]) -> list[Any]:
+        return items
 
     def _from_stored(self, item: Any) -> Any:
         return item
 
     def encode(self, buf: Any) -> bytes:
-        items = [self._to_stored(item) for item in _objects(buf)]
+        items = self._to_stored(_objects(buf))
         return _native.encode(self._chain([len(items)], _OBJECT), items)
 
     def decode(self, buf: Buffer, out: Any = None) -> Any:
@@ -54,17 +53,11 @@ class VLenUTF8(_VLen):
 
     codec_id = "vlen-utf8"
 
-    def _to_stored(self, item: Any) -> Any:
-        return _chains.or_empty(item, "")
-
 
 class VLenBytes(_VLen):
     """Byte strings of any length."""
 
     codec_id = "vlen-bytes"
-
-    def _to_stored(self, item: Any) -> Any:
-        return _chains.or_empty(item, b"")
 
 
 class VLenArray(_VLen):
@@ -75,7 +68,10 @@ class VLenArray(_VLen):
     def __init__(self, dtype: DTypeLike) -> None:
         self.dtype = np.dtype(dtype)
 
-    def _to_stored(self, item: Any) -> bytes:
+    def _to_stored(self, items: list[Any]) -> list[Any]:
+        return [self._bytes_of(item) for item in items]
+
+    def _bytes_of(self, item: Any) -> bytes:
         array = np.ascontiguousarray([] if item is None else item, little_endian(self.dtype))
         if array.ndim != 1:
             raise ValueError(f"an element has {array.ndim} axes, but must have one")
@@ -115,6 +111,6 @@ class Categorize(Codec):
         if self.dtype == _OBJECT:
             return deliver(_array_of(_decode_objects(self, as_bytes(codes), codes.size), codes.size), out)
         values = np.empty(codes.size, little_endian(self.dtype))
-        part = _chains.Part(self._chain(codes.shape, self.dtype), None, as_bytes(codes), _chains.whole(codes.shape))
-        _chains.decode_into(part, elements(values), {})
+        part = _chains.Part(self._chain(codes.shape, self.dtype), as_bytes(codes), _chains.whole(codes.shape))
+        _native.decode_into(part, elements(values), {})
         return deliver(values.astype(self.dtype, copy=False), out)
