@@ -276,7 +276,7 @@ impl<W: Workspace> State<W> {
             // Even for a block that comes whole, so that its outcome does not depend on that.
             Part::Block(header) => {
                 let wanted = self.first_room(header).max(len);
-                self.window.reserve(&mut self.workspace, wanted, 0)?;
+                self.window.expect(&mut self.workspace, wanted)?;
                 if piece.len() < len { self.window.parts(&mut self.workspace)?.held } else { &mut [] }
             }
             _ => &mut self.header[..],

@@ -75,13 +75,13 @@ impl Window {
         Ok(Parts { memory: Memory { tables, literals }, buffer, held })
     }
 
+    /// Grows for a block of `len` bytes before its input is held, which then seldom has to move.
+    pub fn expect(&mut self, workspace: &mut impl Workspace, len: usize) -> Result<(), Fault> {
+        self.reserve(workspace, self.full_capacity().min(self.position + len), 0)
+    }
+
     /// Makes the capacity `wanted` at least, and keeps the first `held` bytes of input.
-    pub fn reserve(
-        &mut self,
-        workspace: &mut impl Workspace,
-        wanted: usize,
-        held: usize,
-    ) -> Result<(), Fault> {
+    fn reserve(&mut self, workspace: &mut impl Workspace, wanted: usize, held: usize) -> Result<(), Fault> {
         if wanted > self.capacity {
             let full = self.full_capacity();
             // A tight fit cannot afford two buffers at once, and a window that slides is small.
