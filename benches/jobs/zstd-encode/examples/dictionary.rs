@@ -12,7 +12,8 @@ use zstd::bulk::{Compressor, Decompressor};
 const MESSAGES: usize = 10_000;
 /// The `zstd` command's default.
 const DICTIONARY_LEN: usize = 110 << 10;
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 9;
+const SLICE: usize = 20;
 
 /// Words whose ranks are about as uneven as in a language.
 fn word(random: &mut Random) -> String {
@@ -35,27 +36,26 @@ fn event(r: &mut Random) -> String {
     )
 }
 
-/// The best time of each contender. Rounds are short and take turns, so that some escape any disturbance.
+/// The time of each contender: the sum of its best for each slice, which is short enough to escape disturbances. A
+/// round goes through all the messages, since a CPU learns the branches of a few hundred by heart.
 fn race<const N: usize>(count: usize, mut contenders: [&mut dyn FnMut(usize); N]) -> [f64; N] {
-    let mut totals = [0.0; N];
-    for start in (0..count).step_by(500) {
-        let mut best = [Duration::MAX; N];
-        for _ in 0..ROUNDS {
-            for (run, best) in contenders.iter_mut().zip(&mut best) {
+    let mut bests = [(); N].map(|()| vec![Duration::MAX; count.div_ceil(SLICE)]);
+    for _ in 0..ROUNDS {
+        for (run, bests) in contenders.iter_mut().zip(&mut bests) {
+            for (start, best) in (0..).step_by(SLICE).zip(bests) {
                 let clock = Instant::now();
-                (start..count.min(start + 500)).for_each(&mut **run);
+                (start..count.min(start + SLICE)).for_each(&mut **run);
                 *best = clock.elapsed().min(*best);
             }
         }
-        totals.iter_mut().zip(best).for_each(|(total, best)| *total += best.as_secs_f64());
     }
-    totals
+    bests.map(|bests| bests.iter().sum::<Duration>().as_secs_f64())
 }
 
 fn compare(name: &str, all: &[Vec<u8>]) {
     let samples: Vec<_> =
-        all.iter().enumerate().filter(|(index, _)| index % 10 != 0).map(|(_, sample)| sample).collect();
-    let messages: Vec<_> = all.iter().step_by(10).collect();
+        all.iter().enumerate().filter(|(index, _)| index % 3 != 0).map(|(_, sample)| sample).collect();
+    let messages: Vec<_> = all.iter().step_by(3).collect();
     let bytes: usize = messages.iter().map(|message| message.len()).sum();
     let peer_len = |level, dictionary: &[u8]| {
         let mut peer = Compressor::with_dictionary(level, dictionary).unwrap();
@@ -75,7 +75,7 @@ fn compare(name: &str, all: &[Vec<u8>]) {
     let (mut encoder, mut decoder) = (Encoder::new(), Decoder::new());
     let mut peer_decoder = Decompressor::with_dictionary(&stored).unwrap();
     let (mut output, mut peer_output) = ([0; 4096], [0; 4096]);
-    for level in [-1, 1, 3, 4, 5, 6, 7, 9, 11, 15, 19] {
+    for level in [-1, 1, 3, 5, 9, 15, 19] {
         let mut peer = Compressor::with_dictionary(level, &stored).unwrap();
         let settings = Settings::new(level).with_checksum(false);
         let mut encode = |message: &[u8], output: &mut [u8]| {
@@ -87,9 +87,8 @@ fn compare(name: &str, all: &[Vec<u8>]) {
             assert!(peer_decoder.decompress(&output[..frame_len], 4096).unwrap() == *message);
             len += frame_len;
         }
-        let count = if level < 9 { messages.len() } else { 40 };
         let [ours, theirs] = race(
-            count,
+            messages.len(),
             [&mut |index| _ = encode(messages[index], &mut output), &mut |index| {
                 peer.compress_to_buffer(messages[index], &mut peer_output[..]).unwrap();
             }],

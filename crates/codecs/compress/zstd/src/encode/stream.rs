@@ -101,6 +101,7 @@ impl<W: Workspace> StreamEncoder<W> {
         let output = if is_direct { direct } else { self.output.bytes(room_for(block_len))? };
         let (frame, tables) = (&mut self.frame, &mut self.tables);
         let extent = if last { Extent::Unstated(block_len) } else { Extent::Unknown };
+        #[cfg_attr(not(feature = "alloc"), allow(unused_labels))]
         let len = 'written: {
             match self.stage {
                 #[cfg(feature = "alloc")]

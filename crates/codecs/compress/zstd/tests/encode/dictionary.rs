@@ -82,6 +82,16 @@ fn messages_of_every_short_length_are_read_by_ruzstd() {
     }
 }
 
+#[test]
+fn an_earlier_message_leaves_no_trace_in_a_frame() {
+    let (dictionary, mut encoder) = (Dictionary::new(TRAINED).unwrap(), Encoder::new());
+    for (len, level) in (0..400).rev().zip([-1, 1, 3, 7, 15].into_iter().cycle()) {
+        let (message, mut frame) = (&RECORDS[..len], [0; 500]);
+        let frame_len = encoder.compress_with_dictionary(message, &mut frame, level, &dictionary).unwrap();
+        assert!(frame[..frame_len] == frames(message, level.into(), &dictionary)[0]);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(120))]
 
@@ -89,7 +99,7 @@ proptest! {
     fn ruzstd_reads_frames_with_a_trained_dictionary(
         records in 0..RECORDS.len(),
         other in any_bytes(100_000),
-        level in -8..=14,
+        level in -8..=16,
         window_log in 10..=18u32,
         ldm: bool,
     ) {
@@ -103,7 +113,7 @@ proptest! {
     }
 
     #[test]
-    fn raw_dictionaries_of_any_length(bytes in any_bytes(200_000), level in -8..=14, window_log in 10..=18u32, ldm: bool) {
+    fn raw_dictionaries_of_any_length(bytes in any_bytes(200_000), level in -8..=16, window_log in 10..=18u32, ldm: bool) {
         let (content, data) = bytes.split_at(bytes.len() / 2);
         let dictionary = Dictionary::raw(content).unwrap();
         for frame in frames(data, Settings::new(level).with_window_log(window_log).unwrap().with_ldm(ldm), &dictionary) {

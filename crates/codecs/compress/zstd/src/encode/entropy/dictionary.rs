@@ -20,6 +20,8 @@ pub struct DictionaryCodes {
     built: Box<(Code, Tables)>,
     distributions: [Distribution; 3],
     has_every_literal: bool,
+    /// The mean length of the literals' codes, if they are as frequent as those imply.
+    pub quarter_bits_per_literal: u32,
     /// For each field, the first code that its table lacks.
     first_lacking: [u32; 3],
 }
@@ -36,7 +38,11 @@ impl DictionaryCodes {
         }
         let first_lacking =
             distributions.map(|table| table.shares().iter().take_while(|&&share| share != 0).count() as u32);
-        Ok(Self { built, distributions, has_every_literal: !code.weights.contains(&0), first_lacking })
+        let present = code.weights.iter().filter(|&&weight| weight > 0);
+        let bits: u32 = present.map(|&weight| (code.max_bits + 1 - u32::from(weight)) << (weight - 1)).sum();
+        let (has_every_literal, quarter_bits_per_literal) =
+            (!code.weights.contains(&0), (4 * bits) >> code.max_bits);
+        Ok(Self { built, distributions, has_every_literal, quarter_bits_per_literal, first_lacking })
     }
 
     /// Whether they can code any block of `len` bytes right after `content_len` bytes of dictionary. Trainers see

@@ -9,6 +9,8 @@ mod strategy;
 mod table;
 
 use super::sequences::Sequences;
+#[cfg(feature = "alloc")]
+pub use extend::common_suffix;
 pub use fast::FastFinder;
 #[cfg(feature = "alloc")]
 pub use long::LongFinder;

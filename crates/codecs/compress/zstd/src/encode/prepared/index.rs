@@ -2,11 +2,13 @@
 
 use alloc::vec::Vec;
 
+use super::text::Padded;
 use crate::{Result, memory};
 
 /// A long word nearly always leads to the best match, and a short one to those that it misses.
 pub const LONG_WORD: u32 = 8;
-pub const SHORT_WORD: u32 = 4;
+/// The short word of chains, which have room for the many places of one.
+pub const CHAINED_WORD: u32 = 4;
 
 /// The hash of the first `len` bytes of `word`. Its top bits choose a table's entry.
 #[inline(always)]
@@ -22,17 +24,44 @@ pub fn tag(hash: u64, has_chains: bool) -> u32 {
     if has_chains { 1 } else { (hash >> 16) as u32 }
 }
 
+/// What an index holds, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// The latest place of each short word.
+    Single,
+    /// And of each long one.
+    Double,
+    /// Every place of both.
+    Chains,
+}
+
 pub struct Index {
+    content: Vec<u8>,
     pub long: Words,
     pub short: Words,
+    /// The bytes of a short word.
+    pub short_len: u32,
 }
 
 impl Index {
-    pub fn new(content: &[u8], has_chains: bool) -> Result<Self> {
-        Ok(Self {
-            long: Words::new(content, LONG_WORD, has_chains)?,
-            short: Words::new(content, SHORT_WORD, has_chains)?,
-        })
+    /// Small tables stay in the cache, but forget most of the content's start. That suits content that `is_ranked` by
+    /// a trainer, with the commonest last.
+    pub fn new(content: &[u8], kind: Kind, is_ranked: bool) -> Result<Self> {
+        let (short_len, positions_per_head) = match kind {
+            Kind::Single => (7, 8),
+            Kind::Double => (5, 4),
+            Kind::Chains => (CHAINED_WORD, 1),
+        };
+        let positions_per_head = if is_ranked { positions_per_head } else { 1 };
+        let words = |content: &[u8], len| Words::new(content, len, positions_per_head, kind == Kind::Chains);
+        let mut padded = Vec::new();
+        Padded::copy(content, &mut padded)?;
+        let long = words(if kind == Kind::Single { &[] } else { content }, LONG_WORD)?;
+        Ok(Self { content: padded, long, short: words(content, short_len)?, short_len })
+    }
+
+    pub fn content(&self) -> Padded<'_> {
+        Padded::of(&self.content)
     }
 }
 
@@ -40,13 +69,16 @@ impl Index {
 pub struct Words {
     heads: Vec<u32>,
     /// For each position, the entry that it displaced.
+    #[cfg_attr(not(feature = "strong"), allow(dead_code))]
     pub links: Vec<u32>,
     shift: u32,
 }
 
 impl Words {
-    fn new(content: &[u8], word_len: u32, has_chains: bool) -> Result<Self> {
-        let heads_len = content.len().max(2).next_power_of_two();
+    fn new(content: &[u8], word_len: u32, positions_per_head: usize, has_chains: bool) -> Result<Self> {
+        // Any cache holds 32 KiB.
+        let heads_len =
+            (content.len() / positions_per_head).max(content.len().clamp(2, 8 << 10)).next_power_of_two();
         let mut heads = memory::zeroed(heads_len)?;
         let mut links = memory::zeroed(if has_chains { content.len() } else { 0 })?;
         let shift = 64 - heads_len.ilog2();

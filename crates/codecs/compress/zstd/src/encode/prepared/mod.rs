@@ -2,20 +2,26 @@
 //!
 //! The dictionary is searched where it lies, through an `index` that no frame changes. So a frame's time does not
 //! depend on the dictionary's size, and any number of encoders share one copy. The message has a small table of
-//! its own. Both give candidates to a `search`, among which a `lazy` or an `optimal` parser chooses.
+//! its own. A `greedy` parser takes the latest place of a word from each. The strong levels `search` their chains, for
+//! a `lazy` or an `optimal` parser.
 
+mod greedy;
 mod index;
+#[cfg(feature = "strong")]
 mod lazy;
 #[cfg(feature = "strong")]
 mod optimal;
+#[cfg(feature = "strong")]
 mod search;
+mod text;
 
 use alloc::vec::Vec;
 
 use zcodecs_kernels::with_vectors;
 
-use self::index::Index;
-use self::search::Search;
+use self::greedy::Greedy;
+use self::index::{Index, Kind};
+use self::text::{Padded, Text};
 use super::entropy::{BlockWriter, DictionaryCodes, LiteralCoding};
 use super::level;
 use super::sequences::Sequences;
@@ -28,16 +34,21 @@ use crate::{Dictionary, Result, memory};
 const SHORT_MESSAGE: usize = 4 << 10;
 /// Up to this level, a short message is written with the dictionary's codes without weighing codes of its own. That
 /// would take longer than all else, and they would seldom repay their description.
-const LAST_TRUSTING_LEVEL: i32 = 5;
+const LAST_TRUSTING_LEVEL: i32 = 14;
 /// The index holds this much of the content's end. Only long-distance matching reaches further.
 const MAX_INDEXED_LEN: usize = 8 << 20;
+const MIN_MATCH: usize = 4;
+/// About what a literal costs where the dictionary has no code yet, as in training.
+const GUESSED_LITERAL_BITS: u32 = 5;
+/// About what a sequence's three codes take.
+const SEQUENCE_BITS: i32 = 9;
 
 /// What encoders derive from a dictionary. A dictionary that only decodes has none of it.
 #[derive(Clone, Default)]
 pub struct Prepared {
     codes: Once<DictionaryCodes>,
-    /// For the fast levels, and with chains for the strong ones.
-    indexes: [Once<Index>; 2],
+    /// By [`Kind`].
+    indexes: [Once<Index>; 3],
     #[cfg(feature = "strong")]
     prices: Once<optimal::Prices>,
 }
@@ -58,38 +69,66 @@ pub fn suits(dictionary: &Dictionary, len: usize, sizes: Sizes) -> bool {
         && content_len.min(sizes.history) <= MAX_INDEXED_LEN
 }
 
-/// How hard a level searches.
+/// How a level parses.
 #[derive(Clone, Copy)]
-struct Effort {
-    /// How many places of a word are compared.
-    depth: u32,
-    /// How many positions further a better match is sought, or `None` to weigh every match at every position.
-    lookahead: Option<usize>,
-    /// The step grows by one for each `1 << skip_log` bytes without a match.
-    skip_log: u32,
+enum Parser {
+    Greedy {
+        skip_log: u32,
+    },
+    /// It compares `depth` places of a word.
+    #[cfg(feature = "strong")]
+    Lazy {
+        depth: u32,
+    },
+    #[cfg(feature = "strong")]
+    Optimal {
+        depth: u32,
+    },
 }
 
-impl Effort {
-    fn of(level: i32) -> Self {
-        let (depth, lookahead, skip_log) = match level {
-            ..=-4 => (1, Some(0), 2),
-            -3..=0 => (1, Some(0), 3),
-            1..=4 => (1, Some(0), 6),
-            5 => (3, Some(0), 7),
-            6 => (3, Some(1), 7),
-            7 | 8 => (6, Some(1), 8),
-            9 | 10 => (16, Some(2), 8),
-            11..=13 => (6, None, 0),
-            14..=16 => (24, None, 0),
-            _ => (96, None, 0),
+/// Each level is set to be no slower than libzstd's, at about its size.
+fn method(level: i32) -> (Kind, Parser) {
+    match level {
+        ..=-4 => (Kind::Single, Parser::Greedy { skip_log: 1 }),
+        -3..=0 => (Kind::Single, Parser::Greedy { skip_log: 2 }),
+        1 | 2 => (Kind::Single, Parser::Greedy { skip_log: 4 }),
+        #[cfg(feature = "strong")]
+        7..=14 => (Kind::Chains, Parser::Lazy { depth: [1, 1, 1, 1, 2, 4, 6, 8][level as usize - 7] }),
+        #[cfg(feature = "strong")]
+        15.. => (Kind::Chains, Parser::Optimal { depth: [1, 2, 2, 3, 4, 8, 16, 64][level as usize - 15] }),
+        _ => (Kind::Double, Parser::Greedy { skip_log: 6 }),
+    }
+}
+
+/// About what a match saves, in quarters of a bit.
+#[derive(Clone, Copy)]
+struct Gains {
+    literal: i32,
+}
+
+impl Gains {
+    /// A literal costs what the dictionary's code suggests: under 4 bits in a table of numbers, where a far match must
+    /// be twice as long to pay as where literals are raw.
+    fn new(codes: Option<&DictionaryCodes>, level: i32) -> Self {
+        let literal = if level < 0 {
+            4 * 8
+        } else {
+            codes.map_or(4 * GUESSED_LITERAL_BITS, |codes| codes.quarter_bits_per_literal)
         };
-        Self { depth, lookahead, skip_log }
+        Self { literal: literal as i32 }
+    }
+
+    /// A repeated distance counts as 1.
+    #[inline(always)]
+    fn of(self, len: usize, distance: u32) -> i32 {
+        self.literal * len as i32 - 4 * (distance | 1).ilog2() as i32 - 4 * SEQUENCE_BITS
     }
 }
 
 /// The memory that an encoder needs for such messages, which follows their length alone.
 #[derive(Debug, Default)]
 pub struct MessageFinder {
+    padded: Vec<u8>,
     table: Vec<u32>,
     #[cfg(feature = "strong")]
     steps: Vec<optimal::Step>,
@@ -128,41 +167,46 @@ impl MessageFinder {
         level: i32,
         sequences: &mut Sequences,
     ) -> Result<()> {
-        let (effort, repeats, prepared) =
-            (Effort::of(level), dictionary.repeat_offsets(), dictionary.prepared());
+        let ((kind, parser), repeats, prepared) =
+            (method(level), dictionary.repeat_offsets(), dictionary.prepared());
         let content = dictionary.content();
         let content = &content[content.len().saturating_sub(MAX_INDEXED_LEN)..];
-        let has_chains = effort.depth > 1;
-        let index =
-            prepared.indexes[usize::from(has_chains)].get_or_make(|| Index::new(content, has_chains))?;
-        let heads_len = message.len().max(64).next_power_of_two();
-        let table = memory::room(&mut self.table, heads_len + if has_chains { message.len() } else { 0 })?;
-        let (heads, links) = table.split_at_mut(heads_len);
+        let index = prepared.indexes[kind as usize]
+            .get_or_make(|| Index::new(content, kind, dictionary.entropy().is_some()))?;
+        let gains = Gains::new(dictionary.codes()?, level);
+        let (content, message) = (index.content(), Padded::copy(message, &mut self.padded)?);
+        // A head is chosen by 16 bits of a hash.
+        let heads_len = message.len().clamp(64, 1 << 16).next_power_of_two();
+        let links_len = if kind == Kind::Chains { message.len() } else { 0 };
+        let (heads, _links) = memory::room(&mut self.table, heads_len + links_len)?.split_at_mut(heads_len);
         heads.fill(0);
+        #[cfg(feature = "strong")]
         macro_rules! search {
-            ($cpu:ident, $chains:literal) => {
-                Search::<_, $chains>::new($cpu, content, index, message, heads, links, effort.depth)
+            ($cpu:ident, $depth:ident) => {
+                search::Search::new(Text { cpu: $cpu, content, message }, index, heads, _links, $depth)
             };
         }
-        match effort.lookahead {
+        match parser {
+            Parser::Greedy { skip_log } => sequences.fill(|slots| {
+                let count = with_vectors!(|cpu| {
+                    let greedy =
+                        Greedy { text: Text { cpu, content, message }, index, heads, gains, skip_log };
+                    match kind {
+                        Kind::Single => greedy.parse::<false>(repeats[0], slots),
+                        _ => greedy.parse::<true>(repeats[0], slots),
+                    }
+                });
+                (count, ())
+            }),
             #[cfg(feature = "strong")]
-            None => {
+            Parser::Lazy { depth } => {
+                with_vectors!(|cpu| lazy::parse(search!(cpu, depth), gains, repeats, sequences));
+            }
+            #[cfg(feature = "strong")]
+            Parser::Optimal { depth } => {
                 let prices = prepared.prices.get_or_make(|| Ok(optimal::Prices::new(dictionary)))?;
                 let steps = memory::room(&mut self.steps, message.len() + 1)?;
-                with_vectors!(|cpu| optimal::parse(search!(cpu, true), prices, repeats, steps, sequences));
-            }
-            #[cfg(feature = "strong")]
-            Some(lookahead) if has_chains => {
-                with_vectors!(|cpu| lazy::parse(
-                    search!(cpu, true),
-                    lookahead,
-                    effort.skip_log,
-                    repeats,
-                    sequences
-                ));
-            }
-            _ => {
-                with_vectors!(|cpu| lazy::parse(search!(cpu, false), 0, effort.skip_log, repeats, sequences))
+                with_vectors!(|cpu| optimal::parse(search!(cpu, depth), prices, repeats, steps, sequences));
             }
         }
         Ok(())

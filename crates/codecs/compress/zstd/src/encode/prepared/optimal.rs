@@ -2,7 +2,8 @@
 
 use zcodecs_kernels::vectors::Vectors;
 
-use super::search::{Search, WORD};
+use super::search::Search;
+use super::text::WORD;
 use crate::Dictionary;
 use crate::encode::entropy::codes::{literal_length_code, match_length_code, offset_value};
 use crate::encode::entropy::distribution::{BIT, Distribution, MAX_SYMBOLS};
@@ -59,21 +60,22 @@ type End = (u32, u32, [u32; 3]);
 
 #[inline(always)]
 pub fn parse(
-    mut search: Search<impl Vectors, true>,
+    mut search: Search<impl Vectors>,
     prices: &Prices,
     repeats: [u32; 3],
     steps: &mut [Step],
     sequences: &mut Sequences,
 ) {
-    let message = search.message;
+    let message = search.text.message;
     steps.iter_mut().for_each(|step| step.0 = u32::MAX);
     steps[0] = (prices.literal_len(0), (0, 0, repeats));
     let mut position = 0;
     while position < message.len() {
         let (cost, (literal_len, _, repeats)) = steps[position];
-        let with_literal =
-            cost + prices.literals[usize::from(message[position])] + prices.literal_len(literal_len + 1)
-                - prices.literal_len(literal_len);
+        let with_literal = cost
+            + prices.literals[usize::from(message.word(position) as u8)]
+            + prices.literal_len(literal_len + 1)
+            - prices.literal_len(literal_len);
         if with_literal <= steps[position + 1].0 {
             steps[position + 1] = (with_literal, (literal_len + 1, 0, repeats));
         }
@@ -101,7 +103,7 @@ pub fn parse(
             offer(distance, search.len_at(position, distance));
         }
         if position + WORD <= message.len() {
-            search.candidates(position, &mut offer);
+            search.candidates(position, offer);
         }
         position += if longest >= ENOUGH { longest } else { 1 };
     }
