@@ -55,6 +55,11 @@ impl<'a> Sequences<'a> {
         result
     }
 
+    #[cfg(feature = "strong")]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

@@ -1,5 +1,6 @@
 //! The encoders, judged by ruzstd.
 
+mod arrays;
 mod dictionary;
 mod long;
 mod memory;

@@ -62,7 +62,9 @@ impl<V: Vectors> Strategy for Chain<'_, V> {
         best
     }
 
-    fn remember(&mut self, _: u64, _: u32) {}
+    fn remember(&mut self, _: u64, _: u32) -> u32 {
+        u32::MAX
+    }
 
     fn remember_end(&mut self, _: &Words, _: u32) {
         self.after_match = true;

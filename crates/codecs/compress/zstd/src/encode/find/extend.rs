@@ -21,6 +21,15 @@ pub fn repeats_at(window: &[u8], position: u32, word: u64, distance: u32) -> boo
     u32::from_le_bytes(*earlier) == word as u32
 }
 
+/// Whether the eight bytes at `position` are also `distance` earlier.
+#[inline(always)]
+pub fn goes_on(window: &[u8], position: u32, distance: u32) -> bool {
+    match (bytes_at::<8>(window, position), bytes_at(window, position.wrapping_sub(distance))) {
+        (Some(here), Some(there)) => here == there,
+        _ => false,
+    }
+}
+
 /// How many bytes before `position`, `limit` at most, and how many from it on, are also `distance` earlier.
 /// Any distance is harmless.
 #[inline(always)]
@@ -68,8 +77,9 @@ fn forward_to_end(window: &[u8], position: u32, distance: u32) -> u32 {
     common_prefix(&window[position as usize..], &window[(position - distance) as usize..]) as u32
 }
 
+/// How many bytes before `position`, `limit` at most, are also `distance` earlier, which is in the window.
 #[inline(never)]
-fn backward(window: &[u8], position: u32, distance: u32, limit: u32) -> u32 {
+pub fn backward(window: &[u8], position: u32, distance: u32, limit: u32) -> u32 {
     let here = &window[(position - limit) as usize..position as usize];
     common_suffix(here, &window[..(position - distance) as usize]) as u32
 }

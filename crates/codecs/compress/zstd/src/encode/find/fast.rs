@@ -1,17 +1,25 @@
 //! The match finder of levels -8 to 4.
 
-use core::hint::cold_path;
+use core::hint::{cold_path, select_unpredictable as select};
+use core::ops::Range;
 
 use zcodecs_kernels::matching::read_u64;
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_kernels::with_vectors;
 
 use super::chain::Chain;
-use super::extend::{bytes_at, extent, forward, repeats_at};
+use super::extend::{backward, bytes_at, extent, forward, goes_on, repeats_at};
 use super::strategy::{DoubleFast, Fast, Strategy, Table};
 use super::{MatchFinder, table};
 use crate::encode::level::{Kind, PACE_UNIT, Parameters};
 use crate::encode::sequences::{Sequences, Slot};
+
+/// The longest period of what counts as a run: equal items of up to 16 bytes.
+const RUN_PERIOD: u32 = 16;
+/// Neighbouring numbers of 8 bytes often share 4 or 5 of them, too few for a table to notice. So once the search has
+/// missed for long enough to take steps of 32 bytes, it gives up its latest distance for this one.
+const ITEM_LEN: u32 = 8;
+const LOST_PACE: u32 = 32 * PACE_UNIT;
 
 /// A greedy search with the level's [`Strategy`]. Its matches have at least 4 bytes.
 pub struct FastFinder<'a> {
@@ -128,17 +136,26 @@ impl Search<'_> {
         while let Some(words) = bytes_at::<10>(window, position) {
             // Two bytes on, because a number often differs from an earlier one in just its first two.
             if repeats_at(window, position + 2, read_u64(words, 2), latest) {
-                strategy.remember(read_u64(words, 0), position);
-                position += 2;
-                let (before, after) = extent(cpu, window, position, latest, position - anchor);
+                let rival = strategy.remember(read_u64(words, 0), position);
+                let (before, after) = extent(cpu, window, position + 2, latest, position + 2 - anchor);
                 let Some(slot) = slots.next() else { break };
-                *slot = [position - anchor - before, before + after, latest];
-                position += after;
+                *slot = [position + 2 - anchor - before, before + after, latest];
+                let mut end = position + 2 + after;
+                // The latest distance stands in for a missing rival, since it is known to fail at `end`.
+                let rival = select(rival.wrapping_sub(1) < max_distance, rival, latest);
+                if goes_on(window, end, rival)
+                    && let Some((before, after)) = challenge(window, anchor, position..end, latest, rival)
+                {
+                    *slot = [position - anchor - before, before + after, rival];
+                    (latest, previous, end) = (rival, latest, position + after);
+                }
+                position = end;
             } else {
                 let (distance, ahead) = strategy.look_up(words, position, max_distance);
                 if distance > max_distance {
                     position += pace / PACE_UNIT;
                     pace += parameters.haste + pace / PACE_UNIT;
+                    latest = select(pace < LOST_PACE, latest, ITEM_LEN);
                     continue;
                 }
                 // Inside the match, and one pixel on in an image of three colours.
@@ -154,6 +171,8 @@ impl Search<'_> {
                 let Some(slot) = slots.next() else { break };
                 *slot = [position - anchor - before, before + after, distance];
                 (latest, previous) = (distance, latest);
+                // Of the places in a run, only its start can lead a later match through the run and beyond.
+                let inside = select(distance <= RUN_PERIOD, position - before - distance, inside);
                 if let Some(word) = bytes_at(window, inside) {
                     strategy.remember(u64::from_le_bytes(*word), inside);
                 }
@@ -177,4 +196,19 @@ impl Search<'_> {
         repeats[..2].copy_from_slice(&[latest, previous]);
         (capacity - slots.len(), anchor as usize)
     }
+}
+
+/// The [`extent`] at the distance `rival`, if that should replace the `latest` one's match over `matched`.
+///
+/// In an array of labels every run repeats its first item, which would otherwise hide that whole rows repeat.
+#[cold]
+#[inline(never)]
+fn challenge(window: &[u8], anchor: u32, matched: Range<u32>, latest: u32, rival: u32) -> Option<(u32, u32)> {
+    let Range { start, end } = matched;
+    // More zeros are no reason for a new far distance: they can be had as a run.
+    if rival > start || latest > RUN_PERIOD && bytes_at(window, end) == Some(&[0; 8]) {
+        return None;
+    }
+    let after = with_vectors!(|cpu| forward(cpu, window, start, rival));
+    (start + after > end).then(|| (backward(window, start, rival, start - anchor), after))
 }

@@ -14,7 +14,8 @@ pub trait Strategy {
     /// distance, which is above `max_distance` if there is none, and how far after `position` it starts.
     fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32);
 
-    fn remember(&mut self, word: u64, position: u32);
+    /// Returns the distance to the word's last place, or else an arbitrary number.
+    fn remember(&mut self, word: u64, position: u32) -> u32;
 
     /// Records what lies across the end of a match, which is two bytes after `position`.
     fn remember_end(&mut self, words: &Words, position: u32);
@@ -32,8 +33,8 @@ impl Strategy for Fast<'_> {
     }
 
     #[inline(always)]
-    fn remember(&mut self, word: u64, position: u32) {
-        self.0.insert(word, position);
+    fn remember(&mut self, word: u64, position: u32) -> u32 {
+        self.0.insert(word, position)
     }
 
     #[inline(always)]
@@ -60,9 +61,9 @@ impl Strategy for DoubleFast<'_> {
     }
 
     #[inline(always)]
-    fn remember(&mut self, word: u64, position: u32) {
-        self.long.insert(word, position);
+    fn remember(&mut self, word: u64, position: u32) -> u32 {
         self.short.insert(word, position);
+        self.long.insert(word, position)
     }
 
     #[inline(always)]

@@ -37,6 +37,8 @@ pub struct Optimal {
 pub enum Strategy {
     Lazy(Lazy),
     Optimal(Optimal),
+    /// Lazy parsing for blocks of long runs, and optimal parsing for the others.
+    Either(Lazy, Optimal),
 }
 
 /// A level's own window.
@@ -54,18 +56,19 @@ pub const fn window_log(level: i32) -> u32 {
 /// How to find matches among `span` bytes, and the length of the cells that blocks are split into.
 pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
     let span_log = span.max(256).next_power_of_two().ilog2();
-    let lazy = |table_log: u32, row_width, probes| {
-        Strategy::Lazy(Lazy {
+    let rows = |table_log: u32, row_width, probes| {
+        Lazy {
             table_log: table_log.min(span_log),
             row_width,
             // Less data has fewer long matches, so shorter ones count.
             hashed_len: if span_log <= 17 { 4 } else { 5 },
             probes,
             patience_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
-        })
+        }
     };
+    let lazy = |table_log, row_width, probes| Strategy::Lazy(rows(table_log, row_width, probes));
     let optimal = |hashed_len, depth, enough: u32, rehearsed_kib: usize| {
-        Strategy::Optimal(Optimal {
+        let optimal = Optimal {
             roots_log: span_log.min(22),
             triples_log: span_log.min(16),
             nodes_log: span_log.min(window_log(level)).min(25),
@@ -75,7 +78,8 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
             periodic_tail: (enough / 8).clamp(8, 32),
             hasty: rehearsed_kib == 0,
             rehearsed_len: rehearsed_kib << 10,
-        })
+        };
+        if level <= 17 { Strategy::Either(rows(20, 64, 4), optimal) } else { Strategy::Optimal(optimal) }
     };
     // The same time buys a deeper search in less data.
     let strategy = match (level, span_log) {
@@ -102,7 +106,7 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
     let cell_len = match strategy {
         Strategy::Lazy(_) if level < 9 || span_log <= 14 => 16 << 10,
         Strategy::Lazy(_) => 4 << 10,
-        Strategy::Optimal(_) => 2 << 10,
+        _ => 2 << 10,
     };
     (strategy, cell_len)
 }

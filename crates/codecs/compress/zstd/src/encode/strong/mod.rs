@@ -8,6 +8,7 @@ mod optimal;
 mod path;
 mod prices;
 mod rows;
+mod runs;
 mod split;
 mod tree;
 
@@ -28,7 +29,8 @@ use split::Splitter;
 
 #[derive(Debug, Default)]
 pub struct StrongFinder {
-    is_optimal: bool,
+    uses_lazy: bool,
+    uses_optimal: bool,
     lazy: LazyFinder,
     optimal: OptimalFinder,
     splitter: Splitter,
@@ -52,22 +54,35 @@ impl StrongFinder {
     /// Starts a frame.
     pub fn reset(&mut self, plan: Plan) -> Result<()> {
         let (strategy, cell_len) = level::strategy(plan.level, plan.span);
-        self.is_optimal = matches!(strategy, Strategy::Optimal(_));
         self.splitter.reset(cell_len, plan.span)?;
-        match strategy {
-            Strategy::Lazy(parameters) => self.lazy.reset(parameters, plan),
-            Strategy::Optimal(parameters) => self.optimal.reset(parameters, plan),
-        }
+        let (lazy, optimal) = match strategy {
+            Strategy::Lazy(lazy) => (Some(lazy), None),
+            Strategy::Optimal(optimal) => (None, Some(optimal)),
+            Strategy::Either(lazy, optimal) => (Some(lazy), Some(optimal)),
+        };
+        (self.uses_lazy, self.uses_optimal) = (lazy.is_some(), optimal.is_some());
+        lazy.map_or(Ok(()), |parameters| self.lazy.reset(parameters, plan))?;
+        optimal.map_or(Ok(()), |parameters| self.optimal.reset(parameters, plan))
     }
 }
 
 impl MatchFinder for StrongFinder {
     fn prime(&mut self, content: &[u8]) {
-        if self.is_optimal { self.optimal.prime(content) } else { self.lazy.prime(content) }
+        if self.uses_lazy {
+            self.lazy.prime(content);
+        }
+        if self.uses_optimal {
+            self.optimal.prime(content);
+        }
     }
 
     fn slide(&mut self, by: usize) {
-        if self.is_optimal { self.optimal.slide(by) } else { self.lazy.slide(by) }
+        if self.uses_lazy {
+            self.lazy.slide(by);
+        }
+        if self.uses_optimal {
+            self.optimal.slide(by);
+        }
     }
 
     fn find(
@@ -77,11 +92,19 @@ impl MatchFinder for StrongFinder {
         repeats: &mut [u32; 3],
         sequences: &mut Sequences,
     ) -> usize {
-        if self.is_optimal {
-            self.optimal.find(window, start, repeats, sequences)
-        } else {
-            self.lazy.find(window, start, repeats, sequences)
+        if !self.uses_optimal {
+            return self.lazy.find(window, start, repeats, sequences);
         }
+        if self.uses_lazy && runs::abound(&window[start..]) {
+            let (first, earlier_repeats) = (sequences.len(), *repeats);
+            let end = self.lazy.find(window, start, repeats, sequences);
+            if runs::are_long(sequences, first) {
+                return end;
+            }
+            sequences.truncate(first);
+            *repeats = earlier_repeats;
+        }
+        self.optimal.find(window, start, repeats, sequences)
     }
 }
 
