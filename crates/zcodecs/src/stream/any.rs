@@ -7,6 +7,7 @@ use core::ops::Range;
 use zcodecs_stream::{Checks, Decode, Fault, Progress, Status, fault};
 
 use super::Format;
+use super::format::Shareable;
 
 /// A decoder of any format that [`Format::from_magic`] knows. All of a stream's members have the first one's format.
 #[derive(Default)]
@@ -14,7 +15,7 @@ pub struct AnyDecoder {
     checks: Checks,
     format: Option<Format>,
     /// It outlives a reset, in case the next stream has the same format.
-    decoder: Option<(Format, Box<dyn Decode + Send + Sync>)>,
+    decoder: Option<(Format, Box<dyn Decode + Send + Shareable>)>,
     /// The first bytes: a magic number, or that and the length of a skippable frame.
     start: [u8; 8],
     /// The part of `start` that the decoder has yet to take.

@@ -5,6 +5,7 @@ use core::fmt;
 
 use zcodecs_stream::{Checks, Decode, ErrorKind, Fault, Progress, Status, fault};
 
+use super::format::Shareable;
 use super::{AnyDecoder, Format};
 
 /// A decoder that accounts for every byte of its input, as a file needs.
@@ -22,7 +23,7 @@ pub struct FileDecoder {
 }
 
 enum Inner {
-    Named(Format, Box<dyn Decode + Send + Sync>),
+    Named(Format, Box<dyn Decode + Send + Shareable>),
     ByMagic(AnyDecoder),
 }
 

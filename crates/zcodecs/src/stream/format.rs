@@ -2,6 +2,11 @@
 
 use alloc::boxed::Box;
 use alloc::format;
+// Without compare-and-swap, a zstd dictionary cannot be shared between threads, nor can a coder that may hold one.
+#[cfg(not(target_has_atomic = "ptr"))]
+pub(super) use core::marker::Send as Shareable;
+#[cfg(target_has_atomic = "ptr")]
+pub(super) use core::marker::Sync as Shareable;
 use core::ops::RangeInclusive;
 use core::{fmt, str};
 
@@ -110,7 +115,7 @@ impl Format {
 
     /// An encoder at one of the [`levels`](Self::levels), or at the default one.
     #[allow(unreachable_code, unreachable_patterns, reason = "they depend on the features")]
-    pub fn encoder(self, level: Option<i32>) -> Result<Box<dyn Encode + Send + Sync>> {
+    pub fn encoder(self, level: Option<i32>) -> Result<Box<dyn Encode + Send + Shareable>> {
         let (level, levels) = (level.unwrap_or(self.default_level()), self.levels());
         if !levels.contains(&level) {
             let message =
@@ -151,7 +156,7 @@ impl Format {
 
     /// A decoder that verifies checksums and accepts windows up to 128 MiB.
     #[allow(unreachable_code, unreachable_patterns, reason = "they depend on the features")]
-    pub fn decoder(self) -> Result<Box<dyn Decode + Send + Sync>, Fault> {
+    pub fn decoder(self) -> Result<Box<dyn Decode + Send + Shareable>, Fault> {
         Ok(match self {
             #[cfg(feature = "deflate")]
             Self::Deflate | Self::Zlib | Self::Gzip => {
