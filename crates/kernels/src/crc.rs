@@ -43,11 +43,11 @@ fn by_bytes(crc: u32, data: &[u8], table: &[u32; 256]) -> u32 {
 /// `distances` say how far the multiple's other terms lie from its first.
 #[inline(always)]
 fn update<const N: usize>(crc: u32, data: &[u8], table: &[u32; 256], distances: [usize; N]) -> u32 {
-    let (head, tail) = data.split_at(data.len().saturating_sub(REACH) / LANE * LANE);
     // A microcontroller has no stack to spare for the buffer.
-    if head.is_empty() || cfg!(target_os = "none") {
+    if cfg!(target_os = "none") || data.len() < REACH + LANE {
         return by_bytes(crc, data, table);
     }
+    let (head, tail) = data.split_at((data.len() - REACH) / LANE * LANE);
     // The bytes that were cancelled last, and then the block at hand.
     let mut buffer = [0; REACH + BLOCK];
     for (index, block) in head.chunks(BLOCK).enumerate() {

@@ -65,7 +65,7 @@ pub trait Format: Sized {
         len: usize,
     ) -> Result<(), Fault> {
         if CAREFUL_ONLY {
-            return write_carefully::<Self>(output, data, literals, distance, len);
+            return Self::careful(output, data, literals, distance, len);
         }
         if let Some(source) = window(data, literals.start)
             && let Some(target) = output.window()
@@ -86,18 +86,6 @@ pub trait Format: Sized {
 
     /// Writes the literals after the last match.
     fn write_end(output: &mut Output, literals: &[u8]) -> Result<(), Fault>;
-}
-
-/// One copy for all callers.
-#[inline(never)]
-fn write_carefully<F: Format>(
-    output: &mut Output,
-    data: &[u8],
-    literals: Range<usize>,
-    distance: u16,
-    len: usize,
-) -> Result<(), Fault> {
-    F::careful(output, data, literals, distance, len)
 }
 
 /// How hard to search.
@@ -276,7 +264,13 @@ impl<'t> Search<'t> {
     fn replace(&mut self, here: &Lookahead, position: usize) -> usize {
         let hash = read_u64(here, 0).wrapping_mul(self.multiplier);
         let check = (hash >> 20) as u32;
-        let entry = &mut self.entries[(hash >> self.index_shift) as usize];
+        // The same index, without a 64-bit shift by a variable.
+        let index = if CAREFUL_ONLY {
+            ((hash >> 32) as u32 >> (self.index_shift - 32)).into()
+        } else {
+            hash >> self.index_shift
+        };
+        let entry = &mut self.entries[index as usize];
         (u32::from_ne_bytes(core::mem::replace(entry, (position as u32 ^ check).to_ne_bytes())) ^ check)
             as usize
     }
@@ -286,9 +280,9 @@ impl<'t> Search<'t> {
 #[inline(always)]
 fn match_start(data: &[u8], earlier: usize, position: usize, floor: usize) -> usize {
     if CAREFUL_ONLY {
-        let agrees =
-            |&back: &usize| data.get(earlier.wrapping_sub(back + 1)) == data.get(position - back - 1);
-        return position - (0..position - floor).take_while(agrees).count();
+        let (before, literals) =
+            (data.get(..earlier).unwrap_or_default(), data.get(floor..position).unwrap_or_default());
+        return position - before.iter().rev().zip(literals.iter().rev()).take_while(|(a, b)| a == b).count();
     }
     position - match_len_backwards(data, earlier, position, position - floor)
 }

@@ -159,7 +159,13 @@ impl<'a> Output<'a> {
     /// [`push_literals`](Self::push_literals) in whole blocks, if both buffers have the slack.
     #[inline(always)]
     pub fn try_literals(&mut self, source: &[u8], start: usize, len: usize) -> Option<()> {
-        if CAREFUL_ONLY || len >= LONG {
+        if CAREFUL_ONLY {
+            // Most runs are short, and two words cost far less than a call of `memcpy`.
+            *window_mut::<8>(self.bytes, self.written).filter(|_| len <= 8)? = *window(source, start)?;
+            self.written += len;
+            return Some(());
+        }
+        if len >= LONG {
             return None;
         }
         let mut done = 0;

@@ -8,7 +8,8 @@ pub use arithmetic::{Arithmetic, Double, Emulated, Single};
 pub use convert::{Scalar, convert};
 
 /// Work that takes several passes goes in batches of this many elements, which stay in the first-level cache.
-pub const BATCH: usize = 256;
+/// A microcontroller has little stack, and no vectors to gain from a long batch.
+pub const BATCH: usize = if cfg!(target_os = "none") { 32 } else { 256 };
 
 /// Room for a batch of the widest elements.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! The Zarr codec `numcodecs.lz4`.
 
-use alloc::format;
+use core::fmt::Arguments;
 
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
@@ -70,8 +70,8 @@ impl BytesToBytesCodec for Lz4Codec {
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         if decoded.len() > MAX_LEN {
-            let message = format!("{} bytes are more than the limit of {MAX_LEN}", decoded.len());
-            return Err(Error::new(ErrorKind::Limit, message).in_codec(NAME));
+            let message = format_args!("{} bytes are more than the limit of {MAX_LEN}", decoded.len());
+            return Err(Error::detailed(ErrorKind::Limit, "the chunk is too long", message).in_codec(NAME));
         }
         memory::output_prefix(output, HEADER_LEN)?.copy_from_slice(&(decoded.len() as u32).to_le_bytes());
         let (block, mode) = (&mut output[HEADER_LEN..], Mode::Fast(self.acceleration));
@@ -82,12 +82,18 @@ impl BytesToBytesCodec for Lz4Codec {
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], _: &mut Scratch) -> Result<usize> {
         let (declared, block) = split_header(encoded)?;
         let output = memory::output_prefix(output, declared as usize)?;
-        let corrupt = |message| Error::new(ErrorKind::Corrupt, message).in_codec(NAME).at_byte(0);
+        let corrupt = |message: Arguments<'_>| {
+            Error::detailed(ErrorKind::Corrupt, "decodes to another length than it declares", message)
+                .in_codec(NAME)
+                .at_byte(0)
+        };
         match decode_all(block, output) {
             Ok(len) if len == output.len() => Ok(len),
-            Ok(len) => Err(corrupt(format!("decodes to {len} bytes, not the {declared} that it declares"))),
+            Ok(len) => {
+                Err(corrupt(format_args!("decodes to {len} bytes, not the {declared} that it declares")))
+            }
             Err(error) if error.kind() == ErrorKind::OutputTooSmall => {
-                Err(corrupt(format!("decodes to more than the {declared} bytes that it declares")))
+                Err(corrupt(format_args!("decodes to more than the {declared} bytes that it declares")))
             }
             Err(fault) => Err(fault.in_codec(&NAME).after(HEADER_LEN as u64).into()),
         }
@@ -100,13 +106,18 @@ impl BytesToBytesCodec for Lz4Codec {
 
 /// The decoded length, which the block is able to reach, and the block.
 fn split_header(encoded: &[u8]) -> Result<(u32, &[u8])> {
-    let truncated = |message| Error::new(ErrorKind::Truncated, message).in_codec(NAME).at_byte(0);
+    let truncated = |message: Arguments<'_>| {
+        Error::detailed(ErrorKind::Truncated, "the chunk ends too early", message).in_codec(NAME).at_byte(0)
+    };
     let Some((header, block)) = encoded.split_first_chunk() else {
-        return Err(truncated(format!("{} bytes are too few for the header of {HEADER_LEN}", encoded.len())));
+        return Err(truncated(format_args!(
+            "{} bytes are too few for the header of {HEADER_LEN}",
+            encoded.len()
+        )));
     };
     let declared = u32::from_le_bytes(*header);
     if u64::from(declared) / MAX_RATIO > block.len() as u64 {
-        return Err(truncated(format!(
+        return Err(truncated(format_args!(
             "declares {declared} bytes, which the {} that follow cannot hold",
             block.len()
         )));

@@ -2,6 +2,7 @@
 
 use core::hint::cold_path;
 
+use zcodecs_kernels::output::CAREFUL_ONLY;
 use zcodecs_simd::store;
 
 /// The output has no room.
@@ -54,9 +55,12 @@ impl<'a> Bits<'a> {
         }
     }
 
-    /// Writes a value of up to 56 bits, whose room must have been reserved.
+    /// Writes a value of up to 32 bits, whose room must have been reserved.
     #[inline(always)]
     pub fn put(&mut self, value: impl Into<u64>, width: u32) {
+        if CAREFUL_ONLY {
+            return self.put_one(value.into(), width);
+        }
         self.buffer |= value.into() << self.count;
         self.count += width;
         let (room, bytes) = (&mut self.output[self.position..], self.buffer.to_le_bytes());
@@ -69,11 +73,36 @@ impl<'a> Bits<'a> {
         self.count %= 8;
     }
 
+    #[inline(never)]
+    fn put_one(&mut self, value: u64, width: u32) {
+        self.put_by_bytes(&[()], |()| (value, width));
+    }
+
+    /// For a microcontroller, to which 64-bit shifts and stores cost more than a loop. No value has over 32 bits.
+    #[inline(always)]
+    fn put_by_bytes<T: Copy>(&mut self, items: &[T], encode: impl Fn(T) -> (u64, u32)) {
+        let (mut position, mut low, mut count) = (self.position, self.buffer as u32, self.count);
+        let output = &mut *self.output;
+        for &item in items {
+            let (value, width) = encode(item);
+            let mut rest = value as u32 >> (8 - count);
+            (low, count) = (low | (value as u32) << count, count + width);
+            while count >= 8 {
+                output[position] = low as u8;
+                (position, low, rest, count) = (position + 1, rest, rest >> 8, count - 8);
+            }
+        }
+        (self.position, self.buffer, self.count) = (position, low.into(), count);
+    }
+
     /// Writes the bits that `encode` gives for each item, with their number.
     ///
     /// No two neighbours may have more than 56 bits. Four mostly have no more either, and take one write.
     #[inline(always)]
     pub fn put_each<T: Copy>(&mut self, mut items: &[T], encode: impl Fn(T) -> (u64, u32)) {
+        if CAREFUL_ONLY {
+            return self.put_by_bytes(items, encode);
+        }
         if let Some(last) = self.output.len().checked_sub(16) {
             // Copies stay in registers, where fields would be stored at every turn.
             let Bits { output, mut position, mut buffer, mut count } =

@@ -114,7 +114,8 @@ fn write_items(bits: &mut Bits, items: &[impl Packed], lengths: &[u8; SYMBOLS]) 
     let codewords = &codewords;
     let encode = move |item: Item| {
         let codeword = &codewords[item::symbol(item)];
-        (u64::from(codeword.bits) | u64::from(item >> 16) << codeword.len, u32::from(codeword.width))
+        // A codeword has at most 15 bits, and 13 follow it.
+        (u64::from(u32::from(codeword.bits) | (item >> 16) << codeword.len), u32::from(codeword.width))
     };
     // Two distances are never neighbours, so a pair has at most 48 bits.
     let local = &mut *bits;

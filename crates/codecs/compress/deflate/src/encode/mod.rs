@@ -43,6 +43,7 @@ pub const fn compress_workspace_len(settings: Settings) -> usize {
 }
 
 /// Encodes `data` to the start of `output` with no allocator, and returns the length. The rest of `output` may change.
+#[inline]
 pub fn compress_in(
     data: &[u8],
     output: &mut [u8],
@@ -53,6 +54,7 @@ pub fn compress_in(
     whole(data, output, settings, &mut workspace).map_err(|fault| fault.in_codec(settings.format.name()))
 }
 
+#[inline]
 fn whole(
     data: &[u8],
     output: &mut [u8],
@@ -63,8 +65,14 @@ fn whole(
     let mut bits = Bits::new(output, Carry::NONE);
     let (header, len) = settings.header(None);
     bits.put_bytes(&header[..len])?;
-    let mut deflater = Deflater::new(settings, memory, data, 0..data.len());
-    while deflater.run(memory, data, Ending::Last, &mut bits)? {}
+    // Apart, so that a program whose settings are constant links only one of the two.
+    if settings.is_small {
+        let mut small = small::Small::new(settings.window(), memory, data, 0);
+        while small.run(memory, data, Ending::Last, &mut bits)? {}
+    } else {
+        let mut deflater = Deflater::new(settings, memory, data, 0..data.len());
+        while deflater.run(memory, data, Ending::Last, &mut bits)? {}
+    }
     let sum = settings.format.update_sum(settings.format.first_sum(), data);
     let (trailer, len) = settings.trailer(sum, data.len() as u32);
     bits.put_bytes(&trailer[..len])?;

@@ -4,7 +4,7 @@ use zcodecs_kernels::vectors::Portable;
 
 use super::bits::{Bits, Full};
 use super::block;
-use super::compare::{match_len, read_u32};
+use super::compare::match_len;
 use super::deflater::Ending;
 use super::item::short_match;
 use super::parse::MIN_SEGMENT_ITEMS;
@@ -39,16 +39,22 @@ pub struct Small {
     block_len: usize,
 }
 
-fn hash(word: u32, heads: usize) -> usize {
-    (word.wrapping_mul(0x9e37_79b1) >> (u32::BITS - heads.trailing_zeros())) as usize
+/// Records that `word` is at `now`, and returns the distance to the last word with its hash.
+///
+/// Heads hold 16 bits of a position. One that is stale only costs a comparison.
+#[inline(always)]
+fn replace(heads: &mut [u16], word: [u8; 4], now: u16) -> usize {
+    let hash =
+        u32::from_le_bytes(word).wrapping_mul(0x9e37_79b1) >> (u32::BITS - heads.len().trailing_zeros());
+    now.wrapping_sub(core::mem::replace(&mut heads[hash as usize], now)).into()
 }
 
 impl Small {
     pub fn new(window: usize, memory: &mut [u8], data: &[u8], position: usize) -> Self {
         let heads = &mut bytemuck::cast_slice_mut(memory)[..head_count(window)];
         heads.fill(0);
-        for earlier in 0..position.saturating_sub(3) {
-            heads[hash(read_u32(data, earlier), heads.len())] = earlier as u16;
+        for (earlier, &word) in data[..position].array_windows().enumerate() {
+            replace(heads, word, earlier as u16);
         }
         Self { window, position, base: 0, block_items: 0, block_len: 0 }
     }
@@ -64,21 +70,20 @@ impl Small {
             bytemuck::cast_slice_mut::<u8, u16>(memory).split_at_mut(head_count(self.window));
         let stop = if ending == Ending::More { data.len().saturating_sub(LOOKAHEAD) } else { data.len() };
         let (mut position, mut count) = (self.position, self.block_items);
-        // Heads hold 16 bits of a position. One that is stale only costs a comparison.
-        let mut replace = |position: usize| {
-            let now = self.base.wrapping_add(position as u16);
-            let head = &mut heads[hash(read_u32(data, position), heads.len())];
-            usize::from(now.wrapping_sub(core::mem::replace(head, now)))
-        };
+        let (base, window) = (self.base, self.window);
         while position < stop && count < MIN_SEGMENT_ITEMS {
-            let distance = if position + 4 <= data.len() { replace(position) } else { 0 };
-            if (1..=position.min(self.window)).contains(&distance)
-                && read_u32(data, position - distance) == read_u32(data, position)
+            if let Some(&word) = zcodecs_simd::window(data, position)
+                && let distance = replace(heads, word, base.wrapping_add(position as u16))
+                && distance.wrapping_sub(1) < window
+                && zcodecs_simd::window(data, position.wrapping_sub(distance)) == Some(&word)
             {
                 let len = match_len(Portable, data, position, distance);
                 items[count..count + 2].copy_from_slice(&short_match(len, distance));
-                for inner in position + 1..(position + len).min(data.len() - 3) {
-                    replace(inner);
+                let inside = &data[position + 1..data.len().min(position + len + 3)];
+                let mut now = base.wrapping_add(position as u16);
+                for &word in inside.array_windows() {
+                    now = now.wrapping_add(1);
+                    replace(heads, word, now);
                 }
                 (position, count) = (position + len, count + 2);
             } else {

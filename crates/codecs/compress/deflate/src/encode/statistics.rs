@@ -1,5 +1,6 @@
 //! How often each symbol occurs, and about how many bits that comes to.
 
+use zcodecs_kernels::output::CAREFUL_ONLY;
 use zcodecs_simd::dispatch;
 
 use super::item::{self, Packed, SLOTS};
@@ -16,6 +17,11 @@ impl Histogram {
 
     #[inline(never)]
     pub fn of(items: &[impl Packed]) -> Self {
+        if CAREFUL_ONLY {
+            let mut histogram = Self::EMPTY;
+            items.iter().for_each(|&item| histogram.0[item::symbol(item.item())] += 1);
+            return histogram;
+        }
         // Two sets of counters, so that a frequent symbol waits less for its own.
         let mut counts = [[0u16; SLOTS]; 2];
         let (groups, rest) = items.as_chunks::<4>();

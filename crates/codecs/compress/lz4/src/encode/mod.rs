@@ -128,7 +128,7 @@ impl Mode {
         match self {
             Self::Fast(acceleration @ 1..MAX_ACCELERATION) => Effort::usual(len, acceleration as u32),
             Self::Fast(MAX_ACCELERATION..) => Effort::usual(len, MAX_ACCELERATION as u32),
-            Self::Small => Effort { table_log: SMALL_TABLE_LOG, ..Effort::usual(len, 1) },
+            Self::Small => Effort { table_log: SMALL_TABLE_LOG, hashed_len: 4, acceleration: 1 },
             _ => Effort::usual(len, 1),
         }
     }
