@@ -1,16 +1,11 @@
-//! What the programs share: the start, files on the debugger's host, and meters for the heap and the stack.
+//! What the programs share: the start, a sensor, files, and meters for the heap and the stack.
 #![no_std]
 
 extern crate alloc;
 
+pub mod files;
 pub mod heap;
 mod stack;
-
-use alloc::ffi::CString;
-use alloc::vec::Vec;
-
-use semihosting::fs::File;
-use semihosting::io::Read;
 
 /// Sets up the heap, runs `program`, and ends the emulator. An error or a panic makes it exit with a failure.
 pub fn run(program: fn() -> zcodecs::Result<()>) -> ! {
@@ -21,15 +16,9 @@ pub fn run(program: fn() -> zcodecs::Result<()>) -> ! {
     semihosting::process::exit(0)
 }
 
-/// The contents of a file on the host.
-pub fn read_file(path: &str) -> Vec<u8> {
-    let read = || {
-        let mut file = File::open(CString::new(path).ok()?).ok()?;
-        let mut bytes = alloc::vec![0; file.metadata().ok()?.len() as usize];
-        file.read_exact(&mut bytes).ok().map(|()| bytes)
-    };
-    // `expect` would bring in `Debug` and its Unicode tables, which are large.
-    read().unwrap_or_else(|| panic!("cannot read {path}"))
+/// The emulated board has no sensor: these are a ramp, a sawtooth and a parabola that wraps.
+pub fn read_sensor(time: usize) -> [i16; 3] {
+    [(time / 8) as i16, (time % 100) as i16 - 50, (time * time % 1009) as i16]
 }
 
 /// The most memory that some work had at once, in bytes.

@@ -9,7 +9,7 @@ extern crate alloc;
 use alloc::vec;
 
 use cases::{CASES, Chunk};
-use firmware::{Usage, heap, read_file};
+use firmware::{Usage, files, heap};
 use semihosting::{print, println};
 use zcodecs::{ErrorKind, Result, Scratch};
 
@@ -21,7 +21,7 @@ fn main() -> ! {
             print!("{} ", case.name);
             let (mut decoding, mut encoding) = Default::default();
             for sample in ["smooth", "noisy"] {
-                both_ways(&case.load(sample, read_file)?, &mut decoding, &mut encoding)?;
+                both_ways(&case.load(sample, files::read)?, &mut decoding, &mut encoding)?;
             }
             println!("{} {} {} {}", decoding.heap, decoding.stack, encoding.heap, encoding.stack);
         }

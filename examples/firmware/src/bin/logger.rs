@@ -5,14 +5,13 @@
 
 extern crate alloc;
 
-use alloc::ffi::CString;
 use alloc::format;
 use alloc::string::String;
 
-use semihosting::fs::File;
-use semihosting::io::Write;
+use firmware::files::Writer;
+use firmware::read_sensor;
 use zcodecs::sharding::{ShardWriter, ShardingCodec};
-use zcodecs::{ArrayView, ChunkSpec, CodecChain, DataType, Result, Scratch};
+use zcodecs::{ArrayView, ChunkSpec, CodecChain, DataType, EncodeOnly, Result, Scratch};
 use zcodecs::{bytes::BytesCodec, crc32c::Crc32cCodec, transpose::TransposeCodec, zstd::ZstdCodec};
 
 const AXES: usize = 3;
@@ -28,18 +27,18 @@ fn main() -> ! {
 fn log() -> Result<()> {
     let inner = CodecChain::new(BytesCodec::little())
         .with_filter(TransposeCodec::new(&[1, 0])?)
-        .with_compressor(ZstdCodec::new(1, false))
+        .with_compressor(EncodeOnly(ZstdCodec::new(1, false)))
         .with_compressor(Crc32cCodec::new());
     let sharding = ShardingCodec::new(&[CHUNK_ROWS, AXES], inner)?;
     let spec = ChunkSpec::new(&[SHARD_ROWS, AXES], DataType::INT16, 0i16)?;
     let (mut samples, mut scratch) = ((0..ROWS).map(read_sensor), Scratch::new());
 
-    create("zarr.json").write_all(metadata().as_bytes()).expect("the host takes the metadata");
+    Writer::create("zarr.json").append(metadata().as_bytes());
     for shard in 0..ROWS.div_ceil(SHARD_ROWS) {
-        let mut file = create(&format!("c.{shard}.0"));
+        let mut file = Writer::create(&format!("c.{shard}.0"));
         // With the index at the end, each piece follows the last.
         let mut append = |_offset: u64, bytes: &[u8]| -> Result<()> {
-            file.write_all(bytes).expect("the host takes the shard");
+            file.append(bytes);
             Ok(())
         };
         let mut writer = ShardWriter::new(&sharding, &spec)?;
@@ -55,15 +54,6 @@ fn log() -> Result<()> {
         writer.finish(&mut scratch, &mut append)?;
     }
     Ok(())
-}
-
-/// The emulated board has no sensor: these are a ramp, a sawtooth and a parabola that wraps.
-fn read_sensor(time: usize) -> [i16; AXES] {
-    [(time / 8) as i16, (time % 100) as i16 - 50, (time * time % 1009) as i16]
-}
-
-fn create(path: &str) -> File {
-    File::create(CString::new(path).expect(path)).expect(path)
 }
 
 /// Describes the chain of `log`. Dots in the chunk keys spare the need for folders.

@@ -46,25 +46,24 @@ fn ragged() -> Result<DataType> {
     NdArrayType::new(I16, &[None]).map(DataType::NdArray)
 }
 
-/// Each chain is a symbol, so that the linker can tell how much flash it needs.
 macro_rules! case {
-    ($name:ident, $data_type:expr, $chain:expr) => {{
-        #[unsafe(export_name = concat!("chain_", stringify!($name)))]
-        fn chain() -> Result<CodecChain> {
-            Ok($chain)
+    ($name:ident, $data_type:expr, $chain:expr) => {
+        Case {
+            name: stringify!($name),
+            data_type: || Ok($data_type),
+            chain: || Ok($chain),
+            decode_only: None,
         }
-        Case { name: stringify!($name), data_type: || Ok($data_type), chain }
-    }};
+    };
 }
 
 macro_rules! compressor {
-    ($name:ident, $data_type:expr, $codec:expr) => {{
-        #[unsafe(export_name = concat!("decode_only_", stringify!($name)))]
-        fn decode_only() -> Result<CodecChain> {
-            Ok(little().with_compressor(DecodeOnly($codec)))
+    ($name:ident, $data_type:expr, $codec:expr) => {
+        Case {
+            decode_only: Some(|| Ok(little().with_compressor(DecodeOnly($codec)))),
+            ..case!($name, $data_type, little().with_compressor($codec))
         }
-        case!($name, $data_type, little().with_compressor($codec))
-    }};
+    };
 }
 
 macro_rules! blosc {

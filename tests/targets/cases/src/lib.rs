@@ -17,8 +17,10 @@ const COLUMNS: usize = 64;
 /// A chain, and the name of its files.
 pub struct Case {
     pub name: &'static str,
-    data_type: fn() -> Result<DataType>,
-    chain: fn() -> Result<CodecChain>,
+    pub data_type: fn() -> Result<DataType>,
+    pub chain: fn() -> Result<CodecChain>,
+    /// The chain without its compressor's encoder.
+    pub decode_only: Option<fn() -> Result<CodecChain>>,
 }
 
 /// A chunk on its way through another implementation.
@@ -31,6 +33,15 @@ pub struct Chunk {
 }
 
 impl Case {
+    /// In a constant, this leaves the other chains out of the program.
+    pub const fn named(name: &str) -> &'static Self {
+        let mut index = 0;
+        while !CASES[index].name.eq_ignore_ascii_case(name) {
+            index += 1;
+        }
+        &CASES[index]
+    }
+
     /// Reads the case's files in `folder`, and binds its chain.
     pub fn load(&self, folder: &str, read: impl Fn(&str) -> Vec<u8>) -> Result<Chunk> {
         let read = |extension| read(&format!("{folder}/{}.{extension}", self.name));
