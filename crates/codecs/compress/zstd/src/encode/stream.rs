@@ -37,7 +37,7 @@ pub struct StreamEncoder<W = Heap> {
     settings: Settings,
     sizes: Sizes,
     #[cfg(feature = "alloc")]
-    dictionary: Option<Dictionary>,
+    dictionary: Option<(Dictionary, Begin<W>)>,
     stage: Stage,
     history: History<W>,
     frame: FrameEncoder,
@@ -45,6 +45,38 @@ pub struct StreamEncoder<W = Heap> {
     /// Takes a block that may not fit the caller's output, and which part of it the caller has yet to get.
     output: W,
     due: Range<usize>,
+}
+
+/// [`begin_with`]. Through a pointer, it stays out of programs that set no dictionary, which spares them 30 kB.
+#[cfg(feature = "alloc")]
+type Begin<W> = fn(
+    &Dictionary,
+    &mut FrameEncoder,
+    &mut W,
+    &mut History<W>,
+    (Settings, Sizes, Extent),
+    &mut [u8],
+) -> Result<Option<usize>, Fault>;
+
+/// Starts a frame from `dictionary`. If the content is one short message, it writes all of the frame and gives its length.
+#[cfg(feature = "alloc")]
+fn begin_with<W: Workspace>(
+    dictionary: &Dictionary,
+    frame: &mut FrameEncoder,
+    tables: &mut W,
+    history: &mut History<W>,
+    (settings, sizes, extent): (Settings, Sizes, Extent),
+    output: &mut [u8],
+) -> Result<Option<usize>, Fault> {
+    if matches!(extent, Extent::Unstated(len) if super::prepared::suits(dictionary, len, sizes)) {
+        let view = history.view()?;
+        return frame
+            .write_message(tables, settings, extent, dictionary, &view.window[view.start..], output)
+            .map(Some);
+    }
+    let past = history.prepend(dictionary.content())?;
+    frame.begin(tables, settings, sizes, extent, past.len())?;
+    frame.prime(tables, dictionary, past).map(|()| None)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,21 +137,11 @@ impl<W: Workspace> StreamEncoder<W> {
         let len = 'written: {
             match self.stage {
                 #[cfg(feature = "alloc")]
-                Stage::FirstBlock if let Some(dictionary) = &self.dictionary => {
-                    if last && super::prepared::suits(dictionary, block_len, self.sizes) {
-                        let view = self.history.view()?;
-                        break 'written frame.write_message(
-                            tables,
-                            self.settings,
-                            extent,
-                            dictionary,
-                            &view.window[view.start..],
-                            output,
-                        )?;
+                Stage::FirstBlock if let Some((dictionary, begin)) = &self.dictionary => {
+                    let plan = (self.settings, self.sizes, extent);
+                    if let Some(len) = begin(dictionary, frame, tables, &mut self.history, plan, output)? {
+                        break 'written len;
                     }
-                    let past = self.history.prepend(dictionary.content())?;
-                    frame.begin(tables, self.settings, self.sizes, extent, past.len())?;
-                    frame.prime(tables, dictionary, past)?;
                 }
                 Stage::FirstBlock => frame.begin(tables, self.settings, self.sizes, extent, 0)?,
                 _ => {}
@@ -178,7 +200,7 @@ impl StreamEncoder {
 
     /// An encoder that uses `dictionary` for every frame.
     pub fn with_dictionary(settings: impl Into<Settings>, dictionary: Dictionary) -> crate::Result<Self> {
-        Ok(Self { dictionary: Some(dictionary), ..Self::new(settings)? })
+        Ok(Self { dictionary: Some((dictionary, begin_with)), ..Self::new(settings)? })
     }
 
     /// Takes bytes off the front of `input`, and lends any compressed block that is then ready, which spares the copy
@@ -241,7 +263,7 @@ impl zcodecs_stream::UseDictionary for StreamEncoder {
     type Dictionary = Dictionary;
 
     fn use_dictionary(&mut self, dictionary: Dictionary) {
-        self.dictionary = Some(dictionary);
+        self.dictionary = Some((dictionary, begin_with));
     }
 }
 
