@@ -40,8 +40,7 @@ export class ZarrArray extends ZarrNode {
   /** Opens the array at the root of `store`. */
   static async open(store: Store, { registry, signal }: OpenOptions = {}): Promise<ZarrArray> {
     const fetch = fetchFrom(store);
-    const [binding] = await bindNode(documentsIn(fetch, signal), registry);
-    return new ZarrArray(binding, fetch);
+    return new ZarrArray(await bindNode(documentsIn(fetch, signal), registry), fetch);
   }
 
   /** Takes the text of a `zarr.json` or a `.zarray`. Without a store, no chunk is stored. */

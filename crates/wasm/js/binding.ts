@@ -32,6 +32,8 @@ export class Binding {
   readonly number = bindings++;
   readonly module: Module;
   readonly description: Description;
+  /** The `zarr.json`, `.zarray` or `.zgroup`. */
+  readonly document: Uint8Array;
   readonly #token = Symbol();
   readonly #host: Host;
   readonly #open: (wasm: Instance) => Uint8Array;
@@ -39,6 +41,7 @@ export class Binding {
   constructor(module: Module, opener: "open_node" | "open_chain", documents: Uint8Array[], registry: Registry = {}) {
     const request = { documentLength: documents[0].length, own: namesOf(registry) };
     this.module = module;
+    this.document = documents[0];
     this.#host = hostOf({ ...registry });
     this.#open = (wasm) => {
       wasm.opener = undefined;

@@ -24,8 +24,7 @@ function membersOf(module: Module, json: string | Uint8Array): Map<string, strin
 }
 
 async function readConsolidated(
-  { module, description }: Binding,
-  document: Uint8Array,
+  { module, description, document }: Binding,
   get: Documents,
 ): Promise<Consolidated | undefined> {
   const isV2 = description.zarrFormat === 2;
@@ -47,9 +46,9 @@ async function openAt(fetch: Fetch, options: OpenOptions, consolidated?: Consoli
     return text === undefined ? undefined : new TextEncoder().encode(text);
   };
   const get = consolidated ? copied : documentsIn(fetch, options.signal);
-  const [binding, document] = await bindNode(get, options.registry);
+  const binding = await bindNode(get, options.registry);
   if (binding.description.array) return new ZarrArray(binding, fetch);
-  consolidated ??= await readConsolidated(binding, document, get);
+  consolidated ??= await readConsolidated(binding, get);
   return new ZarrGroup(binding, fetch, consolidated, options.registry);
 }
 

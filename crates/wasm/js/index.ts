@@ -8,9 +8,15 @@ export { type ErrorKind, ZcodecsError } from "./error.js";
 export { type Child, ZarrGroup, open } from "./group.js";
 export { HttpError } from "./http-client.js";
 export { type HttpOptions, HttpStore } from "./http.js";
-export { type Bytes, type ModuleName, preload } from "./module.js";
+export { type Bytes, type ModuleName, type ModuleSource, preload, setModuleSource } from "./module.js";
 export type { OpenOptions } from "./node.js";
 export type { ChunkContext, CodecContext, OwnCodec, Registry } from "./own-codecs.js";
 export type { ByteRange, Reply, RequestOptions, Store } from "./stores.js";
-export { ZstdCompressionStream, ZstdDecompressionStream } from "./streams.js";
+export {
+  AnyCompressionStream,
+  AnyDecompressionStream,
+  type StreamFormat,
+  ZstdCompressionStream,
+  ZstdDecompressionStream,
+} from "./streams.js";
 export { registerWithZarrita } from "./zarrita.js";

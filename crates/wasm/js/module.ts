@@ -1,8 +1,11 @@
 // Fetches the WebAssembly modules on first use, and calls them. src/exchange.rs has the other side.
 import { type ErrorKind, MAX_BYTES, ZcodecsError } from "./error.js";
 
-/** `decode` and `encode` hold the common codecs, `stream` zstd's streaming decoder, and `chain` every codec. */
-export type ModuleName = "decode" | "encode" | "stream" | "chain";
+/**
+ * `decode` and `encode` hold the common codecs, `stream` zstd's streaming decoder, `formats` the streams of every
+ * format, and `chain` every codec.
+ */
+export type ModuleName = "decode" | "encode" | "stream" | "formats" | "chain";
 
 /** Any view of bytes, or a whole buffer. */
 export type Bytes = ArrayBufferView | ArrayBufferLike;
@@ -12,6 +15,7 @@ const FILES = {
   decode: () => new URL("../wasm/decode.wasm", import.meta.url),
   encode: () => new URL("../wasm/encode.wasm", import.meta.url),
   stream: () => new URL("../wasm/stream.wasm", import.meta.url),
+  formats: () => new URL("../wasm/formats.wasm", import.meta.url),
   chain: () => new URL("../wasm/chain.wasm", import.meta.url),
   baseline: () => new URL("../wasm/baseline.wasm", import.meta.url),
 };
@@ -147,12 +151,33 @@ export function parseJson<T>(bytes: Uint8Array): T {
   return JSON.parse(new TextDecoder().decode(bytes)) as T;
 }
 
-async function download(url: URL): Promise<BufferSource> {
+/** Gives a module's URL or bytes. An engine without simd128 asks for `baseline` in place of all the others. */
+export type ModuleSource = (name: ModuleName | "baseline") => string | URL | Bytes | Promise<string | URL | Bytes>;
+
+export const DEFAULTS: { source: ModuleSource } = { source: (name) => FILES[name]() };
+let ownSource: ModuleSource | undefined;
+
+/** Says where the modules are that have not been loaded yet. Without an argument, they are the package's own. */
+export function setModuleSource(source?: ModuleSource): void {
+  ownSource = source;
+}
+
+async function download(name: keyof typeof FILES): Promise<Uint8Array> {
+  const found = await (ownSource ?? DEFAULTS.source)(name);
+  if (typeof found !== "string" && !(found instanceof URL)) return asBytes(found);
+  const url = new URL(found, globalThis.location?.href);
   // Not an import, which bundlers for browsers would try to follow.
   if (url.protocol === "file:") return process.getBuiltinModule("node:fs/promises").readFile(url);
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`cannot fetch ${url.href}: HTTP ${response.status}`);
-  return response.arrayBuffer();
+  if (response.ok && !response.headers.get("Content-Type")?.startsWith("text/html")) {
+    return new Uint8Array(await response.arrayBuffer());
+  }
+  const why = response.ok ? "the answer is a page of HTML" : `HTTP ${response.status}`;
+  throw new Error(`cannot fetch ${url.href}: ${why}. If the file is elsewhere, say where with setModuleSource`);
+}
+
+async function instantiate(name: keyof typeof FILES): Promise<Module> {
+  return new Module(await WebAssembly.instantiate((await download(name)) as BufferSource, IMPORTS));
 }
 
 const loading = new Map<keyof typeof FILES, Promise<Module>>();
@@ -163,7 +188,7 @@ export function load(name: ModuleName): Promise<Module> {
   const file = hasSimd ? name : "baseline";
   let module = loading.get(file);
   if (!module) {
-    module = download(FILES[file]()).then(async (bytes) => new Module(await WebAssembly.instantiate(bytes, IMPORTS)));
+    module = instantiate(file);
     loading.set(file, module);
     // A failed download is tried again on the next call.
     module.catch(() => loading.delete(file));

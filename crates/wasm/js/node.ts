@@ -1,7 +1,7 @@
 // What arrays and groups share: their documents and their attributes.
 import { Binding } from "./binding.js";
 import { ZcodecsError } from "./error.js";
-import { type Module, load, parseJson } from "./module.js";
+import { load, parseJson } from "./module.js";
 import type { Registry } from "./own-codecs.js";
 import type { Fetch, RequestOptions } from "./stores.js";
 
@@ -27,10 +27,9 @@ async function readDocuments(get: Documents): Promise<Uint8Array[]> {
   return attributes ? [v2, attributes] : [v2];
 }
 
-/** Opens an array or a group, and also gives its `zarr.json`, `.zarray` or `.zgroup`. */
-export async function bindNode(get: Documents, registry?: Registry): Promise<[Binding, Uint8Array]> {
+export async function bindNode(get: Documents, registry?: Registry): Promise<Binding> {
   const [module, documents] = await Promise.all([load("chain"), readDocuments(get)]);
-  return [new Binding(module, "open_node", documents, registry), documents[0]];
+  return new Binding(module, "open_node", documents, registry);
 }
 
 /** An array or a group. */
@@ -38,20 +37,27 @@ export abstract class ZarrNode {
   readonly zarrFormat: 2 | 3;
   /** The attributes as they were written: real ones hold `NaN`, and integers that `JSON.parse` would round. */
   readonly attributesJson: string;
-  readonly #module: Module;
+  readonly #binding: Binding;
   #attributes?: Record<string, unknown>;
+  #metadata?: Record<string, unknown>;
 
-  protected constructor({ description, module }: Binding) {
-    ({ zarrFormat: this.zarrFormat, attributes: this.attributesJson } = description);
-    this.#module = module;
+  protected constructor(binding: Binding) {
+    ({ zarrFormat: this.zarrFormat, attributes: this.attributesJson } = binding.description);
+    this.#binding = binding;
   }
 
   /** The attributes, parsed. A bare `NaN` or `Infinity` becomes that string, as in a fill value. */
   get attributes(): Record<string, unknown> {
-    const parse = (): Record<string, unknown> => {
-      const json = new TextEncoder().encode(`{"value":${this.attributesJson}}`);
-      return this.#module.use((wasm) => parseJson(wasm.call("json_value", [json])));
-    };
-    return (this.#attributes ??= parse());
+    return (this.#attributes ??= this.#parse(this.attributesJson));
+  }
+
+  /** Its `zarr.json`, `.zarray` or `.zgroup`, parsed as the attributes are. */
+  get metadata(): Record<string, unknown> {
+    return (this.#metadata ??= this.#parse(new TextDecoder().decode(this.#binding.document)));
+  }
+
+  #parse(object: string): Record<string, unknown> {
+    const json = new TextEncoder().encode(`{"value":${object}}`);
+    return this.#binding.module.use((wasm) => parseJson(wasm.call("json_value", [json])));
   }
 }

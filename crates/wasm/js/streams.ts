@@ -1,4 +1,4 @@
-// Streaming zstd, as web streams.
+// Compression as web streams.
 import { integer } from "./error.js";
 import { type Bytes, type Instance, type ModuleName, asBytes, load } from "./module.js";
 
@@ -12,6 +12,9 @@ function lastWord(bytes: Uint8Array): number {
   return new DataView(bytes.buffer, bytes.byteOffset + bytes.length - 4).getUint32(0, true);
 }
 
+/** Opens a stream. The result ends in its number. */
+type Opener = (wasm: Instance) => Uint8Array;
+
 /** The state of one stream inside an instance. */
 class Coder {
   readonly #wasm: Instance;
@@ -19,10 +22,10 @@ class Coder {
   readonly #number: number;
   #isOpen = true;
 
-  constructor(wasm: Instance, prefix: string, settings: number[]) {
+  constructor(wasm: Instance, prefix: string, open: Opener) {
     this.#wasm = wasm;
     this.#prefix = prefix;
-    this.#number = lastWord(wasm.call(`${prefix}_open`, [], ...settings));
+    this.#number = lastWord(open(wasm));
   }
 
   /** Returns at most one block, and how many bytes it took. */
@@ -36,18 +39,17 @@ class Coder {
   }
 
   readonly close = (): void => {
-    // A spent instance goes to the collector as a whole.
-    if (this.#isOpen && !this.#wasm.isSpent) this.#wasm.call(`${this.#prefix}_close`, [], this.#number);
+    if (this.#isOpen && !this.#wasm.hasTrapped) this.#wasm.call(`${this.#prefix}_close`, [], this.#number);
     this.#isOpen = false;
   };
 }
 
 /** Not a TransformStream, which would queue all that one small input expands to. This makes a block when asked. */
-abstract class ZstdStream implements ReadableWritablePair<Uint8Array, Bytes> {
+abstract class CodingStream implements ReadableWritablePair<Uint8Array, Bytes> {
   readonly readable: ReadableStream<Uint8Array>;
   readonly writable: WritableStream<Bytes>;
 
-  constructor(module: ModuleName, prefix: string, settings: number[]) {
+  constructor(module: ModuleName, prefix: string, open: Opener) {
     const pipe = new TransformStream<Bytes, Bytes>();
     const source = pipe.readable.getReader();
     let coder: Coder | undefined;
@@ -55,18 +57,18 @@ abstract class ZstdStream implements ReadableWritablePair<Uint8Array, Bytes> {
 
     const step = async (output: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
       if (!coder) {
-        coder = (await load(module)).use((wasm) => new Coder(wasm, prefix, settings));
+        coder = (await load(module)).use((wasm) => new Coder(wasm, prefix, open));
         abandoned.register(source, coder.close);
       }
       for (;;) {
-        if (input.length === 0) {
-          const next = await source.read();
-          if (next.done) break;
-          input = asBytes(next.value);
-        }
+        // Also with no input, since the coder may hold more than the block that it gave last.
         const [block, taken] = coder.push(input);
         input = input.subarray(taken);
         if (block.length > 0) return output.enqueue(block);
+        if (input.length > 0) continue;
+        const next = await source.read();
+        if (next.done) break;
+        input = asBytes(next.value);
       }
       const last = coder.finish();
       coder.close();
@@ -91,16 +93,52 @@ abstract class ZstdStream implements ReadableWritablePair<Uint8Array, Bytes> {
 }
 
 /** Decompresses any number of zstd frames: `response.body.pipeThrough(new ZstdDecompressionStream())`. */
-export class ZstdDecompressionStream extends ZstdStream {
+export class ZstdDecompressionStream extends CodingStream {
   /** A frame whose window is larger than `windowLimit` bytes is refused. */
   constructor({ windowLimit = 128 << 20 }: { windowLimit?: number } = {}) {
-    super("stream", "decoder", [integer("windowLimit", windowLimit, 0)]);
+    integer("windowLimit", windowLimit, 0);
+    super("stream", "decoder", (wasm) => wasm.call("decoder_open", [], windowLimit));
   }
 }
 
 /** Compresses to one zstd frame. */
-export class ZstdCompressionStream extends ZstdStream {
+export class ZstdCompressionStream extends CodingStream {
   constructor({ level = 3, checksum = true }: { level?: number; checksum?: boolean } = {}) {
-    super("encode", "encoder", [integer("level", level, -(2 ** 31)), checksum ? 1 : 0]);
+    integer("level", level, -(2 ** 31));
+    super("encode", "encoder", (wasm) => wasm.call("encoder_open", [], level, checksum ? 1 : 0));
+  }
+}
+
+/** As in the web's own streams, `deflate` has zlib's wrapper, and `deflate-raw` has none. */
+export type StreamFormat =
+  | "gzip"
+  | "deflate"
+  | "deflate-raw"
+  | "zstd"
+  | "lz4-frame"
+  | "snappy-frame"
+  | "bz2"
+  | "xz"
+  | "lzma-alone";
+
+function rustName(format: StreamFormat): Uint8Array {
+  const name = String(format).trim().toLowerCase();
+  return new TextEncoder().encode(name === "deflate" ? "zlib" : name === "deflate-raw" ? "deflate" : name);
+}
+
+/** Decompresses a stream of `format`, or else of the format that its magic number shows. */
+export class AnyDecompressionStream extends CodingStream {
+  /** A stream whose window is larger than `windowLimit` bytes is refused. */
+  constructor(format?: StreamFormat, { windowLimit = 128 << 20 }: { windowLimit?: number } = {}) {
+    integer("windowLimit", windowLimit, 0);
+    super("formats", "format", (wasm) => wasm.call("format_decoder", format ? [rustName(format)] : [], windowLimit));
+  }
+}
+
+/** Compresses to any format. The default level is that of the format's own command. */
+export class AnyCompressionStream extends CodingStream {
+  constructor(format: StreamFormat, { level }: { level?: number } = {}) {
+    const settings = level === undefined ? [0, 0] : [1, integer("level", level, -(2 ** 31))];
+    super("formats", "format", (wasm) => wasm.call("format_encoder", [rustName(format)], ...settings));
   }
 }

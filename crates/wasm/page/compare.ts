@@ -1,62 +1,41 @@
-// Encoding a slice with several chains, and timing them.
-import { Chain, type Chunk, type CodecMetadata, type DataType } from "../js/index.js";
+// The table that compares codecs. A worker does the work, so that the page stays responsive.
+import type { Comparison, Outcome } from "./compare-worker.js";
+import { byId, row } from "./dom.js";
 
-/** Browsers coarsen their clocks, so a round lasts this many milliseconds at least. */
-const MILLIS = 20;
-/** The best round counts, since the first ones run before the engine has optimised the code. */
-const ROUNDS = 5;
+const button = byId<HTMLButtonElement>("compare");
+const progress = byId<HTMLProgressElement>("progress");
+let worker: Worker | undefined;
 
-function candidates(dataType: DataType, itemSize: number | null): [string, CodecMetadata[]][] {
-  const plain = { name: "bytes", configuration: { endian: "little" } };
-  const serializer = itemSize !== null ? plain : dataType === "string" ? "vlen-utf8" : "vlen-bytes";
-  const after = (name: string, configuration: object): CodecMetadata[] => [serializer, { name, configuration }];
-  const blosc = (cname: string, clevel: number, shuffle: string): [string, CodecMetadata[]] => [
-    `blosc ${cname} ${clevel} ${shuffle}`,
-    after("blosc", { cname, clevel, shuffle, typesize: itemSize ?? 1, blocksize: 0 }),
-  ];
-  const chains: [string, CodecMetadata[]][] = [
-    ["lz4", after("numcodecs.lz4", {})],
-    ["zstd 1", after("zstd", { level: 1 })],
-    ["zstd 9", after("zstd", { level: 9 })],
-    ["gzip 5", after("gzip", { level: 5 })],
-    blosc("lz4", 5, "shuffle"),
-    blosc("zstd", 3, "shuffle"),
-    blosc("zstd", 3, "bitshuffle"),
-    ["bz2", after("numcodecs.bz2", {})],
-    ["lzma", after("numcodecs.lzma", {})],
-  ];
-  if (/^(u?int|float)(16|32|64)$/.test(String(dataType))) chains.push(["pcodec", ["numcodecs.pcodec"]]);
-  return chains;
+function stop(failure = ""): void {
+  worker?.terminate();
+  worker = undefined;
+  button.textContent = "Compare";
+  progress.hidden = true;
+  byId("compare-failure").textContent = failure;
 }
 
-function millisEach(work: () => unknown): number {
-  let best = Infinity;
-  for (let round = 0; round < ROUNDS && !(round > 0 && best > ROUNDS * MILLIS); round++) {
-    const start = performance.now();
-    let runs = 0;
-    for (; performance.now() - start < MILLIS; runs++) work();
-    best = Math.min(best, (performance.now() - start) / runs);
-  }
-  return best;
+function start(comparison: Comparison): void {
+  stop();
+  byId("results").replaceChildren();
+  const started = (worker = new Worker(new URL("compare-worker.js", import.meta.url), { type: "module" }));
+  button.textContent = "Cancel";
+  progress.hidden = false;
+  progress.removeAttribute("value");
+  started.onerror = () => stop("The comparison could not run.");
+  started.onmessage = ({ data }: MessageEvent<Outcome>) => {
+    if (worker !== started) return;
+    if ("error" in data) return stop(data.error);
+    byId("results").append(row("td", data.row));
+    progress.value = data.done / data.count;
+    if (data.done === data.count) stop();
+  };
+  started.postMessage(comparison);
 }
 
-/** The rows of the table, one by one. */
-export async function* compare(
-  { data, shape }: Chunk,
-  dataType: DataType,
-  itemSize: number | null,
-): AsyncGenerator<string[]> {
-  const chains = candidates(dataType, itemSize);
-  const size = (await Chain.create({ codecs: chains[0][1].slice(0, 1), shape, dataType })).encode(data).length;
-  for (const [name, codecs] of chains) {
-    // Lets the browser paint.
-    await new Promise((resolve) => setTimeout(resolve));
-    const chain = await Chain.create({ codecs, shape, dataType });
-    const encoded = chain.encode(data);
-    const speeds = [() => chain.encode(data), () => chain.decode(encoded)].map(
-      (work) => size / millisEach(work) / 1000,
-    );
-    const cells = speeds.map((speed) => speed.toFixed(speed < 10 ? 1 : 0));
-    yield [name, encoded.length.toLocaleString("en"), (size / encoded.length).toFixed(2), ...cells];
-  }
+/** Forgets the last results, and offers to compare codecs on a slice, if there is one. */
+export function offerComparison(comparison?: Comparison): void {
+  stop();
+  byId("results").replaceChildren();
+  button.disabled = !comparison;
+  button.onclick = () => (worker || !comparison ? stop() : start(comparison));
 }

@@ -1,24 +1,19 @@
-// The page. Text from an array goes in only as text nodes, never as markup.
-import { type Chunk, HttpStore, type Region, type Store, ZarrArray } from "../js/index.js";
-import { compare } from "./compare.js";
+// The page. Its address holds what is open and how it is shown.
+import type { ZarrArray } from "../js/index.js";
+import { offerComparison } from "./compare.js";
+import { showControls, showMetadata } from "./controls.js";
+import { type Axis, type Dataset, axesOf, openFolder, openUrl } from "./dataset.js";
+import { byId, element } from "./dom.js";
+import { line, picture, summary, table } from "./figures.js";
 import { chosenFolder, droppedFolder } from "./folder.js";
-import { draw, numbersOf } from "./picture.js";
+import { sampleFolder } from "./sample.js";
+import { Slice } from "./slice.js";
+import { ROLES, type View, fitted, kindOf, regionOf, viewFrom, writeView } from "./view.js";
 
-/** The picture has at most this many elements along each of the last two axes. */
-const SIDE = 1024;
+const input = (id: string): HTMLInputElement => byId(id);
 
-let shown: { array: ZarrArray; slice: Chunk } | undefined;
+let address = new URLSearchParams();
 let running = new AbortController();
-
-function byId<T extends HTMLElement>(id: string): T {
-  return document.getElementById(id) as T;
-}
-
-function element(tag: string, ...children: (string | Node)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
 
 /** Runs one task at a time: a newer one aborts `signal`, which the task checks before it changes the page. */
 async function run(doing: string, task: (signal: AbortSignal) => Promise<void>): Promise<void> {
@@ -34,95 +29,120 @@ async function run(doing: string, task: (signal: AbortSignal) => Promise<void>):
   );
 }
 
-async function showSlice(array: ZarrArray, region: Region, signal: AbortSignal): Promise<void> {
-  const canvas = byId<HTMLCanvasElement>("picture");
-  // An old picture must not stand for a slice that fails.
-  shown = undefined;
-  byId<HTMLButtonElement>("compare").disabled = true;
-  byId("results").replaceChildren();
-  const slice = await array.read(region).finally(() => {
-    signal.throwIfAborted();
-    canvas.hidden = true;
-    byId("caption").textContent = "";
-  });
-  shown = { array, slice };
-  byId<HTMLButtonElement>("compare").disabled = slice.data.length === 0;
-  const numbers = numbersOf(slice.data, array.dataType);
-  canvas.hidden = !numbers?.length;
-  const legend = numbers?.length ? draw(canvas, numbers, slice.shape.at(-1) ?? 1) : "There are no numbers to draw.";
-  byId("caption").textContent = `[${region.map((bounds) => bounds.join(":")).join(", ")}] ${legend}`;
+/** A local folder cannot be linked to. */
+function showAddress(): void {
+  const isLinked = address.has("url") || address.has("sample");
+  history.replaceState(null, "", isLinked ? `#${address}` : location.pathname);
 }
 
-/** A slider for each axis that the slice does not span. */
-function showAxes(array: ZarrArray, region: Region): void {
-  const sliders = region.flatMap(([, length], axis) => {
-    if (length === array.shape[axis]) return [];
-    const max = `${array.shape[axis] - length}`;
-    const slider = Object.assign(document.createElement("input"), { type: "range", max, value: "0" });
-    slider.onchange = () => {
-      region[axis] = [slider.valueAsNumber, slider.valueAsNumber + length];
-      void run("Reading…", (signal) => showSlice(array, [...region], signal));
-    };
-    return element("label", array.dimensionNames?.[axis] ?? `axis ${axis}`, slider);
-  });
-  byId("axes").replaceChildren(...sliders);
-}
-
-function showMetadata(array: ZarrArray): void {
-  const facts = {
-    Format: `Zarr v${array.zarrFormat}`,
-    Shape: array.shape.join(" × "),
-    Chunks: array.chain.shape.join(" × "),
-    "Data type": typeof array.dataType === "string" ? array.dataType : JSON.stringify(array.dataType),
-    Codecs: JSON.stringify(array.chain.codecs),
-    Attributes: array.attributesJson,
+function showFigure(draw: (width: number) => Element[], caption = ""): void {
+  const figure = byId("figure");
+  let width = -1;
+  const redraw = (): void => {
+    if (width !== figure.clientWidth) figure.replaceChildren(...draw((width = figure.clientWidth)));
   };
-  const entries = Object.entries(facts).flatMap(([name, text]) => [element("dt", name), element("dd", text)]);
-  byId("metadata").replaceChildren(...entries);
+  (window.onresize = redraw)();
+  byId("caption").textContent = caption;
+  byId("readout").textContent = "";
 }
 
-function open(store: () => Store): void {
-  void run("Opening…", async (signal) => {
-    byId("array").hidden = true;
-    const array = await ZarrArray.open(store());
-    signal.throwIfAborted();
-    const spanned = array.shape.length - 2;
-    const region: Region = array.shape.map((length, axis) => [0, Math.min(length, axis < spanned ? 1 : SIDE)]);
-    showMetadata(array);
-    showAxes(array, region);
-    byId("picture").hidden = true;
-    byId("array").hidden = false;
-    await showSlice(array, [...region], signal);
+async function showView(array: ZarrArray, axes: Axis[], view: View, signal: AbortSignal): Promise<void> {
+  writeView(view, address);
+  showAddress();
+  showControls(array, axes, view, (next) => run("Reading…", (signal) => showView(array, axes, fitted(array, next), signal)));
+  offerComparison();
+  const region = regionOf(array, view);
+  const chunk = await array.read(region, { signal }).catch((error: unknown) => {
+    // An old picture must not stand for a slice that fails.
+    if (!signal.aborted) showFigure(() => []);
+    throw error;
   });
+  signal.throwIfAborted();
+  const place = `[${region.map((bounds) => bounds.join(":")).join(", ")}]`;
+  if (chunk.data.length === 0) return showFigure(() => [], `${place} The array is empty.`);
+  const slice = new Slice(array, axes, view, chunk);
+  const draw = { picture, line, table }[kindOf(array, view)];
+  showFigure((width) => draw(slice, width, array.dataType === "uint8"), `${place} ${summary(slice)}`);
+  offerComparison({ ...chunk, dataType: array.dataType, itemSize: array.chain.itemSize });
+}
+
+async function showArray(dataset: Dataset, path: string, signal: AbortSignal): Promise<void> {
+  byId("array").hidden = true;
+  offerComparison();
+  const { root } = dataset;
+  input("path").value = path;
+  for (const button of byId("arrays").children) button.ariaPressed = `${button.textContent === path}`;
+  const array = root.nodeType === "array" ? root : await root.open(path, { signal });
+  if (array.nodeType === "group") throw new Error(`${path} is a group. Give the path of an array in it.`);
+  const axes = await axesOf(dataset, path, array, signal);
+  signal.throwIfAborted();
+  if (path) address.set("path", path);
+  showMetadata(array);
+  byId("array").hidden = false;
+  showFigure(() => []);
+  await showView(array, axes, viewFrom(address, array), signal);
+}
+
+function showGroup(dataset: Dataset): void {
+  const choose = (path: string): void => {
+    for (const key of [...ROLES, "at"]) address.delete(key);
+    void run("Opening…", (signal) => showArray(dataset, path, signal));
+  };
+  const buttons = dataset.paths.map((path) => element("button", { type: "button", onclick: () => choose(path) }, path));
+  byId("arrays").replaceChildren(...buttons);
+  byId("unlisted").hidden = buttons.length > 0;
+  byId("group").hidden = false;
+  byId("group").onsubmit = (event) => {
+    event.preventDefault();
+    choose(input("path").value);
+  };
+}
+
+function open(parameters: URLSearchParams, load: (signal: AbortSignal) => Promise<Dataset>): void {
+  address = parameters;
+  showAddress();
+  void run("Opening…", async (signal) => {
+    byId("array").hidden = byId("group").hidden = true;
+    input("path").value = "";
+    offerComparison();
+    const dataset = await load(signal);
+    signal.throwIfAborted();
+    if (dataset.root.nodeType === "array") return showArray(dataset, "", signal);
+    showGroup(dataset);
+    const path = address.get("path");
+    if (path) await showArray(dataset, path, signal);
+  });
+}
+
+function follow(parameters: URLSearchParams): void {
+  const url = parameters.get("url");
+  input("url").value = url ?? "";
+  input("lenient").checked = parameters.has("lenient");
+  if (url) open(parameters, (signal) => openUrl(url, parameters.has("lenient"), signal));
+  else if (parameters.has("sample")) open(parameters, async (signal) => openFolder(await sampleFolder(), signal));
 }
 
 byId("open").onsubmit = (event) => {
   event.preventDefault();
-  open(() => new HttpStore(byId<HTMLInputElement>("url").value));
+  follow(new URLSearchParams({ url: input("url").value, ...(input("lenient").checked && { lenient: "1" }) }));
 };
 
+byId("sample").onclick = () => follow(new URLSearchParams({ sample: "1", path: "temperature" }));
+
+byId("choose").onclick = () => input("folder").click();
 byId("folder").onchange = () => {
-  const { files } = byId<HTMLInputElement>("folder");
-  if (files?.length) open(() => chosenFolder(files));
+  const { files } = input("folder");
+  if (files?.length) open(new URLSearchParams(), (signal) => openFolder(chosenFolder(files), signal));
 };
 
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();
   const entry = event.dataTransfer?.items[0]?.webkitGetAsEntry();
-  open(() => {
-    if (!entry?.isDirectory) throw new Error("Drop the folder that holds the zarr.json or the .zarray.");
-    return droppedFolder(entry as FileSystemDirectoryEntry);
+  open(new URLSearchParams(), (signal) => {
+    if (!entry?.isDirectory) throw new Error("Drop the folder of an array or a group.");
+    return openFolder(droppedFolder(entry as FileSystemDirectoryEntry), signal);
   });
 };
 
-byId("compare").onclick = () =>
-  run("Comparing…", async (signal) => {
-    if (!shown) return;
-    const { array, slice } = shown;
-    byId("results").replaceChildren();
-    for await (const row of compare(slice, array.dataType, array.chain.itemSize)) {
-      signal.throwIfAborted();
-      byId("results").append(element("tr", ...row.map((cell) => element("td", cell))));
-    }
-  });
+(window.onhashchange = (): void => follow(new URLSearchParams(location.hash.slice(1))))();

@@ -1,7 +1,7 @@
 // Builds the WebAssembly modules into dist/wasm. It needs `rustup target add wasm32-unknown-unknown`.
 // Usage: node scripts/build-modules.mjs [MODULE...]
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { fileURLToPath } from "node:url";
 
@@ -12,8 +12,9 @@ const MODULES = {
   decode: { features: "decode", engine: "simd128", link: SECOND_ROUND },
   encode: { features: "encode", engine: "simd128", link: SECOND_ROUND },
   stream: { features: "stream", engine: "simd128", link: SECOND_ROUND },
+  formats: { features: "formats", engine: "simd128" },
   chain: { features: "chain", engine: "simd128" },
-  baseline: { features: "decode,encode,stream,chain", engine: "baseline" },
+  baseline: { features: "decode,encode,stream,formats,chain", engine: "baseline" },
 };
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -37,4 +38,6 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     stdio: "inherit",
   });
   copyFileSync(`target/${engine}/${TARGET}/release/zcodecs_wasm.wasm`, `dist/wasm/${name}.wasm`);
+  // For js/embedded.ts.
+  writeFileSync(`dist/wasm/${name}.wasm.js`, `export default "${readFileSync(`dist/wasm/${name}.wasm`, "base64")}";\n`);
 }

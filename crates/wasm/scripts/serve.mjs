@@ -1,16 +1,18 @@
 // Serves folders on loopback, with byte ranges.
-// Usage: node scripts/serve.mjs [FOLDER]    FOLDER's arrays then lie below /data/.
+// Usage: node scripts/serve.mjs [FOLDER] [--port PORT]    FOLDER's arrays then lie below /data/.
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".wasm": "application/wasm" };
 const PACKAGE = fileURLToPath(new URL("..", import.meta.url));
 
 /** Returns the server's URL, a log of its replies, and the way to stop it. */
 export async function serve(data, port = 0) {
-  const folders = new Map(Object.entries({ page: join(PACKAGE, "page"), dist: join(PACKAGE, "dist"), data }));
+  const folders = new Map(Object.entries({ page: join(PACKAGE, "dist/site"), dist: join(PACKAGE, "dist"), data }));
   const log = [];
   const server = createServer(async (request, response) => {
     let path, file;
@@ -35,11 +37,19 @@ export async function serve(data, port = 0) {
   });
   // A client in this process that has been busy would not see that its idle connection had been closed.
   server.keepAliveTimeout = 0;
-  await new Promise((resolve) => server.listen(port, "127.0.0.1", resolve));
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, log, close };
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(`${(await serve(process.argv[2], 8000)).url}/page/index.html`);
+  try {
+    const options = { port: { type: "string", default: "8000" } };
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    const { url } = await serve(positionals[0], Number(values.port));
+    console.log(`${url}/page/index.html${positionals[0] ? "#url=/data/" : ""}`);
+  } catch (error) {
+    console.error(`${error.message}\nUsage: npm run page -- [FOLDER] [--port PORT]`);
+    process.exitCode = 2;
+  }
 }

@@ -16,7 +16,7 @@ pub type Outcome = isize;
 pub struct Call<'a> {
     pub input: &'a [u8],
     pub output: &'a mut Vec<u8>,
-    #[allow(dead_code, reason = "the `stream` module needs none")]
+    #[allow(dead_code, reason = "the modules of streams need none")]
     pub scratch: &'a mut Scratch,
 }
 
@@ -63,7 +63,7 @@ pub fn run(operation: &mut dyn FnMut(Call<'_>) -> Result<usize>) -> Outcome {
 }
 
 /// Adds `bytes` to a result that is built in pieces, and returns its length so far.
-#[cfg(any(feature = "stream", feature = "encode", feature = "chain"))]
+#[cfg(any(feature = "stream", feature = "encode", feature = "formats", feature = "chain"))]
 pub fn append(output: &mut Vec<u8>, bytes: &[u8]) -> Result<usize> {
     memory::reserve(output, bytes.len())?;
     output.extend_from_slice(bytes);

@@ -24,11 +24,13 @@ mod decode;
 #[cfg(feature = "encode")]
 mod encode;
 mod exchange;
-#[cfg(any(feature = "stream", feature = "encode", feature = "chain"))]
+#[cfg(feature = "formats")]
+mod formats;
+#[cfg(any(feature = "stream", feature = "encode", feature = "formats", feature = "chain"))]
 mod handles;
 #[cfg(feature = "stream")]
 mod stream_decode;
-#[cfg(any(feature = "stream", feature = "encode"))]
+#[cfg(any(feature = "stream", feature = "encode", feature = "formats"))]
 mod streams;
 
 #[global_allocator]

@@ -3,6 +3,7 @@
 Usage: arrays.py write FOLDER | arrays.py check FOLDER
 """
 
+import base64
 import itertools
 import json
 import sys
@@ -125,12 +126,33 @@ def write_groups(folder):
             zarr.consolidate_metadata(path)
 
 
+def write_survey(folder):
+    """What the page shows in different ways, with xarray's conventions."""
+    root = zarr.create_group(folder / "survey")
+
+    def add(name, values, axes, **attributes):
+        root.create_array(name, data=values, dimension_names=axes.split(), attributes=attributes)
+
+    heights = np.arange(24, dtype="f4").reshape(2, 3, 4) / np.float32(10)
+    heights[0, 1, :2] = np.nan, 9.96921e36
+    fill_value = base64.b64encode(np.float64(heights[0, 1, 1]).tobytes()).decode()
+    add("height", heights, "time lat lon", _FillValue=fill_value, units=MARKUP)
+    add("time", np.array([0, 36]), "time", units="hours since 2001-02-03 00:00:00")
+    add("lat", np.array([-10.5, 0, 10.5]), "lat")
+    add("photo", np.array([[[255, 0, 0], [0, 0, 200]]] * 2, "u1"), "row column band")
+    add("moments", np.array(["2020-01-02T03:04:05.000000006", "NaT", "1969-12-31"], "M8[ns]"), "n")
+    add("more/names", np.array([MARKUP, "é"], np.dtypes.StringDType()), "n")
+    add("more/codes", np.array([["a", "𝄞c"], ["", "d"]], "U2"), "n m")
+    zarr.consolidate_metadata(folder / "survey")
+
+
 def write(folder):
     for name, (values, settings) in (ARRAYS | OTHERS).items():
         settings = {"chunks": CHUNKS, "zarr_format": 2 if name.startswith("v2") else 3, **settings}
         zarr.create_array(folder / name, shape=SHAPE, dtype=values.dtype, **settings)[...] = values
     write_series(folder)
     write_groups(folder)
+    write_survey(folder)
     expected = {name: values.ravel().tolist() for name, (values, _) in ARRAYS.items()}
     (folder / "expected.json").write_text(json.dumps(expected))
 

@@ -28,6 +28,7 @@ for (const name of ["group-v2", "group-v3", "group-v2-consolidated", "group-v3-c
     assert.deepEqual([more.nodeType, more.zarrFormat, more.attributes], ["group", Number(name[7]), { level: 1 }]);
 
     for (const array of [air, await ZarrArray.open(folderStore(`${name}/air`))]) {
+      assert.deepEqual(array.metadata.shape, array.shape);
       assert.deepEqual(array.dimensionNames, ["z", "y", "x"]);
       assert.deepEqual([array.attributes.units, array.attributes.missing_value], ["K", "NaN"]);
       assert.deepEqual(plain((await array.read()).data), RAMP);

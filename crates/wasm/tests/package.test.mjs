@@ -4,21 +4,24 @@ import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { ARRAYS, PACKAGE, expectedValues, temporaryFolder } from "./support.mjs";
+import { awkwardServer, properly } from "./awkward-server.mjs";
+import { BUNDLERS } from "./bundlers.mjs";
+import { ARRAYS, PACKAGE, RAMP, expectedValues, folderStore, launchChromium, temporaryFolder } from "./support.mjs";
 
 test("the common codecs keep to their size budgets", (context) => {
   const gzipped = (name) => gzipSync(readFileSync(join(PACKAGE, `dist/wasm/${name}.wasm`)), { level: 9 }).length;
   const sizes = Object.fromEntries(
-    ["decode", "encode", "stream", "chain", "baseline"].map((name) => [name, gzipped(name)]),
+    ["decode", "encode", "stream", "formats", "chain", "baseline"].map((name) => [name, gzipped(name)]),
   );
   context.diagnostic(`gzipped bytes: ${JSON.stringify(sizes)}`);
   assert(sizes.decode <= 60_000);
   assert(sizes.decode + sizes.encode <= 150_000);
 });
 
+const folder = temporaryFolder();
+const run = (cwd, program, ...parameters) => execFileSync(program, parameters, { cwd, encoding: "utf8" });
+
 test("the tarball installs in an empty folder, has types, and runs programs old and new", () => {
-  const folder = temporaryFolder();
-  const run = (cwd, program, ...parameters) => execFileSync(program, parameters, { cwd, encoding: "utf8" });
   const tarball = run(PACKAGE, "npm", "pack", "--silent", "--pack-destination", folder).trim();
   const { version } = JSON.parse(readFileSync(join(PACKAGE, "node_modules/zarrita/package.json")));
   const packages = [`./${tarball}`, `zarrita@${version}`];
@@ -46,4 +49,39 @@ test("the tarball installs in an empty folder, has types, and runs programs old 
     copyFileSync(join(compat, name, "javascript.test.mjs"), join(folder, "compat.mjs"));
     execFileSync("node", ["compat.mjs"], { cwd: folder, env: { PATH: process.env.PATH, ZCODECS_COMPAT: compat }, encoding: "utf8" });
   }
+});
+
+test("the installed package works in a browser under each bundler, with no configuration", async (context) => {
+  const data = await awkwardServer(context, folderStore("sharded"), (request) =>
+    request.method === "OPTIONS" ? { status: 403 } : properly(request, { "Access-Control-Allow-Origin": "*" }),
+  );
+  const program = `
+    import { HttpStore, ZarrArray } from "zcodecs";
+
+    globalThis.row = ZarrArray.open(new HttpStore("${data.url}"))
+      .then((array) => array.read([0, 0, null]))
+      .then(({ data }) => Array.from(data));`;
+  writeFileSync(join(folder, "main.js"), program);
+  const browser = await launchChromium();
+  context.after(() => browser.close());
+  for (const [name, start] of Object.entries(BUNDLERS)) {
+    await context.test(name, async (context) => {
+      const page = await browser.newPage();
+      await page.goto(await start(folder, context), { timeout: 120_000 });
+      assert.deepEqual(await page.evaluate(() => globalThis.row), RAMP.slice(0, 34));
+      await page.close();
+    });
+  }
+});
+
+test("a caller can give the modules' bytes or URLs", async (context) => {
+  const { Crc32c, setModuleSource } = await import("zcodecs");
+  const files = { get: (key) => readFileSync(join(PACKAGE, "dist/wasm", key)) };
+  const { url, log } = await awkwardServer(context, files, properly);
+  const app = await awkwardServer(context, files, (request) => properly(request, { "Content-Type": "text/html" }));
+  setModuleSource((name) => `${app.url}/${name}.wasm`);
+  await assert.rejects(new Crc32c().encode(Buffer.from("a")), /a page of HTML.*setModuleSource/);
+  setModuleSource((name) => (name === "encode" ? files.get("encode.wasm") : `${url}/${name}.wasm`));
+  assert.deepEqual([...(await new Crc32c().decode(await new Crc32c().encode(Buffer.from("a"))))], [97]);
+  assert.deepEqual(log.map(({ key }) => key), ["/decode.wasm"]);
 });

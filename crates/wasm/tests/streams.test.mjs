@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
+import * as zlib from "node:zlib";
 import { Zstd } from "numcodecs";
-import { ZstdCompressionStream, ZstdDecompressionStream } from "zcodecs";
-import { sample } from "./support.mjs";
+import { AnyCompressionStream, AnyDecompressionStream, ZstdCompressionStream, ZstdDecompressionStream } from "zcodecs";
+import { python, sample } from "./support.mjs";
 
 const DATA = sample(700_000);
 const FRAME = await new Zstd(3).encode(DATA);
@@ -48,4 +49,54 @@ test("a small input expands only as fast as it is read", async () => {
   assert.deepEqual((await reader.read()).value, new Uint8Array(1 << 17).fill(7));
   await reader.cancel();
   assert(process.memoryUsage().arrayBuffers < 1 << 28);
+});
+
+const inPython = (module, call) => (input) =>
+  python(["-c", `import sys, ${module}; data = sys.stdin.buffer.read(); sys.stdout.buffer.write(${call})`], { input });
+
+/** Each format's other implementation. */
+const PEERS = {
+  gzip: [zlib.gzipSync, zlib.gunzipSync],
+  deflate: [zlib.deflateSync, zlib.inflateSync],
+  "deflate-raw": [zlib.deflateRawSync, zlib.inflateRawSync],
+  zstd: [(data) => new Zstd(3).encode(data), (data) => new Zstd().decode(data)],
+  bz2: [inPython("bz2", "bz2.compress(data)"), inPython("bz2", "bz2.decompress(data)")],
+  xz: [inPython("lzma", "lzma.compress(data, preset=1)"), inPython("lzma", "lzma.decompress(data, lzma.FORMAT_XZ)")],
+  "lzma-alone": [
+    inPython("lzma", "lzma.compress(data, lzma.FORMAT_ALONE, preset=1)"),
+    inPython("lzma", "lzma.decompress(data, lzma.FORMAT_ALONE)"),
+  ],
+  "lz4-frame": [
+    inPython("cramjam", "bytes(cramjam.lz4.compress(data))"),
+    inPython("cramjam", "bytes(cramjam.lz4.decompress(data))"),
+  ],
+  "snappy-frame": [
+    inPython("cramjam", "bytes(cramjam.snappy.compress(data))"),
+    inPython("cramjam", "bytes(cramjam.snappy.decompress(data))"),
+  ],
+};
+
+for (const [format, [compress, decompress]] of Object.entries(PEERS)) {
+  test(`${format} streams agree with another implementation, and fail if they are cut or followed by junk`, async () => {
+    const data = Buffer.from(DATA.subarray(0, 300_000));
+    const theirs = await compress(data);
+    assert(data.equals(await through(new AnyDecompressionStream(format), theirs)));
+    if (format !== "deflate-raw") assert(data.equals(await through(new AnyDecompressionStream(), theirs, 997)));
+    assert(data.equals(await decompress(await through(new AnyCompressionStream(format), data, 70_001))));
+    await assert.rejects(through(new AnyDecompressionStream(format), theirs.subarray(0, -9)), { kind: "Truncated" });
+    const followed = Buffer.concat([theirs, Buffer.from("junk that follows")]);
+    await assert.rejects(through(new AnyDecompressionStream(format), followed), { name: "ZcodecsError" });
+  });
+}
+
+test("a stream's format and level are checked, and it gives all that it can without more input", async () => {
+  await assert.rejects(through(new AnyCompressionStream("zip"), DATA), /"zip" is not a format/);
+  await assert.rejects(through(new AnyCompressionStream("bz2", { level: 10 }), DATA), /from 1 to 9/);
+  const stream = new AnyDecompressionStream("gzip");
+  void stream.writable.getWriter().write(zlib.gzipSync(new Uint8Array(1 << 20)));
+  const reader = stream.readable.getReader();
+  let length = 0;
+  while (length < 1 << 20) length += (await reader.read()).value.length;
+  assert.equal(length, 1 << 20);
+  await reader.cancel();
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,17 +18,31 @@ export function expectedValues() {
   return JSON.parse(readFileSync(join(ARRAYS, "expected.json")));
 }
 
+export function python(parameters, options) {
+  return execFileSync(join(CACHE, "python/bin/python"), ["-B", ...parameters], options);
+}
+
 export function zarrPython(...parameters) {
-  const script = join(PACKAGE, "tests/arrays.py");
-  return execFileSync(join(CACHE, "python/bin/python"), ["-B", script, ...parameters], { encoding: "utf8" });
+  return python([join(PACKAGE, "tests/arrays.py"), ...parameters], { encoding: "utf8" });
 }
 
 /** An array's folder as a store, with ranges. */
 export function folderStore(name) {
-  const get = (key) => (existsSync(join(ARRAYS, name, key)) ? readFileSync(join(ARRAYS, name, key)) : undefined);
+  const get = (key) => {
+    const path = join(ARRAYS, name, key);
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
+  };
   const getRange = (key, { offset, length, suffixLength }) =>
     suffixLength ? get(key)?.subarray(-suffixLength) : get(key)?.subarray(offset, offset + length);
   return { get, getRange };
+}
+
+export async function launchChromium() {
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
 }
 
 export function temporaryFolder() {
