@@ -136,3 +136,14 @@ fn a_flush_that_the_format_lacks_is_refused_and_loses_nothing() {
         assert_eq!(decompress_as(&stream, settings, 10).unwrap(), b"some bytes");
     }
 }
+
+#[test]
+fn a_stream_that_is_dropped_within_a_filtered_block_leaves_no_trace() {
+    let (data, mut decoder) = (mixed(1, 3000), StreamDecoder::new());
+    let filters = [Filter::X86 { start_offset: 0 }, Filter::Delta { distance: 3 }];
+    let settings = filters.into_iter().try_fold(Settings::default(), Settings::with_filter).unwrap();
+    let stream = compress(&data, settings).unwrap();
+    let fault = streams::decode(&mut decoder, &stream[..stream.len() / 2], Splits::NONE).unwrap_err();
+    assert_eq!(fault.kind(), ErrorKind::Truncated);
+    assert!(streams::decode(&mut decoder, &stream, Splits::BYTES).unwrap() == data);
+}

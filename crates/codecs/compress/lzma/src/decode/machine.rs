@@ -60,6 +60,8 @@ impl Machine {
     pub fn start(&mut self, settings: Option<Settings>) {
         (self.settings, self.state, self.container) = (settings, State::First, Container::default());
         self.header.clear();
+        // A stream that was dropped within a block leaves filters that count on bytes which they held back.
+        self.filters = Pipeline::default();
     }
 
     pub fn dictionary(&self) -> u32 {
