@@ -16,8 +16,8 @@ pub fn decode_pcodec(py: Python<'_>, data: Buffer) -> Result<(Array<'_>, String)
     let number_type = pcodec::number_type(data)?.unwrap_or(pcodec::NumberType::U8);
     let numbers = run(py, one_thread(), [data.len()], |scratch| {
         Ok(scratch.with_state(|decoder: &mut pcodec::Decoder, _| {
-            let decode = |output: &mut [u8]| decoder.decompress(data, output, number_type);
-            memory::decode_to_vec(data.len(), None, limit, decode).map_err(name_limit)
+            memory::filled(|buffer| decoder.decompress_unsized(data, buffer, number_type, limit))
+                .map_err(name_limit)
         })?)
     })?;
     Ok((to_numpy(py, numbers)?, format!("{number_type:?}")))

@@ -15,6 +15,7 @@ mod headers;
 mod reader;
 mod runtime;
 mod selection;
+mod stream;
 mod writer;
 mod zstd;
 
@@ -35,6 +36,8 @@ mod _native {
     use super::reader::Reader;
     #[pymodule_export]
     use super::runtime::{codec_names, limits, set_limits, threads};
+    #[pymodule_export]
+    use super::stream::{StreamDecoder, StreamEncoder, stream_format};
     #[pymodule_export]
     use super::writer::Writer;
     #[pymodule_export]

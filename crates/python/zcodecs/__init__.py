@@ -2,22 +2,25 @@
 
     zarr.config.set({"codec_pipeline.path": "zcodecs.ZcodecsPipeline"})
 
-`zcodecs.numcodecs` has classes with numcodecs' interface, `zcodecs.codec` works on single chunks, and `zcodecs.zstd` on
-streams.
+`zcodecs.numcodecs` has classes with numcodecs' interface, `zcodecs.codec` works on single chunks, and `zcodecs.open` on
+compressed files, as do `zcodecs.gzip.open` and its like.
 """
 
 from typing import TYPE_CHECKING
 
-from . import _entry_point, codec, numcodecs, zstd
+from . import _entry_point, bz2, codec, gzip, lz4, lzma, numcodecs, snappy, zlib, zstd  # noqa: F401
+from ._files import open as open
 from ._limits import limits, set_limits
 from ._native import VERSION as __version__
-from .exceptions import CodecError, FallbackWarning, PluginCreateError
+from .exceptions import CodecError, DamagedStreamError, FallbackWarning, PluginCreateError, TruncatedStreamError
 
 if TYPE_CHECKING:
     from ._pipeline import ZcodecsPipeline as ZcodecsPipeline
 
+# `open` and the formats' modules are left out, as they would hide the standard library's.
 __all__ = [
-    "CodecError", "FallbackWarning", "PluginCreateError", "__version__", "codec", "limits", "numcodecs", "set_limits", "zstd",
+    "CodecError", "DamagedStreamError", "FallbackWarning", "PluginCreateError", "TruncatedStreamError", "__version__", "codec",
+    "limits", "numcodecs", "set_limits", "zstd",
 ]  # fmt: skip
 
 

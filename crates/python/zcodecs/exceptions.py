@@ -15,6 +15,14 @@ class CodecError(ValueError, RuntimeError):
         self.chunk = chunk
 
 
+class DamagedStreamError(CodecError, OSError):
+    """A compressed file is damaged, of another format, or past a limit. `gzip` and `bz2` raise `OSError` for that."""
+
+
+class TruncatedStreamError(CodecError, EOFError):
+    """A compressed file ends before its stream does. The standard library raises `EOFError` for that."""
+
+
 class PluginCreateError(ValueError):
     """A codec or a data type is unknown, or its configuration is invalid."""
 

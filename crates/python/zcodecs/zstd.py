@@ -1,13 +1,13 @@
 """zstd frames and streams. Text is written as UTF-8."""
 
 import sys
-from typing import Any
+from typing import IO, Any, Unpack
 
-from . import _native
+from . import _files, _native
 from ._buffers import Buffer, as_array, as_bytes
 from ._chains import to_json
 
-__all__ = ["ZstdDecoder", "ZstdEncoder", "compress", "decompress"]
+__all__ = ["ZstdDecoder", "ZstdEncoder", "compress", "decompress", "open"]
 
 
 def _bytes_of(data: Buffer | str) -> Buffer:
@@ -26,6 +26,20 @@ def compress(data: Buffer | str, level: int | None = None) -> bytes:
 def decompress(data: Buffer | str) -> bytes:
     """The content of any number of frames."""
     return _codec(0).decode(_bytes_of(data))
+
+
+def open(
+    filename: _files.File,
+    mode: str = "rb",
+    *,
+    level: int | None = None,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **limits: Unpack[_files.Limits],
+) -> IO[Any]:
+    """As `gzip.open`. The default level is 3, and each frame has a checksum."""
+    return _files.open(filename, mode, format="zstd", level=level, encoding=encoding, errors=errors, newline=newline, **limits)
 
 
 class ZstdEncoder:
