@@ -10,6 +10,7 @@ mod documents;
 mod formats;
 mod input;
 mod metadata;
+mod pieces;
 mod process;
 mod repair;
 mod seeds;
@@ -36,6 +37,8 @@ enum Target {
     Differential,
     RoundTrip,
     Streams,
+    StreamDecode,
+    StreamEncode,
     Simd,
     Chains,
     Shards,
@@ -57,6 +60,8 @@ impl Target {
             "differential" => Self::Differential,
             "round-trip" => Self::RoundTrip,
             "streams" => Self::Streams,
+            "stream-decode" => Self::StreamDecode,
+            "stream-encode" => Self::StreamEncode,
             "simd" => Self::Simd,
             "chains" => Self::Chains,
             "shards" => Self::Shards,
@@ -72,6 +77,8 @@ impl Target {
             Self::Differential => compressors::differential(data),
             Self::RoundTrip => compressors::round_trip(data),
             Self::Streams => streams::run(data),
+            Self::StreamDecode => pieces::decode(data),
+            Self::StreamEncode => pieces::encode(data),
             Self::Simd => simd::compare(data),
             Self::Chains => chains::run(data),
             Self::Shards => chains::decode(data, true),
@@ -92,7 +99,8 @@ impl Target {
             }
             Self::Differential => [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
             Self::Selections => made(&|random| Some(random.bytes(180))),
-            Self::RoundTrip | Self::Simd => made(&|random| Some(random.bytes(160))),
+            Self::StreamDecode => [made(&pieces::seed), pieces::fixed_seeds()].concat(),
+            Self::RoundTrip | Self::Simd | Self::StreamEncode => made(&|random| Some(random.bytes(160))),
             Self::Streams => [made(&|random| Some(streams::seed(random))), streams::fixed_seeds()].concat(),
             Self::Chains => made(&chains::seed),
             Self::Shards => made(&|random| chains::stored_seed(random, true)),

@@ -19,10 +19,23 @@ pub fn decode(judge: Judge, stream: &[u8], room: usize) -> Outcome {
         }
         Judge::Deflate => Ok(decompress_to_vec_with_limit(stream, room).map_err(|e| e.to_string())?),
         Judge::Zlib => Ok(decompress_to_vec_zlib_with_limit(stream, room).map_err(|e| e.to_string())?),
-        Judge::Lz4 => {
-            fill(room, |output| Ok(lz4_flex::decompress_into(stream, output).map_err(|e| e.to_string())?))
-        }
+        Judge::Lz4 => fill(room, |output| {
+            Ok(lz4_flex::block::decompress_into(stream, output).map_err(|e| e.to_string())?)
+        }),
         Judge::Snappy => fill(room, |output| Ok(snap::raw::Decoder::new().decompress(stream, output)?)),
+        Judge::Gzip => read(&mut flate2::bufread::MultiGzDecoder::new(stream), room),
+        Judge::Lz4Frame => {
+            // It gives nothing at the end of each frame, and for an empty block.
+            let (mut reader, mut content) = (lz4_flex::frame::FrameDecoder::new(stream), Vec::new());
+            loop {
+                let left = reader.get_ref().len();
+                content.extend(read(&mut reader, room - content.len())?);
+                if [0, left].contains(&reader.get_ref().len()) {
+                    return Ok(content);
+                }
+            }
+        }
+        Judge::SnappyFrame => read(&mut snap::read::FrameDecoder::new(stream), room),
         Judge::Bz2 => read(&mut bzip2::bufread::MultiBzDecoder::new(stream), room),
         Judge::Xz => read(&mut XzReader::new_mem_limit(stream, true, LZMA_MEMORY_KIB), room),
         Judge::LzmaAlone => read(&mut LzmaReader::new_mem_limit(stream, LZMA_MEMORY_KIB, None)?, room),

@@ -19,7 +19,32 @@ pub fn encode(judge: Judge, data: &[u8], mut choices: u32) -> Outcome {
     match judge {
         Judge::Deflate => stream = miniz_oxide::deflate::compress_to_vec(data, below(10) as u8),
         Judge::Zlib => stream = miniz_oxide::deflate::compress_to_vec_zlib(data, below(10) as u8),
-        Judge::Lz4 => stream = lz4_flex::compress(data),
+        Judge::Lz4 => stream = lz4_flex::block::compress(data),
+        Judge::Gzip => {
+            let header = flate2::GzBuilder::new().filename("name").comment("comment").extra(*b"ab\0\0");
+            header.buf_read(data, flate2::Compression::new(below(10))).read_to_end(&mut stream)?;
+        }
+        Judge::Lz4Frame => {
+            use lz4_flex::frame::{BlockMode, FrameEncoder, FrameInfo};
+            let info = FrameInfo::new()
+                .block_mode([BlockMode::Linked, BlockMode::Independent][below(2) as usize])
+                .block_checksums(below(2) == 0)
+                .content_checksum(below(2) == 0)
+                .content_size((below(2) == 0).then_some(data.len() as u64));
+            // A skippable frame comes first.
+            stream.extend(b"\x5a\x2a\x4d\x18\x02\0\0\0no".iter().take(10 * below(2) as usize));
+            let mut writer = FrameEncoder::with_frame_info(info, stream);
+            for piece in data.chunks(data.len() / 4 + 1) {
+                writer.write_all(piece)?;
+                writer.flush()?;
+            }
+            stream = writer.finish()?;
+        }
+        Judge::SnappyFrame => {
+            snap::read::FrameEncoder::new(data).read_to_end(&mut stream)?;
+            // Padding.
+            stream.extend(b"\xfe\x02\0\0\0\0".iter().take(6 * below(2) as usize));
+        }
         Judge::Snappy => stream = snap::raw::Encoder::new().compress_vec(data)?,
         Judge::Bz2 => {
             _ = bzip2::bufread::BzEncoder::new(data, bzip2::Compression::fast()).read_to_end(&mut stream)?
