@@ -24,6 +24,8 @@ pub fn jobs() -> Vec<Job> {
         jobs_pcodec::jobs,
         #[cfg(feature = "zfp")]
         jobs_zfp::jobs,
+        #[cfg(feature = "streams")]
+        jobs_streams::jobs,
     ];
     families.iter().flat_map(|jobs| jobs()).collect()
 }

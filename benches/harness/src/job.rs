@@ -24,6 +24,9 @@ pub enum Role {
     Shown,
 }
 
+/// The contender that does a stream's work in one call. The table gives the stream's speed as a share of it.
+pub const ONE_CALL: &str = "one call";
+
 pub struct Contender {
     pub name: &'static str,
     pub role: Role,

@@ -5,5 +5,5 @@ mod job;
 mod trial;
 
 pub use corpus::Sample;
-pub use job::{Coder, Contender, Direction, Job, Role};
+pub use job::{Coder, Contender, Direction, Job, ONE_CALL, Role};
 pub use trial::Trial;

@@ -7,9 +7,9 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use clap::Parser;
-use harness::{Direction, Sample, corpus};
+use harness::{Direction, ONE_CALL, Sample, corpus};
 
-use measure::{Line, Method};
+use measure::{Line, Method, Score};
 
 #[derive(Parser)]
 struct Arguments {
@@ -52,8 +52,13 @@ fn print(name: &str, direction: Direction, sizes: &[(&Line, Option<f64>)]) {
         };
         print!(" {:.2} | {worst} | {ratio} |", line.relative_speed());
     }
-    let others: Vec<_> =
-        first.others.iter().map(|other| format!("{} {:.0}", other.contender, other.speed)).collect();
+    let describe = |other: &Score| match other.contender {
+        ONE_CALL => {
+            format!("{ONE_CALL} {:.0} (ours is {:.2} of it)", other.speed, first.ours.speed / other.speed)
+        }
+        name => format!("{name} {:.0}", other.speed),
+    };
+    let others: Vec<_> = first.others.iter().map(describe).collect();
     println!(" {} |", others.join(", "));
 }
 
