@@ -8,6 +8,8 @@ import { fileURLToPath } from "node:url";
 const TARGET = "wasm32-unknown-unknown";
 /** A second round of link-time optimisation drops the texts and places of panics, which nothing reads. */
 const SECOND_ROUND = ["-Clinker-plugin-lto", "-Clink-arg=--lto-O2"];
+/** The linker otherwise pads the index of every call and address to five bytes. */
+const SHORT_INDEXES = "-Clink-arg=--compress-relocations";
 const MODULES = {
   decode: { features: "decode", engine: "simd128", link: SECOND_ROUND },
   encode: { features: "encode", engine: "simd128", link: SECOND_ROUND },
@@ -34,9 +36,8 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     config: `target.'cfg(target_arch = "wasm32")'.rustflags = ${JSON.stringify(flags)}`,
   };
   const given = Object.entries(options).map(([option, value]) => `--${option}=${value}`);
-  execFileSync("cargo", ["rustc", "--quiet", "--release", "--no-default-features", ...given, "--", ...link], {
-    stdio: "inherit",
-  });
+  const command = ["rustc", "--quiet", "--release", "--no-default-features", ...given, "--", SHORT_INDEXES, ...link];
+  execFileSync("cargo", command, { stdio: "inherit" });
   copyFileSync(`target/${engine}/${TARGET}/release/zcodecs_wasm.wasm`, `dist/wasm/${name}.wasm`);
   // For js/embedded.ts.
   writeFileSync(`dist/wasm/${name}.wasm.js`, `export default "${readFileSync(`dist/wasm/${name}.wasm`, "base64")}";\n`);
