@@ -3,9 +3,8 @@
 use zcodecs_core::Scratch;
 
 use super::Decoder;
-use super::header::{Body, Frame};
+use super::header::Frame;
 use crate::Result;
-use crate::format::threads_for;
 
 /// Lends the decoder that `scratch` keeps, set to its options.
 pub fn with_decoder<R>(scratch: &mut Scratch, work: impl FnOnce(&mut Decoder) -> Result<R>) -> Result<R> {
@@ -18,9 +17,13 @@ pub fn with_decoder<R>(scratch: &mut Scratch, work: impl FnOnce(&mut Decoder) ->
 pub fn decompress_with(data: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
     let frame = Frame::parse(data)?;
     let output = frame.checked_output(output)?;
-    let threads = threads_for(frame.len, frame.block_count(), scratch);
+    #[cfg_attr(not(target_has_atomic = "ptr"), allow(clippy::match_single_binding))]
     match &frame.body {
-        Body::Blocks(blocks) if threads > 1 => {
+        // A CPU without compare-and-swap has no threads, and cannot share a zstd dictionary.
+        #[cfg(target_has_atomic = "ptr")]
+        super::Body::Blocks(blocks)
+            if let threads @ 2.. = crate::format::threads_for(frame.len, frame.block_count(), scratch) =>
+        {
             let decode = |index, first_block: &[u8], block: &mut [u8], scratch: &mut Scratch| {
                 with_decoder(scratch, |decoder| {
                     decoder.blocks.decode(&frame, blocks, index, first_block, block)
