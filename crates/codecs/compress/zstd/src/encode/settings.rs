@@ -6,6 +6,8 @@ use crate::format::MIN_WINDOW_LOG;
 const MAX_WINDOW_LOG: u32 = 30;
 /// Higher levels have more than one table.
 const LAST_BUDGET_LEVEL: i32 = 2;
+/// Long-distance matching takes flash from every program, and pays only in windows that few microcontrollers have.
+const HAS_LDM: bool = cfg!(any(feature = "strong", not(target_os = "none")));
 
 /// How to compress. An `i32` converts into the default settings of that level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +70,7 @@ impl Settings {
     }
 
     /// Whether to use long-distance matching, which finds long repeats anywhere in a large window.
+    /// On a microcontroller it needs the `strong` feature.
     #[must_use]
     pub const fn with_ldm(self, ldm: bool) -> Self {
         Self { ldm, ..self }
@@ -87,7 +90,7 @@ impl Settings {
     }
 
     pub(super) const fn ldm(self) -> bool {
-        self.ldm && self.budget.is_none()
+        self.ldm && self.budget.is_none() && HAS_LDM
     }
 
     /// The nearest settings whose memory is all in a workspace.
