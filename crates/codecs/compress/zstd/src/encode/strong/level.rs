@@ -79,7 +79,12 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
             hasty: rehearsed_kib == 0,
             rehearsed_len: rehearsed_kib << 10,
         };
-        if level <= 17 { Strategy::Either(rows(20, 64, 4), optimal) } else { Strategy::Optimal(optimal) }
+        // From level 18, and in little data, the search is deep enough for runs too.
+        if level <= 17 && span_log > 14 {
+            Strategy::Either(rows(20, 64, 4), optimal)
+        } else {
+            Strategy::Optimal(optimal)
+        }
     };
     // The same time buys a deeper search in less data.
     let strategy = match (level, span_log) {
