@@ -61,7 +61,7 @@ JOBS = {
     "lz4_stream": Job("lz4 frame, stream", None, imagecodecs.lz4f_encode, Figures(7_100, 70_000, 800, (17, 7.8))),
     "snappy_stream": Job("Snappy frames, stream", None, snappy_frames, Figures(4_800, 143_000, 480, (22, 15.5))),
     "zlib_stream": Job("zlib, stream", "miniz_oxide", imagecodecs.zlib_encode, Figures(9_100, 38_000, 1_900, (20.5, 25))),
-    "zstd_stream": Job("zstd, stream", "ruzstd", zstd_with_small_window, Figures(15_500, 112 << 10, 4_100, (59, 15))),
+    "zstd_stream": Job("zstd, stream", "ruzstd", zstd_with_small_window, Figures(15_800, 112 << 10, 4_100, (59, 15))),
     "lz4_encode": Job("Encode lz4 block", "lz4_flex", lz4_block, Figures(2_150, 2 << 10, 200, (17.5, 9.4), (2.6, 1.85))),
     "zlib_encode": Job(
         "Encode zlib", "miniz_oxide", imagecodecs.zlib_decode, Figures(8_600, 6_200, 7_000, (52, 79), (4.15, 1.85))
