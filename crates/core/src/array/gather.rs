@@ -72,7 +72,7 @@ impl ArrayViewMut<'_> {
     ) -> Result<()> {
         let (size, slots) = (self.layout.slot_size, &mut *self.slots);
         if let (Some(heap), Some(source_heap)) = (self.heap.as_deref_mut(), source.heap) {
-            return walk.run(false, &mut |sparse, dense, _| {
+            return walk.run(false, |sparse, dense, _| {
                 let (from, to) = direct(sparse, dense);
                 let span =
                     self.allowance.append(heap, &source_heap[read_span(&source.slots[from..][..size])])?;
@@ -80,19 +80,24 @@ impl ArrayViewMut<'_> {
                 Ok(())
             });
         }
-        walk.run(true, &mut |sparse, dense, len| {
-            let (from, to) = direct(sparse, dense);
-            let mut copy = |len: usize| slots[to..][..len].copy_from_slice(&source.slots[from..][..len]);
-            // A constant length is one move, and not a call.
-            match len {
-                1 => copy(1),
-                2 => copy(2),
-                4 => copy(4),
-                8 => copy(8),
-                _ => copy(len),
-            }
-            Ok(())
-        })
+        // Inlined, so that the length is looked at once for a row, and not for each element.
+        walk.run(
+            true,
+            #[inline(always)]
+            |sparse, dense, len| {
+                let (from, to) = direct(sparse, dense);
+                let mut copy = |len: usize| slots[to..][..len].copy_from_slice(&source.slots[from..][..len]);
+                // A constant length is one move, and not a call.
+                match len {
+                    1 => copy(1),
+                    2 => copy(2),
+                    4 => copy(4),
+                    8 => copy(8),
+                    _ => copy(len),
+                }
+                Ok(())
+            },
+        )
     }
 }
 
@@ -168,9 +173,9 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `visit` gets both offsets and a length: of one element, or under `joins` of a row that is adjacent in both.
-    fn run(&self, joins: bool, visit: &mut impl FnMut(usize, usize, usize) -> Result<()>) -> Result<()> {
+    fn run(&self, joins: bool, mut visit: impl FnMut(usize, usize, usize) -> Result<()>) -> Result<()> {
         if !self.selection.is_points {
-            return self.along(0, 0, 0, joins, visit);
+            return self.along(0, 0, 0, joins, &mut visit);
         }
         (0..self.dense.shape[0]).try_for_each(|point| {
             let axes = self.selection.axes.iter().zip(&self.sparse.strides);

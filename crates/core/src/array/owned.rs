@@ -6,7 +6,7 @@ use core::fmt;
 use super::allowance::Allowance;
 use super::layout::Layout;
 use super::view::not_fixed;
-use super::{ArrayView, ArrayViewMut, product, read_span};
+use super::{ArrayView, ArrayViewMut, product, read_span, span};
 use crate::linked::VARIABLE_LENGTH;
 use crate::{ChunkSpec, DataType, Element, Error, ErrorKind, Result, memory};
 
@@ -69,6 +69,30 @@ impl ArrayBytes {
             .view_mut()
             .write_each(rest.clone().map(<[u8]>::len).sum(), || rest.next().ok_or_else(mismatch))?;
         Ok(array)
+    }
+
+    /// Takes over elements of variable length that lie end to end. `offsets` has the start of each, and then the end.
+    pub fn from_offsets(
+        shape: &[usize],
+        data_type: DataType,
+        bytes: Vec<u8>,
+        offsets: &[usize],
+    ) -> Result<Self> {
+        let fit = data_type.size().is_none()
+            && product(shape).and_then(|count| count.checked_add(1)) == Some(offsets.len())
+            && offsets.is_sorted()
+            && offsets.last() <= Some(&bytes.len());
+        if !fit {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "the offsets do not fit the shape, the type or the bytes",
+            ));
+        }
+        let mut array = Self::zeroed(shape, data_type)?;
+        for (slot, ends) in array.slots.as_chunks_mut().0.iter_mut().zip(offsets.windows(2)) {
+            *slot = span(ends[0], ends[1] - ends[0]);
+        }
+        Ok(Self { heap: Some(bytes), ..array })
     }
 
     /// The length along each axis.

@@ -148,6 +148,17 @@ impl<S: Borrow<Selection>> Split<S> {
         self.selection.borrow()
     }
 
+    /// All the values, in an order that keeps each part's together along every axis.
+    pub fn order(&self) -> Selection {
+        Selection::axes(self.groups.iter().map(|groups| {
+            let mut positions = Indices::from(0..groups.ends.last().map_or(0, |&end| end as u64));
+            if !groups.order.is_empty() {
+                positions.set(groups.order.iter().map(|&position| position as u64));
+            }
+            positions
+        }))
+    }
+
     /// The number of parts.
     pub fn len(&self) -> usize {
         self.len

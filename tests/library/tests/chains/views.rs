@@ -87,3 +87,14 @@ fn the_first_failing_task_is_reported_whatever_the_threads() {
         assert_eq!(outcome.unwrap_err().message(), "5");
     }
 }
+
+#[test]
+fn offsets_must_fit_their_elements() {
+    let array =
+        |data_type, offsets: &[usize]| ArrayBytes::from_offsets(&[3], data_type, b"-abc".into(), offsets);
+    assert!(array(DataType::String, &[1, 3, 3, 4]).unwrap().elements().eq([&b"ab"[..], b"", b"c"]));
+    for offsets in [&[0, 1, 4][..], &[0, 2, 1, 4], &[0, 1, 2, 5], &[]] {
+        assert_eq!(array(DataType::String, offsets).unwrap_err().kind(), ErrorKind::Usage);
+    }
+    assert!(array(DataType::UINT8, &[1, 2, 3, 4]).is_err());
+}

@@ -24,6 +24,8 @@ impl Content {
     #[inline]
     fn check(self, element: &[u8], kind: ErrorKind) -> Result<()> {
         match self {
+            // For short strings this takes a fraction of the full check's time.
+            Self::Text if element.is_ascii() => Ok(()),
             Self::Text if let Err(error) = str::from_utf8(element) => Err(Error::new(
                 kind,
                 format!("a string is not UTF-8 from its byte {} on", error.valid_up_to()),
