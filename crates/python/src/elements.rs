@@ -52,16 +52,15 @@ pub fn from_items(
     shape: &[usize],
     data_type: &DataType,
 ) -> Result<ArrayBytes, Failure> {
-    let (mut bytes, mut ends) = (Vec::new(), vec![0]);
+    let (mut bytes, mut offsets) = (Vec::new(), vec![0]);
     for item in items.try_iter()? {
         let item = item?;
         let element = bytes_of(&item, data_type)?;
         memory::reserve(&mut bytes, element.len())?;
         bytes.extend_from_slice(element);
-        ends.push(bytes.len());
+        offsets.push(bytes.len());
     }
-    let elements: Vec<_> = ends.windows(2).map(|span| &bytes[span[0]..span[1]]).collect();
-    Ok(ArrayBytes::from_elements(shape, data_type.clone(), &elements)?)
+    Ok(ArrayBytes::from_offsets(shape, data_type.clone(), bytes, &offsets)?)
 }
 
 fn bytes_of<'a>(item: &'a Bound<'_, PyAny>, data_type: &DataType) -> PyResult<&'a [u8]> {

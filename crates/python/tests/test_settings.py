@@ -71,6 +71,17 @@ for name in "zstd", "zlib", "gzip", "bz2", "lzma", "lz4", "blosc":
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_our_own_limits_reach_an_array_that_has_been_read():
+    array, before = zarr.create_array({}, data=ONES, chunks=ONES.shape), zcodecs.limits()
+    assert array[:].all()
+    zcodecs.set_limits(decoded_bytes=3999)
+    try:
+        with pytest.raises(ValueError, match="decoded_bytes"):
+            array[:]
+    finally:
+        zcodecs.set_limits(**before)
+
+
 def test_settings_may_be_text(tmp_path):
     array = zarr.create_array(tmp_path, data=np.uint8([1, 2]), compressors=Crc32cCodec())
     (tmp_path / "c/0").write_bytes(b"\1\3\0\0\0\0")

@@ -14,6 +14,15 @@ Region: TypeAlias = Sequence[tuple[int, int]]
 
 v2 = lru_cache(256)(_native.Chain.v2)
 v3 = lru_cache(256)(_native.Chain.v3)
+bindings: dict[object, Any] = {}
+"""What the pipeline has bound lately."""
+
+
+def forget() -> None:
+    """A chain keeps the limits that it was bound under."""
+    v2.cache_clear()
+    v3.cache_clear()
+    bindings.clear()
 
 
 class Part(NamedTuple):

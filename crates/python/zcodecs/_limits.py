@@ -11,5 +11,4 @@ def limits() -> dict[str, int]:
 def set_limits(**changes: int) -> None:
     """Changes the limits that are named, as in `set_limits(decoded_bytes=16 << 30)`."""
     _native.set_limits(changes)
-    _chains.v2.cache_clear()
-    _chains.v3.cache_clear()
+    _chains.forget()

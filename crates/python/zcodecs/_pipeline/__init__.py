@@ -16,7 +16,7 @@ from zarr.core.codec_pipeline import BatchedCodecPipeline
 from .. import _settings
 from ..exceptions import CodecError, FallbackWarning, PluginCreateError
 from . import interrupts
-from .binding import Binding, bind
+from .binding import Binding, bind, bind_again
 from .transfer import Request, Transfer
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class ZcodecsPipeline(BatchedCodecPipeline):
             if not all(isinstance(array.as_ndarray_like(), np.ndarray) for array in arrays if array is not None):
                 raise PluginCreateError("the values are not a NumPy array")
             # The specs of one call differ only in their shapes.
-            bound = {shape: bind(list(self), spec, guards) for shape, spec in {spec.shape: spec for spec in specs}.items()}
+            bound = {shape: bind_again(self, spec, guards) for shape, spec in {spec.shape: spec for spec in specs}.items()}
         except ValueError as reason:
             if _settings.flag("codec_pipeline.strict", False):
                 raise PluginCreateError(f"zcodecs cannot handle this array: {reason}") from reason

@@ -12,6 +12,7 @@ from zarr.abc.codec import Codec
 from zarr.codecs._v2 import V2Codec
 from zarr.core.array_spec import ArraySpec
 from zarr.core.buffer import Buffer, NDBuffer
+from zarr.core.codec_pipeline import BatchedCodecPipeline
 
 from .. import _chains, _native, _settings
 from .._buffers import Array, elements, readable
@@ -21,6 +22,8 @@ from .elements import Elements
 from .interrupts import to_the_end
 
 _Result = TypeVar("_Result")
+# More than the arrays of a large dataset. Each takes a few KiB.
+_KEPT_BINDINGS = 256
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,21 @@ def options(spec: ArraySpec) -> dict[str, object]:
         "concurrent_target": _settings.count("codec_pipeline.max_workers") or 0,
         "store_empty_chunks": spec.config.write_empty_chunks,
     }
+
+
+def bind_again(pipeline: BatchedCodecPipeline, spec: ArraySpec, guards: _settings.Guards) -> Binding:
+    """`bind`, which would be a fifth of a small read if it ran each time."""
+    # Codecs and fill values are slow to compare, or unequal to themselves. An entry holds them, so no other gets their ID.
+    key = id(pipeline), id(spec.dtype), id(spec.fill_value), spec.shape, spec.order, guards
+    if kept := _chains.bindings.get(key):
+        return Binding(spec, kept[1].chain, kept[1].dtype, ())
+    binding = bind(list(pipeline), spec, guards)
+    # A callback belongs to one call's event loop.
+    if not binding.callbacks:
+        if len(_chains.bindings) >= _KEPT_BINDINGS:
+            _chains.bindings.clear()
+        _chains.bindings[key] = pipeline, binding
+    return binding
 
 
 def bind(codecs: Sequence[Codec], spec: ArraySpec, guards: _settings.Guards) -> Binding:

@@ -14,8 +14,9 @@ from .storage import Storage, map_concurrently
 
 Request: TypeAlias = tuple[Any, ArraySpec, Any, Any, bool]
 
-# Values that have to be converted go in bands of about this size, so that one is converted while another is coded.
-_BAND_BYTES = 8 << 20
+# Values that have to be converted go in bands of about this size, so that one is converted while another is coded. Larger
+# ones leave the cache, and smaller ones cost more calls.
+_BAND_BYTES = 4 << 20
 
 
 class Transfer:
