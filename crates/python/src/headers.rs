@@ -1,7 +1,7 @@
 //! The formats whose streams state their own data type, which numcodecs decodes with no description of a chunk.
 
 use pyo3::prelude::*;
-use zcodecs::{pcodec, zfp};
+use zcodecs::{memory, pcodec, zfp};
 
 use crate::buffer::{Buffer, Output};
 use crate::error::{Failure, name_limit};

@@ -52,7 +52,8 @@ class Flattened(Mine, ArrayArrayCodec):
 
 class Mirrored(Mine, ArrayArrayCodec):
     async def _encode_single(self, chunk, spec):
-        return chunk[::-1]
+        # zarr 3.4 hands on the result of numcodecs' filters with one axis.
+        return chunk.reshape(spec.shape)[::-1]
 
     _decode_single = _encode_single
 

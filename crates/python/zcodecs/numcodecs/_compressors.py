@@ -153,11 +153,16 @@ class Shuffle(_GivesArrays):
     def __init__(self, elementsize: int = 4) -> None:
         self.elementsize = elementsize
 
-    def encode(self, buf: Buffer) -> Array:
+    def encode(self, buf: Buffer, out: Any = None) -> Array:
         # numcodecs could not read the result.
         if (length := as_array(buf).nbytes) % max(self.elementsize, 1):
             raise ValueError(f"{length} bytes are not whole elements of {self.elementsize}")
-        return super().encode(buf)
+        if out is None:
+            return super().encode(buf)
+        if (target := as_array(as_bytes(out))).size < length:
+            raise ValueError(f"`out` has {target.size} bytes, which is too small for {length}")
+        target[:length] = super().encode(buf)
+        return target
 
 
 class _Located(_GivesArrays):
@@ -193,6 +198,11 @@ class Fletcher32(_BytesCodec):
     """HDF5's Fletcher-32, at the end."""
 
     codec_id = "fletcher32"
+
+    def decode(self, buf: Buffer, out: Any = None) -> Any:
+        if out is not None and (room := as_array(out).nbytes) != (length := as_array(buf).nbytes - 4) >= 0:
+            raise ValueError(f"out has {room} bytes, but the decoded data has {length}")
+        return super().decode(buf, out)
 
 
 class JenkinsLookup3(_BytesCodec):

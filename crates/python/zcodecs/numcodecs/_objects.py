@@ -26,6 +26,12 @@ def _array_of(items: Iterable[Any], count: int) -> Array:
     return np.fromiter(items, _OBJECT, count)
 
 
+def _has_duration(item: Any) -> bool:
+    if isinstance(item, np.ndarray | np.generic):
+        return any(map(_has_duration, item.flat)) if item.dtype == _OBJECT else item.dtype.kind == "m"
+    return isinstance(item, list | tuple) and any(map(_has_duration, item))
+
+
 class _VLen(Codec):
     def _to_stored(self, items: list[Any]) -> list[Any]:
         return items
@@ -72,6 +78,9 @@ class VLenArray(_VLen):
         return [self._bytes_of(item) for item in items]
 
     def _bytes_of(self, item: Any) -> bytes:
+        # NumPy before 2.4.5 writes past the end of a short string in this conversion.
+        if self.dtype.kind in "SU" and _has_duration(item):
+            raise ValueError("there is no conversion between durations and text")
         array = np.ascontiguousarray([] if item is None else item, little_endian(self.dtype))
         if array.ndim != 1:
             raise ValueError(f"an element has {array.ndim} axes, but must have one")
