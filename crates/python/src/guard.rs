@@ -8,7 +8,6 @@ use zcodecs::json::Value;
 use zcodecs::sharding::ShardingCodec;
 use zcodecs::{BytesToBytesCodec, Codec, CodecChain, Error, ErrorKind, Limits, NamedCodec, Result, Scratch};
 
-use crate::error::is_past_limit;
 
 const ZARR_SETTING: &str = "codec_pipeline.max_decompressed_nbytes";
 pub const NUMCODECS_SETTING: &str = "numcodecs.limits.MAX_DECOMPRESS_BYTES";
@@ -105,7 +104,7 @@ impl BytesToBytesCodec for Guarded {
         limit: usize,
         scratch: &mut Scratch,
     ) -> Result<usize> {
-        let is_ours = |error: &Error| is_past_limit(error) && self.limit < limit;
+        let is_ours = |error: &Error| error.is_past_limit() && self.limit < limit;
         let decoded = self.codec.decode_unsized(encoded, buffer, limit.min(self.limit), scratch);
         decoded.map_err(|error| if is_ours(&error) { self.passed() } else { error })
     }

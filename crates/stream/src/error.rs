@@ -157,6 +157,11 @@ impl Error {
         self.context.0.as_deref().and_then(|context| context.message.as_deref()).unwrap_or(self.text)
     }
 
+    /// Whether it is [`Fault::past_limit`]: a decoder has stopped at its caller's limit, and not at one of its format's.
+    pub fn is_past_limit(&self) -> bool {
+        self.numbers.is_some_and(|(cause, _)| cause == Fault::past_limit(0).cause)
+    }
+
     /// The bytes of window or of workspace that a refused stream needs.
     pub fn needed(&self) -> Option<u64> {
         self.numbers.and_then(|(cause, numbers)| cause.needed(numbers))

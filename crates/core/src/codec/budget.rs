@@ -65,8 +65,8 @@ impl Budget {
             } else {
                 ("decoded_bytes", self.decoded_bytes)
             };
-            // With a codec's name, the error is that of a stage inside this one.
-            if error.kind() == ErrorKind::Limit && error.codec().is_none() {
+            // Any other limit with a codec's name is that of a stage inside this one.
+            if error.is_past_limit() || (error.kind() == ErrorKind::Limit && error.codec().is_none()) {
                 return Limits::passed("the decoded bytes", name, limit);
             }
             error
