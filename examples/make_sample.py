@@ -1,30 +1,37 @@
-"""Write examples/air_temperature.zarr with zarr-python's defaults, from the benchmark corpus.
+"""Write the two samples with the defaults of zarr-python and xarray.
 
-make_sample.py CORPUS
+pip install iris-sample-data==2.5.2 netCDF4 xarray zarr && python make_sample.py
 """
 
-import sys
 from pathlib import Path
 
-import numpy as np
+import iris_sample_data
+import xarray
 import zarr
 
-YEARS = 48
-ATTRIBUTES = {
-    "long_name": "Annual mean air temperature over North America, scenario A1B",
-    "units": "K",
-    "source": "Met Office, A1B_north_america.nc in iris-sample-data 2.5.2",
-    "licence": "British Crown copyright, 2018. Contains public sector information licensed under the "
-    "Open Government Licence.",
-}
+YEARS, LEVELS = 48, 8
+LICENCE = "British Crown copyright, 2018. Contains public sector information licensed under the Open Government Licence."
+HERE = Path(__file__).parent
 
 
-def main(corpus: str) -> None:
-    data = np.fromfile(Path(corpus, "air_temperature.bin"), "<f4").reshape(-1, 37, 49)[:YEARS]
-    folder = Path(__file__).with_name("air_temperature.zarr")
-    names = ["time", "latitude", "longitude"]
-    zarr.create_array(folder, data=data, dimension_names=names, attributes=dict(ATTRIBUTES), overwrite=True)
+def load(name: str) -> tuple[xarray.Dataset, dict[str, str]]:
+    credit = {"source": f"Met Office, {name} in iris-sample-data 2.5.2", "licence": LICENCE}
+    return xarray.load_dataset(Path(iris_sample_data.path, name), decode_cf=False).drop_encoding(), credit
+
+
+def main() -> None:
+    dataset, credit = load("A1B_north_america.nc")
+    zarr.create_array(
+        HERE / "air_temperature.zarr",
+        data=dataset.air_temperature[:YEARS].to_numpy(),
+        dimension_names=["time", "latitude", "longitude"],
+        attributes={"long_name": "Annual mean air temperature over North America, scenario A1B", "units": "K", **credit},
+        overwrite=True,
+    )
+    dataset, credit = load("hybrid_height.nc")
+    dataset = dataset.isel(model_level_number=slice(LEVELS)).assign_attrs(credit)
+    dataset.to_zarr(HERE / "mountain_air.zarr", mode="w", zarr_format=3, consolidated=False)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

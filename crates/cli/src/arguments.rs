@@ -39,7 +39,7 @@ pub struct Arguments {
 
 const COMMON: &str = "Options for every command";
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum ZeroElementSize {
     /// The size of the array's elements, as netCDF-C means it
     ItemSize,
@@ -52,6 +52,8 @@ pub struct Context {
     pub registry: Registry,
     pub scratch: Scratch,
     pub limits: StreamLimits,
+    /// The options that change what a chunk is read as.
+    pub reading: String,
 }
 
 impl Arguments {
@@ -69,6 +71,7 @@ impl Arguments {
         options.concurrent_target = self.threads.unwrap_or(0).into();
         options.validate_checksums = !self.no_verify;
         options.store_empty_chunks = self.store_empty_chunks;
-        Context { registry, scratch: Scratch::with_options(options), limits }
+        let reading = format!("{:?}", (self.elementsize_0, self.no_verify));
+        Context { registry, scratch: Scratch::with_options(options), limits, reading }
     }
 }

@@ -93,3 +93,8 @@ impl<T, E: Into<Failure>> Place<T> for Result<T, E> {
         self.map_err(|error| error.into().within(place))
     }
 }
+
+/// What was asked for and cannot be had is a wrong call.
+pub fn blame(error: zcodecs::Error) -> Failure {
+    if error.kind() == zcodecs::ErrorKind::Usage { Failure::Usage(error.to_string()) } else { error.into() }
+}

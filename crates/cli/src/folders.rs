@@ -1,16 +1,17 @@
 //! Finding arrays, groups and chunks in folders.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 use zcodecs::array::Folder;
 use zcodecs::json::Strictness;
-use zcodecs::{ArrayMetadata, Registry};
+use zcodecs::{ArrayMetadata, Registry, Scratch};
 use zcodecs_dataset::{NODE_DOCUMENTS, Node, Role, StoredArray};
 
 use crate::failure::{Failure, Place, Result};
+use crate::journal::digest;
 use crate::limits::read_within;
 use crate::staging;
 
@@ -169,14 +170,82 @@ impl<'a> FolderArray<'a> {
         })
     }
 
-    /// How many chunks have a file, and how many bytes those have. `other` is shown the remaining files.
-    pub fn stored_size(&self, mut other: impl FnMut(Role, PathBuf)) -> Result<(u64, u64)> {
-        self.files().try_fold((0, 0), |(count, bytes), file| match file? {
-            (Role::Chunk(_), entry) => Ok((count + 1, bytes + entry.metadata()?.len())),
-            (role, entry) => {
-                other(role, entry.into_path());
-                Ok((count, bytes))
-            }
-        })
+    pub fn listing(&self) -> Result<Listing> {
+        let mut listing = Listing::default();
+        for file in self.files() {
+            let (role, entry) = file?;
+            listing.add(role, entry.path(), self.folder, &entry.metadata()?);
+        }
+        Ok(listing)
+    }
+
+    /// The same array, which knows where its stored chunks are.
+    pub fn listed(&self, listing: &Listing, scratch: &mut Scratch) -> Result<Self> {
+        let chunks = self.chunks().map(|chunk| chunk.map_err(Failure::into_io));
+        let values = self
+            .values
+            .clone()
+            .with_chunks(listing.count, chunks, scratch)
+            .map_err(|error| self.locate(error))?;
+        Ok(Self { values, ..*self })
+    }
+}
+
+/// What some files are.
+#[derive(Default)]
+pub struct Listing {
+    /// How many are chunks, and how many bytes those have.
+    pub count: u64,
+    pub bytes: u64,
+    pub others: Vec<(Role, PathBuf)>,
+    /// Changes with any file's name, length or time, and not with their order.
+    pub stamp: u64,
+}
+
+impl Listing {
+    fn add(&mut self, role: Role, file: &Path, root: &Path, found: &Metadata) {
+        self.stamp = self.stamp.wrapping_add(digest((
+            file.strip_prefix(root).ok(),
+            found.len(),
+            found.modified().ok(),
+        )));
+        match role {
+            Role::Chunk(_) => (self.count, self.bytes) = (self.count + 1, self.bytes + found.len()),
+            role => self.others.push((role, file.into())),
+        }
+    }
+}
+
+/// All the arrays and groups in a folder.
+pub struct Dataset {
+    pub nodes: Vec<Node>,
+    /// Each node's.
+    pub folders: Vec<PathBuf>,
+    files: Vec<PathBuf>,
+}
+
+impl Dataset {
+    pub fn open(root: &Path, registry: &Registry) -> Result<Self> {
+        let Tree { nodes: folders, files } = walk(root, registry)?;
+        let nodes = folders.iter().map(|folder| open_node(folder, root, registry, Strictness::Tolerant));
+        Ok(Self { nodes: nodes.collect::<Result<_>>()?, folders, files })
+    }
+
+    pub fn array(&self, index: usize, registry: &Registry) -> Result<FolderArray<'_>> {
+        FolderArray::new(&self.folders[index], &self.nodes[index], registry)
+    }
+
+    /// The files that are in no array.
+    pub fn outside_arrays(&self) -> Result<Listing> {
+        let mut listing = Listing::default();
+        for file in &self.files {
+            let group = file
+                .parent()
+                .and_then(|parent| self.folders.binary_search_by(|node| node.as_path().cmp(parent)).ok());
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let role = group.map_or(Role::Side, |group| Role::in_group(&name, self.nodes[group].format()));
+            listing.add(role, file, &self.folders[0], &file.metadata().at(file)?);
+        }
+        Ok(listing)
     }
 }

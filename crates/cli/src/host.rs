@@ -68,13 +68,13 @@ pub struct NewFolder {
 impl NewFolder {
     pub fn create(&self, key: &Path) -> io::Result<File> {
         let (_hold, path) = (staging::hold(), self.path.join(key));
-        File::create_new(&path).or_else(|_| {
+        File::create(&path).or_else(|_| {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            File::create_new(&path)
+            File::create(&path)
         })
     }
 
-    fn named(&self, what: &str, error: &io::Error) -> io::Error {
+    pub fn named(&self, what: &str, error: &io::Error) -> io::Error {
         io::Error::other(format!("{}: {what}: {error}", self.name.display()))
     }
 }
@@ -86,13 +86,12 @@ impl Destination<io::Error> for NewFolder {
             .map_err(|error| self.named(key, &error))
     }
 
-    fn clear(&self) -> io::Result<()> {
-        let chunks = self.path.join("c");
-        match chunks.symlink_metadata() {
-            Ok(found) if found.is_dir() => fs::remove_dir_all(chunks),
-            Ok(_) => fs::remove_file(chunks),
-            Err(_) => Ok(()),
-        }
-        .map_err(|error| self.named("c", &error))
+    fn begin(&self, _: usize, _: &[(&str, String)]) -> io::Result<bool> {
+        let _hold = staging::hold();
+        let cleared = if self.path.exists() { fs::remove_dir_all(&self.path) } else { Ok(()) };
+        cleared
+            .and_then(|()| fs::create_dir_all(&self.path))
+            .map(|()| true)
+            .map_err(|error| self.named("its folder", &error))
     }
 }

@@ -8,10 +8,9 @@ mod failure;
 mod flat;
 mod folders;
 mod host;
+mod journal;
 mod limits;
-mod short_form;
 mod staging;
-
 mod terminal;
 
 use std::process::ExitCode;

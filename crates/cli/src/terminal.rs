@@ -8,16 +8,24 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::Result;
 
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with no character that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let is_active =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
 /// Prints one line to standard output.
 pub fn say(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
+}
+
+/// The same for JSON, which has its own escapes.
+pub fn say_json(json: &impl Display) -> Result<()> {
+    let escape = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    say(json.to_string().chars().map(escape).collect::<String>())
 }
 
 /// Prints one line to standard error.

@@ -45,10 +45,10 @@ impl Consolidated {
         read().map_err(|error: Error| error.within("the consolidated metadata"))
     }
 
-    /// An empty copy for the Zarr v3 group with this `zarr.json`.
-    pub(crate) fn empty(group: Object, registry: &Registry) -> Result<Self> {
-        let envelope = Object::parse(EMPTY, registry)?;
-        Ok(Self { format: ZarrFormat::V3, group, envelope, entries: BTreeMap::new() })
+    /// An empty copy for the group with this `zarr.json` or `.zgroup`.
+    pub(crate) fn empty(format: ZarrFormat, group: Object, registry: &Registry) -> Result<Self> {
+        let envelope = if format == ZarrFormat::V2 { r#"{"zarr_consolidated_format": 1}"# } else { EMPTY };
+        Ok(Self { format, group, envelope: Object::parse(envelope, registry)?, entries: BTreeMap::new() })
     }
 
     /// Forgets all at and below `path`, and takes in the `documents` that are now there, by their keys below it.
@@ -65,7 +65,7 @@ impl Consolidated {
         for (key, text) in documents {
             let (node, name) = split(&key);
             // Readers do not look into a folder that is no group, and fail on an entry whose parent has none.
-            if node.is_empty() || !self.lists(split(node).0) {
+            if (node.is_empty() && self.format != ZarrFormat::V2) || !self.lists(split(node).0) {
                 continue;
             }
             match (self.format, name) {

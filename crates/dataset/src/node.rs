@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use zcodecs_core::json::Strictness;
+use zcodecs_core::json::{Strictness, Value};
 use zcodecs_core::{Error, Registry, Result};
 use zcodecs_metadata::{ArrayMetadata, Attributes, NodeMetadata, ZarrFormat};
 
@@ -77,6 +77,11 @@ impl Node {
         }
     }
 
+    /// Its attributes, where a bare `NaN` or `Infinity` has become a string.
+    pub fn attributes(&self) -> Value {
+        self.attributes.to_json()
+    }
+
     pub(crate) fn attributes_as_written(&self) -> Option<&Attributes> {
         match &self.metadata {
             NodeMetadata::Array(array) => Some(array.attributes()),
@@ -87,6 +92,11 @@ impl Node {
 
     pub(crate) fn name(&self) -> &str {
         split(&self.path).1
+    }
+
+    /// Names it in `error`, unless it is the root.
+    pub(crate) fn place(&self, error: Error) -> Error {
+        if self.path.is_empty() { error } else { error.within(&self.path) }
     }
 
     pub(crate) fn is_consolidated(&self) -> bool {

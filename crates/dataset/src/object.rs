@@ -1,5 +1,6 @@
 //! JSON objects whose members keep their order and their text.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -31,6 +32,10 @@ impl Object {
         self.text(key).and_then(value_of).unwrap_or_default()
     }
 
+    pub fn to_json(&self) -> Value {
+        self.0.iter().map(|(key, text)| (key, value_of(text).unwrap_or_default())).collect()
+    }
+
     pub fn set(&mut self, key: &str, value: impl ToString) {
         match self.0.iter_mut().find(|(other, _)| other == key) {
             Some((_, text)) => *text = value.to_string(),
@@ -42,17 +47,21 @@ impl Object {
         self.0.iter().position(|(other, _)| other == key).map(|index| self.0.remove(index).1)
     }
 
+    /// The keys that only one has, or whose values differ.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
+        let [ours, theirs] = [self, other]
+            .map(|object| BTreeMap::from_iter(object.0.iter().map(|(key, text)| (&**key, &**text))));
+        let differs = |key: &&str| match (ours.get(key), theirs.get(key)) {
+            (Some(a), Some(b)) => a != b && value_of(a) != value_of(b),
+            _ => true,
+        };
+        let only_theirs = theirs.keys().filter(|key| !ours.contains_key(*key));
+        ours.keys().chain(only_theirs).copied().filter(differs).collect()
+    }
+
     /// Whether both have the same values, however they are spelt and ordered.
     pub fn means_the_same(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|object| {
-            let mut members: Vec<_> = object.0.iter().collect();
-            members.sort();
-            members
-        });
-        let agree = |(a, b): (&(String, String), &(String, String))| {
-            a.0 == b.0 && (a.1 == b.1 || value_of(&a.1) == value_of(&b.1))
-        };
-        ours.len() == theirs.len() && ours.into_iter().zip(theirs).all(agree)
+        self.differences(other).is_empty()
     }
 }
 

@@ -1,93 +1,92 @@
-//! A dataset's copy in Zarr v3, with other chunks or codecs and the same meaning.
+//! A dataset's copy, with other chunks or codecs and the same meaning.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use zcodecs_core::json::Value;
-use zcodecs_core::{Error, Registry, Result};
-use zcodecs_metadata::{ArrayMetadata, Attributes, GroupMetadata, ZarrFormat};
+use zcodecs_core::{Registry, Result};
+use zcodecs_metadata::{ArrayMetadata, ZarrFormat};
 
-use crate::conventions::{Description, cf, ome, xarray};
-use crate::layout::{Blank, Layout, NewArray, as_usage, default_codecs};
+use crate::conventions::{self, Description, cf};
 use crate::node::{Node, join, relative};
 use crate::object::Object;
-use crate::{Consolidated, chain};
+use crate::options::some_of;
+use crate::survey::Survey;
+use crate::{Consolidated, Layout, MaxError, Rule, Shape, Shards, Step, usage};
+
+/// The attribute that says how far a value may be from the original, in the units that a reader shows.
+pub(crate) const MAX_ERROR: &str = "max_absolute_error";
+
+/// `bound` in stored units, for an array with these `attributes`.
+pub(crate) fn tolerance_of<E>(
+    bound: MaxError,
+    attributes: &Object,
+    survey: impl FnOnce() -> Result<Survey, E>,
+) -> Result<f64, E> {
+    Ok(match bound {
+        MaxError::Absolute(error) => match cf::scale_factor(attributes) {
+            1.0 => error,
+            // A reader's product is rounded, so an error of just the bound can come out past it.
+            factor => error / factor * (1.0 - 1e-6),
+        },
+        MaxError::OfRange(share) => survey()?.of_range(share),
+    })
+}
 
 /// What each node of a dataset becomes. Planning reads no chunk, so it finds the problems of all metadata first.
 #[derive(Debug)]
 pub struct Recoding<'a> {
     steps: Vec<Step<'a>>,
-}
-
-/// One node's copy.
-#[derive(Debug)]
-pub struct Step<'a> {
-    pub(crate) source: &'a Node,
-    description: Description,
-    /// For an array, the forms to try in turn. The first that keeps the values stays.
-    pub(crate) choices: Vec<NewArray>,
-    /// Whether the first choice may take the stored chunks as they are.
-    pub(crate) keeps_bytes: bool,
-    pub(crate) notes: Vec<String>,
+    format: ZarrFormat,
+    registry: &'a Registry,
 }
 
 impl<'a> Recoding<'a> {
     /// Plans the copy of `nodes`, of which the first is the root.
     ///
-    /// In a group, an array that `layout` does not suit keeps its own chunks or codecs, as do coordinates, bounds,
-    /// times and labels if the codecs are lossy. It is an error, of the kind `Usage`, if `layout` suits none.
-    pub fn new(nodes: &'a [Node], layout: &Layout<'_>, registry: &Registry) -> Result<Self> {
-        let descriptions = describe(nodes, registry)?;
-        let (coordinates, is_label) = (cf::Coordinates::of(&descriptions), ome::label_images(nodes));
-        let arrays = || nodes.iter().filter_map(Node::array);
-        let has_rank = |array: &ArrayMetadata| {
-            layout.chunks.as_ref().is_some_and(|chunks| chunks.len() == array.grid().shape().len())
+    /// In a group, an array that a rule does not suit keeps its own chunks or codecs, and coordinates, bounds, times
+    /// and labels stay exact. It is an error, of the kind `Usage`, if a rule suits none.
+    pub fn new(nodes: &'a [Node], layout: &'a Layout, registry: &'a Registry) -> Result<Self> {
+        let meanings = conventions::in_v3(nodes, registry)?;
+        let descriptions = if layout.format == ZarrFormat::V2 {
+            conventions::in_v2(nodes, registry)?
+        } else {
+            meanings.clone()
         };
-        let chunks_suit_some = arrays().any(has_rank);
+        let is_exact = conventions::exact_nodes(nodes, &meanings);
+        for rule in &layout.rules {
+            check(rule, nodes, &meanings, &is_exact, layout.format)?;
+        }
 
-        let (mut steps, mut misfits, mut codecs_suit_some) = (Vec::new(), Vec::new(), false);
-        for (source, description) in nodes.iter().zip(descriptions) {
-            let mut step =
-                Step { source, description, choices: Vec::new(), keeps_bytes: false, notes: Vec::new() };
+        let (mut steps, mut misfits, mut suited) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (((source, meaning), description), is_exact) in
+            nodes.iter().zip(meanings).zip(descriptions).zip(is_exact)
+        {
+            let mut step = Step::new(source, meaning, description, layout, registry);
             if let Some(old) = source.array() {
-                let (grid, data_type, attributes) =
-                    (old.grid(), old.data_type(), &step.description.attributes);
-                let chunks = layout.chunks.as_deref().filter(|_| has_rank(old) || !chunks_suit_some);
-                let blank = Blank { grid, chunks, data_type, fill_value: old.fill_value(), registry };
-                let asked = layout.codecs.as_ref().map(|chain_for| {
-                    blank.with_asked_codecs(&chain_for(data_type).map_err(as_usage)?.to_json(), attributes)
-                });
-                let is_spared = nodes.len() > 1
-                    && (grid.shape().is_empty()
-                        || is_label(source.path())
-                        || coordinates.includes(source.name(), data_type, attributes));
-                match asked {
-                    Some(Ok(array)) if is_spared && array.guard.is_some() => {
-                        step.notes
-                            .push("keeps its own codecs, since it is a coordinate, a time or a label".into());
-                    }
-                    Some(Ok(array)) => {
-                        codecs_suit_some = true;
-                        step.choices.push(array);
-                    }
-                    Some(Err(error)) if nodes.len() == 1 => return Err(error),
-                    Some(Err(error)) => {
-                        step.notes.push(format!("keeps its own codecs: {error}"));
-                        misfits.push(((!is_spared, grid.shape().len()), placed(error, source)));
-                    }
+                let mut rule = Rule::merged(&layout.rules, source);
+                let (rank, names) = (old.grid().shape().len(), step.dimension_names());
+                // By itself, an array is told what is wrong with a shape.
+                let applies = |shape: &Shape| nodes.len() == 1 || shape.concerns(rank, names);
+                rule.chunks = rule.chunks.filter(applies);
+                rule.shards = rule.shards.filter(|shards| shards.0.as_ref().is_none_or(applies));
+                let asked = rule.codecs.clone();
+                match step.plan(old, rule, is_exact).map_err(|error| source.place(error))? {
+                    Some(error) if nodes.len() == 1 => return Err(error),
+                    Some(error) => misfits.push((asked, (!is_exact, rank), source.place(error))),
+                    None if step.has_asked_codecs() => drop(suited.insert(asked)),
                     None => {}
-                }
-                if step.choices.is_empty() {
-                    step.keep_codecs(old, &blank).map_err(|error| placed(error, source))?;
                 }
             }
             steps.push(step);
         }
         // The data, and not a coordinate, is what the user had in mind.
-        match misfits.into_iter().rev().max_by_key(|(importance, _)| *importance) {
-            Some((_, error)) if !codecs_suit_some => Err(error),
-            _ => Ok(Self { steps }),
+        let misfits = misfits.into_iter().rev().filter(|(codecs, ..)| !suited.contains(codecs));
+        match misfits.max_by_key(|(_, importance, _)| *importance) {
+            Some((.., error)) => Err(error),
+            None => Ok(Self { steps, format: layout.format, registry }),
         }
     }
 
@@ -96,140 +95,74 @@ impl<'a> Recoding<'a> {
         &mut self.steps
     }
 
-    /// Every new `zarr.json` by its key, with the root's last. Call it once the arrays are copied, which settles
+    /// Every new document by its key, with the root's last. Call it once the arrays are copied, which settles
     /// their codecs.
-    pub fn documents(&self, registry: &Registry) -> Result<Vec<(String, String)>> {
-        let own: Vec<_> = self.steps.iter().map(|step| step.document(registry)).collect::<Result<_>>()?;
-        let keyed = |(step, document): (&Step<'_>, &Object)| {
-            (join(step.source.path(), "zarr.json"), format!("{document}\n"))
+    pub fn documents(&self) -> Result<Vec<(String, String)>> {
+        let own: Vec<_> = self.steps.iter().map(Step::documents).collect::<Result<_>>()?;
+        let keyed = |step: &Step<'_>, (name, document): &(&str, Object)| {
+            (join(step.source.path(), name), format!("{document}\n"))
         };
-        let plain: Vec<_> = self.steps.iter().zip(&own).map(keyed).collect();
-        let mut documents = plain.clone();
-        for ((step, group), (_, text)) in self.steps.iter().zip(own).zip(&mut documents) {
-            if step.source.is_consolidated() {
+        let plain: Vec<_> = self
+            .steps
+            .iter()
+            .zip(&own)
+            .flat_map(|(step, own)| own.iter().map(|named| keyed(step, named)))
+            .collect();
+        let mut documents = Vec::new();
+        for (step, own) in self.steps.iter().zip(&own).rev() {
+            documents.extend(own.iter().map(|named| keyed(step, named)));
+            if let Some((_, group)) = own.last().filter(|_| step.source.is_consolidated()) {
                 let below = plain
                     .iter()
                     .filter_map(|(key, text)| Some((relative(key, step.source.path())?, &**text)));
-                let mut copy = Consolidated::empty(group, registry)?;
-                copy.replace("", below, registry)?;
-                *text = copy.document().1;
+                let mut copy = Consolidated::empty(self.format, group.clone(), self.registry)?;
+                copy.replace("", below, self.registry)?;
+                let (name, text) = copy.document();
+                let key = join(step.source.path(), name);
+                documents.pop_if(|(last, _)| *last == key);
+                documents.push((key, text));
             }
         }
-        documents.reverse();
         Ok(documents)
     }
 }
 
-fn placed(error: Error, node: &Node) -> Error {
-    if node.path().is_empty() { error } else { error.within(node.path()) }
-}
-
-/// The attributes and dimension names that give each node in Zarr v3 the meaning that it has now.
-fn describe(nodes: &[Node], registry: &Registry) -> Result<Vec<Description>> {
-    let describe = |node: &Node| {
-        let dimension_names = node.array().and_then(ArrayMetadata::dimension_names).map(Vec::from);
-        let mut description = Description { attributes: node.attributes.clone(), dimension_names };
-        if let Some(array) = node.array().filter(|array| array.format() == ZarrFormat::V2) {
-            xarray::upgrade(node, array, &mut description, registry);
+/// Fails if a part of `rule` can have no effect.
+fn check(
+    rule: &Rule,
+    nodes: &[Node],
+    meanings: &[Description],
+    is_exact: &[bool],
+    format: ZarrFormat,
+) -> Result<()> {
+    rule.check_patterns(nodes)?;
+    let matched: Vec<_> = (0..nodes.len()).filter(|&index| rule.matches(&nodes[index])).collect();
+    let arrays = || matched.iter().filter_map(|&index| nodes[index].array());
+    let names = matched.iter().flat_map(|&index| meanings[index].dimension_names.iter().flatten().flatten());
+    let names: BTreeSet<&str> = names.map(|name| &**name).collect();
+    let shards = rule.shards.as_ref().and_then(|Shards(shape)| shape.as_ref());
+    if shards.is_some() && format == ZarrFormat::V2 {
+        return Err(usage("--shards: Zarr v2 has no shards"));
+    }
+    for (option, shape) in [("--chunks", rule.chunks.as_ref()), ("--shards", shards)] {
+        let Some(shape) = shape else { continue };
+        if let Some(name) = shape.names().find(|name| !names.contains(name)) {
+            return Err(usage(format!(
+                "{option}: no array has a dimension `{name}`; there are {}",
+                some_of(names.into_iter())
+            )));
         }
-        description
-    };
-    let mut descriptions: Vec<_> = nodes.iter().map(describe).collect();
-    ome::upgrade(nodes, &mut descriptions, registry)?;
-    Ok(descriptions)
-}
-
-impl<'a> Step<'a> {
-    /// The node that is copied.
-    pub fn source(&self) -> &'a Node {
-        self.source
-    }
-
-    /// Where and why the copy departs from the codecs that were asked for, or from the source's.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// Chooses the source's codecs, and lossless ones to fall back on if those can change a value.
-    fn keep_codecs(&mut self, old: &ArrayMetadata, blank: &Blank<'_>) -> Result<()> {
-        let (stored, is_v2) = (old.codecs().to_json(), old.format() == ZarrFormat::V2);
-        let own = if is_v2 { chain::from_v2(&stored, blank.data_type, blank.registry) } else { Ok(stored) };
-        let same = own.clone().and_then(|own| blank.with_codecs(&own));
-        let lossless = || {
-            let nearest = own
-                .and_then(|own| blank.with_codecs(&chain::lossless(&own, blank.data_type, blank.registry)?));
-            nearest.or_else(|error| {
-                if is_v2 { blank.with_codecs(&default_codecs(blank.data_type)) } else { Err(error) }
-            })
-        };
-        match same {
-            Ok(same) => {
-                let is_lossy = same.guard.is_some();
-                // Only the stored bytes are sure to be as small as they were, and to give what a lossy codec gave.
-                self.keeps_bytes = (is_v2 || is_lossy) && same.metadata.grid() == old.grid();
-                self.choices.push(same);
-                self.choices.extend(is_lossy.then(lossless).and_then(Result::ok));
-            }
-            Err(error) => {
-                self.choices.push(lossless().map_err(|_| error.clone())?);
-                self.note_fallback(&error);
-            }
+        let has_rank = |rank: usize| arrays().any(|array: &ArrayMetadata| array.grid().shape().len() == rank);
+        if let Some(rank) = shape.rank().filter(|&rank| !matched.is_empty() && !has_rank(rank)) {
+            return Err(usage(format!("{option}: no array has {rank} axes")));
         }
-        Ok(())
     }
-
-    /// Says that the first choice is not the source's codecs, because of `cause`.
-    pub(crate) fn note_fallback(&mut self, cause: &Error) {
-        let codecs =
-            self.choices.first().map(|array| names(&array.metadata.codecs().to_json())).unwrap_or_default();
-        self.notes
-            .push(format!("is now lossless, with {codecs}, since its own codecs cannot keep it: {cause}"));
+    if let Some(arrays) = &rule.arrays
+        && rule.max_error.is_some_and(MaxError::allows_any)
+        && matched.iter().all(|&index| is_exact[index])
+    {
+        let why = "is a coordinate, a time or a label, which stays exact in a group; to round it, recode that array alone";
+        return Err(usage(format!("--max-error: {} {why}", Value::from(&**arrays))));
     }
-
-    fn document(&self, registry: &Registry) -> Result<Object> {
-        let (old, Description { attributes, dimension_names }) = (self.source, &self.description);
-        let mut document = match self.choices.first() {
-            Some(array) => array.document.clone(),
-            None => Object::parse(GroupMetadata::new(Attributes::default()).to_v3_json(), registry)?,
-        };
-        document.remove("attributes");
-        if let Some(names) = dimension_names {
-            document.set("dimension_names", Value::from(names.clone()));
-        }
-        if old.format() == ZarrFormat::V3 {
-            // The names `r8` and so on are the specification's, so whoever wrote one can read it.
-            if document.get("data_type")["name"] == "raw_bytes" && old.document.get("data_type").is_string() {
-                let array = old.array().into_iter();
-                array.for_each(|array| {
-                    document.set("fill_value", array.fill_value().to_json(array.data_type()))
-                });
-                document.set("data_type", old.document.get("data_type"));
-            }
-            for (key, text) in &old.document.0 {
-                if key != "attributes"
-                    && key != "consolidated_metadata"
-                    && old.document.get(key)["must_understand"] == false
-                {
-                    document.set(key, text);
-                }
-            }
-        }
-        let as_written = old.attributes_as_written().filter(|_| *attributes == old.attributes);
-        document.set(
-            "attributes",
-            as_written.map_or_else(|| attributes.to_string(), |text| text.as_json().into()),
-        );
-        Ok(document)
-    }
-}
-
-/// Such as `transpose, bytes, zstd`, with a shard's own in brackets.
-fn names(codecs: &Value) -> String {
-    let name =
-        |entry: &Value| match (entry["name"].as_str().unwrap_or_default(), &entry["configuration"]["codecs"])
-        {
-            (name, Value::Null) => name.into(),
-            (name, inner) => format!("{name} ({})", names(inner)),
-        };
-    codecs.as_array().into_iter().flatten().map(name).collect::<Vec<_>>().join(", ")
+    Ok(())
 }

@@ -13,7 +13,7 @@ use zcodecs_sharding::ShardingCodec;
 use crate::copy::{MAX_EMPTINESS, Region};
 
 /// The sharding codec, if `codecs` shard the chunk as it is.
-pub fn sharding(codecs: &CodecChain) -> Option<&ShardingCodec> {
+fn sharding(codecs: &CodecChain) -> Option<&ShardingCodec> {
     (codecs.serializer() as &dyn Any).downcast_ref().filter(|_| codecs.filters().is_empty())
 }
 

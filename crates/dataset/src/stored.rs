@@ -7,20 +7,22 @@ use zcodecs_array::{Chunk, Control, Store, blocking};
 use zcodecs_core::{ArrayViewMut, Error, ErrorKind, Result, Scratch, Selection};
 use zcodecs_metadata::{ArrayMetadata, ChunkGrid};
 
-use crate::copy::{Grain, Host, MAX_EMPTINESS, Plan, Region, element_count, shape_of, volume, whole};
+use crate::copy::{Area, Grain, Host, MAX_EMPTINESS, Plan, Region, element_count, shape_of, volume, whole};
 use crate::shard::{Shard, bare_sharding};
 
 /// An array's store and metadata.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StoredArray<'a, S> {
     pub(crate) store: S,
     pub(crate) metadata: &'a ArrayMetadata,
+    /// The only regions that hold more than the fill value, if those are known and few.
+    pub(crate) sparse: Option<Vec<Region>>,
 }
 
 impl<'a, S: Store> StoredArray<'a, S> {
     /// Nothing is read.
     pub fn new(store: S, metadata: &'a ArrayMetadata) -> Self {
-        Self { store, metadata }
+        Self { store, metadata, sparse: None }
     }
 
     /// Its metadata.
@@ -38,30 +40,43 @@ impl<'a, S: Store> StoredArray<'a, S> {
         blocking::read(&self.store, self.metadata, &region.into(), values, &Control::default(), scratch)
     }
 
-    /// The regions of the stored chunks and inner chunks, if they are a small part of the array.
+    /// Learns which chunks are stored, so that work on a sparse array follows those.
     ///
     /// `chunks` are the coordinates of all `count` that are stored. They are not used if that tells enough.
-    pub fn sparse_regions(
-        &self,
+    pub fn with_chunks(
+        self,
         count: u64,
         chunks: impl Iterator<Item = Result<Vec<u64>, S::Error>>,
         scratch: &mut Scratch,
-    ) -> Result<Option<Vec<Region>>, S::Error> {
+    ) -> Result<Self, S::Error> {
         let grid = self.metadata.grid();
         let are_few = count.saturating_mul(MAX_EMPTINESS) < element_count(&grid.counts());
         if !are_few && grid.is_regular() && bare_sharding(self.metadata).is_none() {
-            return Ok(None);
+            return Ok(self);
         }
         let mut regions = Vec::new();
         for coordinates in chunks {
             regions.extend(self.regions_of(&coordinates?, scratch)?);
         }
         let stored = regions.iter().map(|region| volume(region)).fold(0, u64::saturating_add);
-        Ok((stored < element_count(grid.shape()) / MAX_EMPTINESS).then_some(regions))
+        // A listing has no order, and a sample must not depend on it.
+        regions.sort_by_cached_key(|region| Vec::from_iter(region.iter().map(|range| range.start)));
+        Ok(Self { sparse: (stored < element_count(grid.shape()) / MAX_EMPTINESS).then_some(regions), ..self })
+    }
+
+    /// All of the array.
+    pub(crate) fn area(&self) -> Area {
+        Area { region: whole(self.metadata.grid().shape()), stored: self.sparse.clone() }
+    }
+
+    /// A plan that reads `area` in blocks of whole cells of `grain`.
+    pub(crate) fn plan(&self, area: Area, grain: Grain) -> Result<Plan> {
+        let own = Grain::of_array(self.metadata)?;
+        Ok(Plan::new(area.region, own, grain, self.metadata.chain().spec()).with_stored(area.stored))
     }
 
     /// The parts of the array that a stored chunk has values for.
-    pub fn regions_of(&self, coordinates: &[u64], scratch: &mut Scratch) -> Result<Vec<Region>, S::Error> {
+    fn regions_of(&self, coordinates: &[u64], scratch: &mut Scratch) -> Result<Vec<Region>, S::Error> {
         let outer: Region = self.metadata.grid().region_at(coordinates).collect();
         let Some(inner) = self.sparse_inner_chunks(coordinates, scratch)? else { return Ok([outer].into()) };
         let place = |inner: Region| -> Region {

@@ -6,7 +6,7 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem::take;
+use core::mem::{replace, take};
 use core::ops::Range;
 use core::time::Duration;
 use std::sync::{PoisonError, RwLock};
@@ -14,26 +14,43 @@ use std::time::Instant;
 
 use zcodecs_array::{Control, Reply, Store, blocking};
 use zcodecs_core::codec::Coalescing;
+use zcodecs_core::json::{Value, json};
 use zcodecs_core::{
     ArrayView, ArrayViewMut, ByteRange, CodecOptions, Error, ErrorKind, Result, Scratch, memory,
 };
 use zcodecs_metadata::{ArrayMetadata, ChunkGrid};
+use zcodecs_sharding::ShardingCodec;
 
-use crate::copy::{Grain, Host, Plan, Reader, Region, byte_len, item_bytes, volume, whole};
+use crate::copy::{Area, Grain, Host, Plan, Reader, Region, byte_len, item_bytes, volume, whole};
 use crate::guard::Guard;
 use crate::shard::{Shard, bare_sharding};
-use crate::{NewArray, Step, StoredArray};
+use crate::{NewArray, StoredArray};
 
 /// A larger shard is made from blocks of inner chunks. A smaller one is one task, which spares a copy of its bytes.
 const SMALL_SHARD_BYTES: u64 = 32 << 20;
+/// A thread rounds this much at a time, which is a whole number of any numbers.
+const ROUNDING_BYTES: usize = 1 << 20;
 
 /// A place for a new array's chunks, which nobody reads until the array is finished.
+///
+/// One that keeps a record of what is finished lets an interrupted copy go on.
 pub trait Destination<E>: Sync {
-    /// Stores a chunk. No key comes twice.
+    /// Stores a chunk. A key comes twice only after an interruption.
     fn put(&self, key: &str, bytes: &[u8]) -> Result<(), E>;
 
-    /// Deletes all that was put, so that other codecs can be tried.
-    fn clear(&self) -> Result<(), E>;
+    /// Starts an attempt, counted from 0, at the array with these `documents`, and deletes what earlier ones put.
+    /// Returns false if that attempt is known to have failed.
+    fn begin(&self, attempt: usize, documents: &[(&str, String)]) -> Result<bool, E>;
+
+    /// Learns that all the chunks of `region`, with `decoded_bytes` in their elements, have been put.
+    fn finish(&self, _region: &[Range<u64>], _decoded_bytes: u64) -> Result<(), E> {
+        Ok(())
+    }
+
+    /// Whether `region` was finished before an interruption.
+    fn has(&self, _region: &[Range<u64>]) -> bool {
+        false
+    }
 }
 
 /// What writing an array took.
@@ -50,6 +67,21 @@ pub struct Totals {
     pub writing: Duration,
 }
 
+impl Totals {
+    pub(crate) fn to_json(self) -> Value {
+        json!({ "decoded_bytes": self.decoded_bytes, "stored_bytes": self.stored_bytes })
+    }
+
+    /// The sum of some tasks' results, or the first refusal among them.
+    pub(crate) fn from_json(results: &[Value]) -> Result<Self> {
+        if let Some(refusal) = results.iter().find_map(|result| result["refusal"].as_str()) {
+            return Err(Error::new(ErrorKind::Value, String::from(refusal)));
+        }
+        let sum = |key: &str| results.iter().filter_map(|result| result[key].as_u64()).sum();
+        Ok(Self { decoded_bytes: sum("decoded_bytes"), stored_bytes: sum("stored_bytes"), ..Self::default() })
+    }
+}
+
 impl NewArray {
     /// Writes the elements that `read` gives, from a source of this `grain`.
     pub fn write<E: From<Error> + Send>(
@@ -60,46 +92,67 @@ impl NewArray {
         host: &mut dyn Host<E>,
         scratch: &mut Scratch,
     ) -> Result<Totals, E> {
-        Writer::new(self, destination, None, false)?.run(grain, None, read, host, scratch)
+        let area = Area { region: whole(self.metadata.grid().shape()), stored: None };
+        Writer::new(self, destination, None, &area)?.run(&plan(self, grain, area)?, read, host, scratch)
     }
 }
 
-impl Step<'_> {
-    /// Copies the array's values from `source`, of which only the `sparse` regions are stored if those are given.
-    ///
-    /// If the source's codecs turn out to change a value, it starts again with lossless ones, and adds a note.
-    pub fn copy<S: Store>(
-        &mut self,
-        source: &StoredArray<'_, S>,
-        sparse: Option<Vec<Region>>,
-        destination: &dyn Destination<S::Error>,
-        host: &mut dyn Host<S::Error>,
-        scratch: &mut Scratch,
-    ) -> Result<Totals, S::Error> {
-        let stores_empty = scratch.options().store_empty_chunks;
-        let (sparse, mut keeps_bytes) = (sparse.filter(|_| !stores_empty), self.keeps_bytes && !stores_empty);
-        let fetch = |coordinates: &[u64]| {
-            let reply = source.store.get(&source.metadata.chunk_key(coordinates), &ByteRange::All)?;
-            Ok(reply.map(Reply::into_object).transpose()?)
-        };
-        loop {
-            let array =
-                self.choices.first().ok_or_else(|| Error::new(ErrorKind::Usage, "a group has no values"))?;
-            let mut writer =
-                Writer::new(array, destination, keeps_bytes.then_some(&fetch), sparse.is_some())?;
-            let read: Reader<'_, _> = &mut |block, values, scratch| source.read(block, values, scratch);
-            let outcome = writer.run(Grain::of_array(source.metadata)?, sparse.clone(), read, host, scratch);
-            match writer.refusal {
-                Some(_) if keeps_bytes => keeps_bytes = false,
-                Some(cause) if self.choices.len() > 1 => {
-                    self.choices.remove(0);
-                    self.note_fallback(&cause);
-                }
-                _ => return outcome,
-            }
-            destination.clear()?;
-        }
-    }
+/// How chunks are made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Manner {
+    /// The source's chunks are taken as they are.
+    pub keeps_bytes: bool,
+    pub stores_empty: bool,
+}
+
+/// Copies `area` of `source`. The inner error is why the codecs cannot keep the values.
+pub(crate) fn copy<S: Store>(
+    array: &NewArray,
+    source: &StoredArray<'_, S>,
+    area: Area,
+    manner: Manner,
+    destination: &dyn Destination<S::Error>,
+    host: &mut dyn Host<S::Error>,
+    scratch: &mut Scratch,
+) -> Result<Result<Totals>, S::Error> {
+    let fetch = |coordinates: &[u64]| {
+        let reply = source.store.get(&source.metadata.chunk_key(coordinates), &ByteRange::All)?;
+        Ok(reply.map(Reply::into_object).transpose()?)
+    };
+    let mut writer = Writer::new(array, destination, manner.keeps_bytes.then_some(&fetch), &area)?;
+    let read: Reader<'_, _> = &mut |block, values, scratch| source.read(block, values, scratch);
+    let plan = plan(array, Grain::of_array(source.metadata)?, area)?;
+    let before = replace(&mut scratch.options_mut().store_empty_chunks, manner.stores_empty);
+    let outcome = writer.run(&plan, read, host, scratch);
+    scratch.options_mut().store_empty_chunks = before;
+    writer.refusal.map_or(outcome.map(Ok), |refusal| Ok(Err(refusal)))
+}
+
+/// The sharding codec, if shards are put together from blocks of inner chunks.
+fn split_shards<'a>(metadata: &'a ArrayMetadata, area: &Area) -> Option<&'a ShardingCodec> {
+    let lens = metadata.grid().chunk_shape().iter().zip(metadata.grid().shape());
+    let shard: Region = lens.map(|(&len, &extent)| 0..extent.min(len as u64)).collect();
+    let is_large = volume(&shard).saturating_mul(item_bytes(metadata.data_type())) > SMALL_SHARD_BYTES;
+    bare_sharding(metadata).filter(|_| is_large || area.stored.is_some())
+}
+
+pub(crate) fn plan(array: &NewArray, source: Grain, area: Area) -> Result<Plan> {
+    let (metadata, grid) = (&array.metadata, array.metadata.grid());
+    let shards = split_shards(metadata, &area).map(|_| grid.clone());
+    let grain = if shards.is_some() { Grain::of_array(metadata)? } else { Grain::of_grid(grid.clone()) };
+    Ok(Plan::new(area.region, source, grain, metadata.chain().spec())
+        .with_stored(area.stored)
+        .with_shards(shards))
+}
+
+/// The coordinates of the first chunk in `region`.
+fn first_chunk(grid: &ChunkGrid, region: &[Range<u64>]) -> Vec<u64> {
+    region.iter().zip(grid.edges()).map(|(range, edges)| edges.locate(range.start).number).collect()
+}
+
+/// The region whose chunks are put together with those of `block`.
+fn batch_of(grid: &ChunkGrid, splits_shards: bool, block: &[Range<u64>]) -> Region {
+    if splits_shards { grid.region_at(&first_chunk(grid, block)).collect() } else { block.into() }
 }
 
 /// Gives the source's stored chunk at some coordinates.
@@ -115,8 +168,8 @@ struct Writer<'a, E> {
     /// Whether a chunk comes in several blocks.
     splits_shards: bool,
     pending: Pending,
-    /// The coordinates of the first chunk in the last block.
-    current: Option<Vec<u64>>,
+    /// The region of the pending chunks, and the bytes of its elements so far.
+    current: Option<(Region, u64)>,
     /// Why the codecs cannot keep the values, if that is what stopped the copy.
     refusal: Option<Error>,
     totals: Totals,
@@ -127,17 +180,10 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
         array: &'a NewArray,
         destination: &'a dyn Destination<E>,
         fetch: Option<Fetch<'a, E>>,
-        is_sparse: bool,
+        area: &Area,
     ) -> Result<Self> {
         let (metadata, grid) = (&array.metadata, array.metadata.grid());
-        let shard: Region = grid
-            .chunk_shape()
-            .iter()
-            .zip(grid.shape())
-            .map(|(&len, &extent)| 0..extent.min(len as u64))
-            .collect();
-        let is_large = volume(&shard).saturating_mul(item_bytes(metadata.data_type())) > SMALL_SHARD_BYTES;
-        let sharding = bare_sharding(metadata).filter(|_| is_large || is_sparse);
+        let sharding = split_shards(metadata, area);
         let inner = sharding.filter(|_| fetch.is_none()).map(|sharding| {
             let (grid, limits) =
                 (ChunkGrid::new(grid.shape(), sharding.chunk_shape())?, metadata.chain().limits());
@@ -151,23 +197,26 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
 
     fn run(
         &mut self,
-        source: Grain,
-        sparse: Option<Vec<Region>>,
+        plan: &Plan,
         read: Reader<'_, E>,
         host: &mut dyn Host<E>,
         scratch: &mut Scratch,
     ) -> Result<Totals, E> {
-        let (metadata, start, mut reading) = (&self.array.metadata, Instant::now(), Duration::ZERO);
-        let grid = metadata.grid();
-        let grain =
-            if self.splits_shards { Grain::of_array(metadata)? } else { Grain::of_grid(grid.clone()) };
-        let plan = Plan::new(whole(grid.shape()), source, grain, metadata.chain().spec());
-        let plan = plan.with_stored(sparse).with_shards(self.splits_shards.then(|| grid.clone()));
+        let (start, mut reading) = (Instant::now(), Duration::ZERO);
+        let (grid, destination, splits_shards) =
+            (self.array.metadata.grid(), self.destination, self.splits_shards);
+        let is_written = |block: &Region| destination.has(&batch_of(grid, splits_shards, block));
         let timed: Reader<'_, E> = &mut |block, values, scratch| {
             let start = Instant::now();
             read(block, values, scratch).inspect(|()| reading += start.elapsed())
         };
-        plan.run(timed, &mut |block, values, scratch| self.write(block, values, scratch), host, scratch)?;
+        plan.run_except(
+            &is_written,
+            timed,
+            &mut |block, values, scratch| self.write(block, values, scratch),
+            host,
+            scratch,
+        )?;
         self.flush(scratch)?;
         Ok(Totals { reading, writing: start.elapsed().saturating_sub(reading), ..self.totals })
     }
@@ -178,12 +227,11 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
         values: &ArrayView<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), E> {
-        let (metadata, edges) = (&self.array.metadata, self.array.metadata.grid().edges());
-        let first =
-            Some(block.iter().zip(edges).map(|(range, edges)| edges.locate(range.start).number).collect());
-        if first != self.current {
+        let metadata = &self.array.metadata;
+        let batch = batch_of(metadata.grid(), self.splits_shards, block);
+        if self.current.as_ref().is_none_or(|(current, _)| *current != batch) {
             self.flush(scratch)?;
-            self.current = first;
+            self.current = Some((batch, 0));
             if let Some(fetch) = self.fetch {
                 scratch.for_each(scratch.threads(), metadata.grid().parts(block)?, |part, _| {
                     let bytes = fetch(part.coordinates())?;
@@ -192,10 +240,11 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
                 })?;
             }
         }
-        self.totals.decoded_bytes += byte_len(values);
+        self.current.iter_mut().for_each(|(_, bytes)| *bytes += byte_len(values));
         self.encode(block, values, scratch).map_err(|error| {
             self.refusal =
-                (!matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Limit)).then(|| error.clone());
+                (!matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Limit | ErrorKind::Cancelled))
+                    .then(|| error.clone());
             error.into()
         })
     }
@@ -205,11 +254,32 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
         let (selection, control, exact) =
             (block.into(), Control::default(), Guard::exact(metadata.data_type()));
         if self.fetch.is_none() {
-            blocking::write(&self.pending, metadata, &selection, values, &control, scratch).map_err(
-                |error| {
-                    if self.inner.is_some() { error.within("in the grid of inner chunks") } else { error }
-                },
-            )?;
+            let write = |values: &ArrayView<'_>, scratch: &mut Scratch| {
+                blocking::write(&self.pending, metadata, &selection, values, &control, scratch)
+            };
+            match self.array.guard.as_ref().and_then(|guard| Some((guard, guard.step?))) {
+                Some((guard, step)) => ArrayViewMut::with_temporary(
+                    values.shape(),
+                    values.item_size(),
+                    scratch,
+                    |rounded, scratch| {
+                        rounded.copy_from(values)?;
+                        scratch.for_each(
+                            scratch.threads(),
+                            rounded.as_bytes_mut().unwrap_or_default().chunks_mut(ROUNDING_BYTES),
+                            |bytes, _| {
+                                guard.round(step, bytes);
+                                Ok::<_, Error>(())
+                            },
+                        )?;
+                        write(&rounded.as_view(), scratch)
+                    },
+                ),
+                None => write(values, scratch),
+            }
+            .map_err(|error| {
+                if self.inner.is_some() { error.within("in the grid of inner chunks") } else { error }
+            })?;
         }
         let Some(guard) = self.array.guard.as_ref().or(self.fetch.and(Some(&exact))) else { return Ok(()) };
         ArrayViewMut::with_temporary(values.shape(), values.item_size(), scratch, |back, scratch| {
@@ -225,8 +295,9 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
 
     fn flush(&mut self, scratch: &mut Scratch) -> Result<(), E> {
         let (metadata, mut chunks) = (&self.array.metadata, self.pending.take());
-        if let Some((inner, coordinates)) =
-            self.inner.as_ref().zip(self.current.as_ref()).filter(|_| !chunks.is_empty())
+        let Some((region, decoded_bytes)) = self.current.take() else { return Ok(()) };
+        let coordinates = &first_chunk(metadata.grid(), &region);
+        if let Some(inner) = self.inner.as_ref().filter(|_| !chunks.is_empty())
             && let Some(shard) = Shard::at(metadata, coordinates)?
         {
             let position = |key: &str| {
@@ -238,8 +309,10 @@ impl<'a, E: From<Error> + Send> Writer<'a, E> {
             chunks = [(metadata.chunk_key(coordinates), shard.assemble(placed.collect(), scratch)?)].into();
         }
         self.totals.stored_bytes += chunks.values().map(|bytes| bytes.len() as u64).sum::<u64>();
+        self.totals.decoded_bytes += decoded_bytes;
         let destination = self.destination;
-        scratch.for_each(scratch.threads(), chunks.iter(), |(key, bytes), _| destination.put(key, bytes))
+        scratch.for_each(scratch.threads(), chunks.iter(), |(key, bytes), _| destination.put(key, bytes))?;
+        destination.finish(&region, decoded_bytes)
     }
 }
 

@@ -22,6 +22,14 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Names the array or group at `path` in a codec's error.
+    pub fn within(self, path: &str) -> Self {
+        match self {
+            Self::Codec(error, key) if !path.is_empty() => Self::Codec(error.within(path), key),
+            other => other,
+        }
+    }
+
     /// Notes which of these keys is the place of a codec's error.
     pub fn among<'a>(self, keys: impl Iterator<Item = &'a str>) -> Self {
         let Self::Codec(error, _) = self else { return self };
@@ -83,14 +91,9 @@ pub fn invalid(error: Error) -> PyErr {
     PluginCreateError::new_err(error.to_string())
 }
 
-/// Whether a decoder has stopped at the limit that it was given as a plain number, and not at one of its format's.
-pub fn is_past_limit(error: &Error) -> bool {
-    error.kind() == ErrorKind::Limit && error.message().starts_with("decodes to more than the limit")
-}
-
 /// For a function that was given `decoded_bytes` as a plain number.
 pub fn name_limit(error: Error) -> Error {
-    match is_past_limit(&error) {
+    match error.is_past_limit() {
         true => Error::new(ErrorKind::Limit, format!("{} (`decoded_bytes`)", error.message())),
         false => error,
     }

@@ -8,8 +8,10 @@ mod callback;
 mod chain;
 mod chunk;
 mod codec;
+mod datasets;
 mod elements;
 mod error;
+mod folder;
 mod guard;
 mod headers;
 mod reader;
@@ -30,6 +32,8 @@ mod _native {
     use super::chunk::{decode_into, decode_list, encode, encode_into, update};
     #[pymodule_export]
     use super::codec::Codec;
+    #[pymodule_export]
+    use super::datasets::{diff, recode, run_task};
     #[pymodule_export]
     use super::headers::{decode_pcodec, decode_zfp};
     #[pymodule_export]

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
+use serde_json::json;
 use zcodecs::json::Strictness;
 use zcodecs::{Registry, Scratch};
 use zcodecs_dataset::{Consolidated, Node, join, relative};
@@ -12,7 +14,7 @@ use crate::ancestors::ancestors_of;
 use crate::arguments::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::folders::{self, FolderArray, key_of, open_node, open_values};
-use crate::terminal::{progress, say};
+use crate::terminal::{progress, say, say_json};
 
 /// Hold the metadata of an array or a group to the specifications, and list every problem
 ///
@@ -26,14 +28,24 @@ pub struct Check {
     /// Also decode every chunk, and list the bad ones
     #[arg(long)]
     data: bool,
+
+    /// Print the problems as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Check {
     pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
-        let problems = AtomicUsize::new(0);
+        let (problems, list) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let report = |failure: Failure| {
             problems.fetch_add(failure.to_string().lines().count(), Relaxed);
-            failure.report();
+            if self.json {
+                list.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .extend(failure.to_string().lines().map(String::from));
+            } else {
+                failure.report();
+            }
         };
         let (mut chunks, mut nodes) = (0, Vec::new());
         scratch.options_mut().refuse_deviations = true;
@@ -49,6 +61,11 @@ impl Check {
             nodes.push((key_of(&folder, &self.path), node));
         }
         check_copies(&self.path, &nodes, registry, &|outcome| outcome.unwrap_or_else(report))?;
+        if self.json {
+            let list = list.into_inner().unwrap_or_else(PoisonError::into_inner);
+            say_json(&json!({ "problems": list, "decoded_chunks": chunks }))?;
+            return if list.is_empty() { Ok(()) } else { Err(Failure::Silent) };
+        }
         match problems.into_inner() {
             0 if self.data => say(format_args!("No problems in the metadata, or in {chunks} stored chunks.")),
             0 => say("No problems in the metadata."),

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use serde_json::json;
+use zcodecs::json::Strictness;
 use zcodecs::{ArrayBytes, BoundChain, CodecChain, Scratch};
-use zcodecs_dataset::sharding;
+use zcodecs_dataset::Sample;
+use zcodecs_dataset::chain::{short_form, without_shards};
 
-use super::sample::Sample;
 use crate::arguments::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::folders::{FolderArray, open_values};
-use crate::short_form;
-use crate::terminal::{megabytes_per_second, progress, say, shape, size};
+use crate::host::Workplace;
+use crate::terminal::{megabytes_per_second, progress, say, say_json, shape, size};
 
 /// Lossless chains from fastest to strongest. One that cannot take the data type is left out.
 const CANDIDATES: [&str; 13] = [
@@ -29,6 +31,8 @@ const CANDIDATES: [&str; 13] = [
     "shuffle,lzma:6",
     "pcodec",
 ];
+/// The sample is about this large, and no piece of fixed-size elements is larger.
+const SAMPLE_BYTES: u64 = 4 << 20;
 /// A chain is run again until this much time has passed, and its best run counts.
 const TIMING: Duration = Duration::from_millis(30);
 
@@ -44,6 +48,10 @@ pub struct Compare {
     /// Try this chain instead of the usual set. May be repeated
     #[arg(long)]
     codecs: Vec<String>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 struct Score {
@@ -57,7 +65,17 @@ impl Compare {
     pub fn run(&self, Context { registry, scratch, .. }: &mut Context) -> Result<()> {
         let node = open_values(&self.array, registry)?;
         let array = FolderArray::new(&self.array, &node, registry)?;
-        let Sample { spec, pieces, bytes, .. } = Sample::of(&array, scratch)?;
+        let (array, mut host) =
+            (array.listed(&array.listing()?, scratch)?, Workplace::new(std::env::temp_dir()));
+        let inner = array.metadata.chain().inner_chunk_shape();
+        let unit = inner.as_deref().unwrap_or(array.metadata.grid().chunk_shape());
+        let sample = Sample::of(&array.values, unit, SAMPLE_BYTES, SAMPLE_BYTES, &mut host, scratch);
+        let Sample { spec, pieces, bytes, .. } = sample.map_err(|error| array.locate(error))?;
+        drop(host);
+        if pieces.is_empty() {
+            return Err(Failure::Data("holds only the fill value, so there is nothing to compare".into()))
+                .at(&self.array);
+        }
         let bind = |codecs: &CodecChain| Ok::<_, Failure>(codecs.bind_with_limits(&spec, registry.limits())?);
         let named =
             |text: &str| Ok((text.to_string(), bind(&short_form::chain(text, spec.data_type(), registry)?)?));
@@ -66,11 +84,9 @@ impl Compare {
         } else {
             self.codecs.iter().map(|text| named(text).map_err(Failure::into_usage)).collect::<Result<_>>()?
         };
-        let (codecs, sharding) = (array.metadata.codecs(), sharding(array.metadata.codecs()));
-        chains.extend(
-            bind(sharding.map_or(codecs, |sharding| sharding.codecs()))
-                .map(|chain| ("(as stored)".into(), chain)),
-        );
+        let stored =
+            registry.chain(&without_shards(&array.metadata.codecs().to_json()), Strictness::Tolerant);
+        chains.extend(stored.ok().and_then(|codecs| Some(("(as stored)".into(), bind(&codecs).ok()?))));
 
         scratch.options_mut().concurrent_target = 1;
         let (bar, mut scores) = (progress(chains.len() as u64), Vec::new());
@@ -81,6 +97,18 @@ impl Compare {
         drop(bar);
         scores.sort_by_key(|(_, score)| score.encoded_bytes);
 
+        let figures = |score: &Score| {
+            let speed = |time| megabytes_per_second(bytes, time);
+            (bytes as f64 / score.encoded_bytes as f64, speed(score.encoding), speed(score.decoding))
+        };
+        if self.json {
+            let row = |(name, score): &(&String, Score)| {
+                let (ratio, encode, decode) = figures(score);
+                json!({ "codecs": name, "ratio": ratio, "encode_mb_s": encode, "decode_mb_s": decode, "lossless": score.is_lossless })
+            };
+            let sample = json!({ "pieces": pieces.len(), "shape": spec.shape(), "bytes": bytes });
+            return say_json(&json!({ "sample": sample, "chains": Vec::from_iter(scores.iter().map(row)) }));
+        }
         say(format_args!(
             "Sample: {} pieces of {}, {} in all",
             pieces.len(),
@@ -89,9 +117,7 @@ impl Compare {
         ))?;
         say(format_args!("{:>8} {:>12} {:>12}  codecs", "ratio", "encode MB/s", "decode MB/s"))?;
         scores.iter().try_for_each(|(name, score)| {
-            let ratio = bytes as f64 / score.encoded_bytes as f64;
-            let [encode, decode] =
-                [score.encoding, score.decoding].map(|time| megabytes_per_second(bytes, time));
+            let (ratio, encode, decode) = figures(score);
             say(format_args!(
                 "{ratio:>8.2} {encode:>12.0} {decode:>12.0}  {name}{}",
                 if score.is_lossless { "" } else { " (lossy)" }

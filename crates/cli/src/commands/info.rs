@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
 use zcodecs::json::Strictness;
 use zcodecs::{Attributes, Edges, NodeMetadata, Registry, ZarrFormat};
 use zcodecs_dataset::copy::element_count;
 
 use crate::arguments::Context;
 use crate::failure::{Failure, Result};
-use crate::folders::{self, FolderArray, open_node};
-use crate::terminal::{say, shape, size};
+use crate::folders::{self, FolderArray, Listing, open_node};
+use crate::terminal::{say, say_json, shape, size};
 
 /// Longer attributes are cut off.
 const MAX_ATTRIBUTE_CHARS: usize = 300;
@@ -21,19 +22,59 @@ const MAX_RUNS: usize = 12;
 pub struct Info {
     /// The folder of an array or a group
     path: PathBuf,
+
+    /// Print the description as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Info {
     pub fn run(&self, Context { registry, .. }: &mut Context) -> Result<()> {
-        let mut outcome = Ok(());
+        let (mut outcome, mut nodes) = (Ok(()), Vec::new());
         for folder in folders::walk(&self.path, registry)?.nodes {
-            if let Err(failure) = describe(&folder, registry) {
+            let described = if self.json {
+                to_json(&folder, &self.path, registry).map(|node| nodes.push(node))
+            } else {
+                describe(&folder, registry)
+            };
+            if let Err(failure) = described {
                 failure.report();
                 outcome = Err(Failure::Silent);
             }
         }
+        if self.json {
+            say_json(&json!({ "nodes": nodes }))?;
+        }
         outcome
     }
+}
+
+/// The members have the names and the spellings of a `zarr.json`, in either version.
+fn to_json(folder: &Path, root: &Path, registry: &Registry) -> Result<Value> {
+    let node = open_node(folder, root, registry, Strictness::Tolerant)?;
+    let mut report = json!({
+        "path": node.path(),
+        "zarr_format": if node.format() == ZarrFormat::V2 { 2 } else { 3 },
+        "node_type": if node.array().is_some() { "array" } else { "group" },
+        "attributes": node.attributes(),
+    });
+    if let Some(metadata) = node.array() {
+        let (listing, data_type) =
+            (FolderArray::new(folder, &node, registry)?.listing()?, metadata.data_type());
+        for (key, value) in [
+            ("shape", metadata.grid().shape().into()),
+            ("dimension_names", json!(metadata.dimension_names())),
+            ("data_type", data_type.to_json()),
+            ("fill_value", metadata.fill_value().to_json(data_type)),
+            ("chunk_grid", metadata.grid().to_json()),
+            ("codecs", metadata.codecs().to_json()),
+            ("stored_chunks", listing.count.into()),
+            ("stored_bytes", listing.bytes.into()),
+        ] {
+            report[key] = value;
+        }
+    }
+    Ok(report)
 }
 
 fn row(label: &str, value: impl std::fmt::Display) -> Result<()> {
@@ -73,7 +114,7 @@ fn describe_array(array: &FolderArray<'_>) -> Result<()> {
     let configuration = data_type.to_json().get("configuration").map(|json| format!(" {json}"));
     row("data type", format_args!("{data_type}{}", configuration.unwrap_or_default()))?;
     row("fill value", metadata.fill_value().to_json(data_type))?;
-    let (chunks, stored) = array.stored_size(|_, _| ())?;
+    let Listing { count: chunks, bytes: stored, .. } = array.listing()?;
     let positions = match element_count(&grid.counts()) {
         u64::MAX => shape(&grid.counts()),
         count => count.to_string(),

@@ -4,11 +4,11 @@ mod check;
 mod compare;
 mod completions;
 mod compress;
+mod diff;
 mod info;
-mod layout;
 mod read;
 mod recode;
-mod sample;
+mod rules;
 mod write;
 
 use crate::arguments::Context;
@@ -20,6 +20,7 @@ pub enum Command {
     Read(read::Read),
     Write(write::Write),
     Recode(recode::Recode),
+    Diff(diff::Diff),
     Check(check::Check),
     Compare(compare::Compare),
     Compress(compress::Compress),
@@ -34,6 +35,7 @@ impl Command {
             Self::Read(command) => command.run(context),
             Self::Write(command) => command.run(context),
             Self::Recode(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
             Self::Check(command) => command.run(context),
             Self::Compare(command) => command.run(context),
             Self::Compress(command) => command.run(context),

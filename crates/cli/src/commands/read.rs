@@ -61,7 +61,7 @@ fn parse_region(text: &str, shape: &[u64]) -> Result<Region> {
 }
 
 impl Read {
-    pub fn run(&self, Context { registry, scratch, limits }: &mut Context) -> Result<()> {
+    pub fn run(&self, Context { registry, scratch, limits, .. }: &mut Context) -> Result<()> {
         let node = open_values(&self.array, registry)?;
         let array = FolderArray::new(&self.array, &node, registry)?;
         let (grid, data_type) = (array.metadata.grid(), array.metadata.data_type());

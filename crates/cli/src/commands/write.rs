@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use zcodecs::json::{Parser, Strictness, Value};
 use zcodecs::{ArrayMetadata, ChunkGrid, FillValue, Registry, ZarrFormat};
+use zcodecs_dataset::chain::short_form;
 use zcodecs_dataset::copy::{Reader, chunk_shape_for};
 use zcodecs_dataset::{Destination, NewArray};
 
-use super::layout::{LayoutOptions, blame};
+use super::rules::{LayoutOptions, Rules};
 use crate::ancestors::Member;
 use crate::arguments::Context;
-use crate::failure::{Failure, Place, Result};
+use crate::failure::{Failure, Place, Result, blame};
 use crate::flat::{FlatReader, is_npy, open_input};
 use crate::host::{NewFolder, Workplace};
 use crate::limits::read_within;
-use crate::short_form;
 
 const DEFAULT_CHUNK_BYTES: u64 = 1 << 20;
 
@@ -33,11 +33,11 @@ pub struct Write {
     array: PathBuf,
 
     /// The zarr.json or .zarray that the array gets, as it is
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["chunks", "codecs", "fill_value"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["chunks", "shards", "codecs", "fill_value"])]
     metadata: Option<PathBuf>,
 
     #[command(flatten)]
-    layout: LayoutOptions,
+    layout: Rules<LayoutOptions>,
 
     /// The fill value, such as -1 or NaN [default: zero]
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
@@ -109,7 +109,7 @@ impl Write {
         let grid =
             ChunkGrid::new(input.shape(), &chunk_shape_for(input.shape(), data_type, DEFAULT_CHUNK_BYTES))?;
         let array =
-            self.layout.layout(registry).new_array(&grid, data_type, &fill_value, registry).map_err(blame)?;
+            NewArray::new(&grid, data_type, &fill_value, &self.layout.0[0], registry).map_err(blame)?;
         let json = array.document();
         Ok((input, array, json))
     }

@@ -89,6 +89,35 @@ impl Staged {
         self.folder.path().join("new")
     }
 
+    pub fn destination(&self) -> &Path {
+        &self.destination
+    }
+
+    /// The other unfinished folders beside this one, if they have the same owner.
+    pub fn leftovers(&self) -> Vec<PathBuf> {
+        let own = self.folder.path();
+        let entries = own.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();
+        let is_ours = |folder: &PathBuf| {
+            folder != own
+                && folder.symlink_metadata().is_ok_and(|found| found.is_dir() && has_owner_of(&found, own))
+        };
+        entries
+            .filter(|entry| is_foreign(&entry.file_name()))
+            .map(|entry| entry.path())
+            .filter(is_ours)
+            .collect()
+    }
+
+    /// Goes on in one of the [`leftovers`](Self::leftovers).
+    pub fn adopt(&mut self, folder: PathBuf) {
+        self.folder = Unfinished::adopt(folder);
+    }
+
+    /// Sets whether the unfinished folder outlives a failure or a signal.
+    pub fn keep_if_unfinished(&self, keep: bool) {
+        if keep { self.folder.keep() } else { self.folder.release() }
+    }
+
     /// A place for temporary files on the destination's file system, since `TMPDIR` is often small or in memory.
     pub fn spare_folder(&self) -> PathBuf {
         self.folder.path().into()
@@ -145,6 +174,18 @@ impl Staged {
             io::Error::other(format!("{error}; what is not in place is in {}", self.folder.path().display()))
         })
     }
+}
+
+#[cfg(unix)]
+fn has_owner_of(found: &fs::Metadata, other: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    other.metadata().is_ok_and(|other| other.uid() == found.uid())
+}
+
+/// Elsewhere a folder's access comes from the one around it.
+#[cfg(not(unix))]
+fn has_owner_of(_: &fs::Metadata, _: &Path) -> bool {
+    true
 }
 
 fn is_empty(folder: &Path) -> bool {

@@ -81,6 +81,19 @@ impl Unfinished {
         Ok(())
     }
 
+    /// One that is there already.
+    pub fn adopt(path: PathBuf) -> Self {
+        let folder = Self(path);
+        folder.release();
+        folder
+    }
+
+    /// Undoes [`keep`](Self::keep).
+    pub fn release(&self) {
+        self.keep();
+        folders().push(self.0.clone());
+    }
+
     /// Leaves the folder on the disk, whatever happens.
     pub fn keep(&self) {
         folders().retain(|folder| *folder != self.0);

@@ -7,6 +7,8 @@ mod folder;
 mod limits;
 #[cfg(unix)]
 mod replacing;
+#[cfg(unix)]
+mod resuming;
 
 use std::fs;
 
@@ -200,4 +202,28 @@ fn a_npy_header_that_lies_is_refused() {
         folder.write("bad.npy", bytes);
         folder.refuses("write bad.npy new", 1, words);
     }
+}
+
+#[test]
+fn json_is_json_whatever_the_text() {
+    let folder = Folder::new();
+    let json = |arguments: &str| {
+        let text = String::from_utf8(folder.command(arguments).output().unwrap().stdout).unwrap();
+        assert!(!text.trim_end().contains(char::is_control), "{text}");
+        serde_json::from_str::<serde_json::Value>(&text).unwrap()
+    };
+    folder.write(
+        "group/zarr.json",
+        "{\"zarr_format\": 3, \"node_type\": \"group\", \"attributes\": {\"a\": \"\u{9b}2J\"}}",
+    );
+    assert_eq!(json("recode old group/air --codecs auto --json")["arrays"][0]["readers"][1], "TensorStore");
+    let nodes = &json("info group --json")["nodes"];
+    assert_eq!(
+        (&nodes[0]["attributes"]["a"], &nodes[1]["shape"]),
+        (&json!("\u{9b}2J"), &json!([48, 37, 49]))
+    );
+    assert_eq!(json("compare old --codecs lz4 --json")["chains"][1]["lossless"], true);
+    assert_eq!(json("diff old group/air --json"), json!({ "differences": [] }));
+    folder.write("old/c/0/0/1", "");
+    assert!(json("check old --data --json")["problems"][0].as_str().unwrap().contains("c/0/0/1"));
 }

@@ -3,16 +3,24 @@
 mod loss;
 mod portable;
 mod rewrite;
+pub mod short_form;
+mod v2;
 
 pub(crate) use loss::Loss;
-pub use portable::for_zarr_python;
-pub use rewrite::plain_serializer;
-pub(crate) use rewrite::{from_v2, lossless};
+use portable::for_zarr_python;
+pub(crate) use portable::readers_of;
+pub use rewrite::without_shards;
+pub(crate) use rewrite::{from_v2, in_shard, lossless, plain_serializer};
+pub(crate) use v2::zarray;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use zcodecs_core::json::{Strictness, Value};
 use zcodecs_core::{Codec, DataType, Registry, Result};
 
-const SHARDING: &str = "sharding_indexed";
+pub(crate) const SHARDING: &str = "sharding_indexed";
 
 /// A codec's name, without `numcodecs.`.
 fn short_name(entry: &Value) -> &str {
@@ -32,4 +40,15 @@ fn read(entry: &Value, handed: &DataType, registry: &Registry) -> Result<(Codec,
         _ => handed.clone(),
     };
     Ok((codec, data_type))
+}
+
+/// Such as `transpose, bytes, zstd`, with a shard's own in brackets.
+pub fn names(codecs: &Value) -> String {
+    let name =
+        |entry: &Value| match (entry["name"].as_str().unwrap_or_default(), &entry["configuration"]["codecs"])
+        {
+            (name, Value::Null) => name.into(),
+            (name, inner) => format!("{name} ({})", names(inner)),
+        };
+    codecs.as_array().into_iter().flatten().map(name).collect::<Vec<_>>().join(", ")
 }

@@ -1,10 +1,43 @@
 //! Codecs as zarr-python reads them.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{DataType, Error, ErrorKind, FloatType, IntType, Result};
+use zcodecs_metadata::ArrayMetadata;
+
+use super::{entries, short_name, without_shards};
+
+/// The other programs that open an array whose codecs `auto` has chosen.
+pub fn readers_of(array: &ArrayMetadata) -> Vec<String> {
+    let list = without_shards(&array.codecs().to_json());
+    let names: Vec<_> = entries(&list).iter().map(short_name).collect();
+    let needs = [("pcodec", "pcodec"), ("cast_value", "cast-value-rs")].into_iter();
+    let needs: Vec<_> =
+        needs.filter_map(|(codec, package)| names.contains(&codec).then_some(package)).collect();
+    let mut python = String::from("zarr-python");
+    // Earlier ones hand numcodecs' Delta a transposed view, which it flattens in the order of memory.
+    if names.contains(&"delta") && names.contains(&"transpose") {
+        python += " 3.5 or later";
+    }
+    if !needs.is_empty() {
+        python += &format!(" (with {})", needs.join(" and "));
+    }
+    let is_core =
+        names.iter().all(|name| matches!(*name, "transpose" | "bytes" | "vlen-utf8" | "blosc" | "zstd"));
+    let is_number = matches!(
+        array.data_type(),
+        DataType::Bool | DataType::Int(_) | DataType::Float(_) | DataType::Complex(_)
+    );
+    let others = [
+        ("TensorStore", is_number && array.grid().is_regular()),
+        ("zarrs", is_number || *array.data_type() == DataType::String),
+    ];
+    let others = others.into_iter().filter(|&(_, reads)| is_core && reads).map(|(name, _)| name.into());
+    core::iter::once(python).chain(others).collect()
+}
 
 /// The codecs that zarr-python knows for `entry`, when that is handed `data_type`. Fails if it has none.
 pub fn for_zarr_python(entry: Value, data_type: &DataType) -> Result<Vec<Value>> {

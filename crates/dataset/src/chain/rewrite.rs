@@ -112,6 +112,21 @@ pub fn lossless(list: &Value, data_type: &DataType, registry: &Registry) -> Resu
     Ok(chain.list.into())
 }
 
+/// `list`, with each shard's own codecs in the shard's place.
+pub fn without_shards(list: &Value) -> Value {
+    let own = |entry: &Value| match short_name(entry) {
+        SHARDING => entries(&without_shards(&entry["configuration"]["codecs"])).into(),
+        _ => alloc::vec![entry.clone()],
+    };
+    entries(list).iter().flat_map(own).collect()
+}
+
+/// A shard whose inner chunks have `shape` and the codecs `list`.
+pub fn in_shard(list: &Value, shape: &[usize]) -> Value {
+    let index = json!([plain_serializer(&DataType::UINT64), { "name": "crc32c" }]);
+    json!([{ "name": SHARDING, "configuration": { "chunk_shape": shape, "codecs": list, "index_codecs": index } }])
+}
+
 /// A list of codecs, and what its last hands on.
 struct Builder<'a> {
     list: Vec<Value>,

@@ -103,6 +103,12 @@ pub fn missing_values(attributes: &Object) -> Vec<Value> {
     values.iter().flat_map(items).filter(|value| !value.is_null()).cloned().collect()
 }
 
+/// What one stored unit is in the units that a reader shows, from section 8.1.
+pub fn scale_factor(attributes: &Object) -> f64 {
+    let factor = items(&attributes.get("scale_factor")).first().and_then(xarray::number);
+    factor.map(f64::abs).filter(|factor| factor.is_normal()).unwrap_or(1.0)
+}
+
 /// Values outside this are missing too.
 pub fn valid_range(attributes: &Object) -> RangeInclusive<f64> {
     let range = attributes.get("valid_range");

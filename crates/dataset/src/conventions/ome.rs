@@ -12,6 +12,7 @@ use zcodecs_metadata::ZarrFormat;
 use super::Description;
 use crate::node::{Node, join, relative, split};
 use crate::object::Object;
+use crate::usage;
 
 /// Turns the v2 groups of OME-Zarr among `nodes` into 0.5. `new` has one description for each node.
 pub fn upgrade(nodes: &[Node], new: &mut [Description], registry: &Registry) -> Result<()> {
@@ -57,6 +58,45 @@ pub fn upgrade(nodes: &[Node], new: &mut [Description], registry: &Registry) -> 
         }
         if ome.0.len() > 1 {
             new[index].attributes.set("ome", ome);
+        }
+    }
+    Ok(())
+}
+
+/// Turns the v3 groups of OME-Zarr 0.5 among `nodes` into 0.4.
+pub fn downgrade(nodes: &[Node], new: &mut [Description], registry: &Registry) -> Result<()> {
+    let places: BTreeMap<&str, usize> =
+        nodes.iter().enumerate().map(|(index, node)| (node.path(), index)).collect();
+    for (index, group) in nodes.iter().enumerate() {
+        let version = &group.attributes.get("ome")["version"];
+        if group.array().is_some() || group.format() == ZarrFormat::V2 || version.is_null() {
+            continue;
+        }
+        if version != "0.5" {
+            return Err(group.place(usage(alloc::format!("OME-Zarr {version} has no form in Zarr v2"))));
+        }
+        let ome = Object::parse(new[index].attributes.remove("ome").unwrap_or_default(), registry)?;
+        for (key, text) in ome.0.iter().filter(|(key, _)| key != "version") {
+            let mut value = ome.get(key);
+            let versioned: Vec<_> = match (&**key, &mut value) {
+                ("multiscales", Value::Array(images)) => images.iter_mut().collect(),
+                ("image-label" | "plate" | "well", own) => [own].into(),
+                _ => {
+                    new[index].attributes.set(key, text);
+                    continue;
+                }
+            };
+            for object in versioned.into_iter().filter_map(Value::as_object_mut) {
+                object.insert("version".into(), "0.4".into());
+                // The axes name a level's dimensions, and its fill value is no mask.
+                let levels = object.get("datasets").and_then(Value::as_array).into_iter().flatten();
+                for path in levels.filter_map(|level| level["path"].as_str()) {
+                    if let Some(&level) = places.get(&*join(group.path(), path.trim_matches('/'))) {
+                        new[level].dimension_names = None;
+                    }
+                }
+            }
+            new[index].attributes.set(key, value);
         }
     }
     Ok(())

@@ -1,15 +1,17 @@
 //! How xarray stores dimensions and masks, which differs between Zarr v2 and v3.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use zcodecs_core::json::{Parser, Strictness, Value};
-use zcodecs_core::{DataType, FillValue, FloatType, Registry};
+use zcodecs_core::{DataType, FillValue, FloatType, Number, Registry, Result};
 use zcodecs_metadata::ArrayMetadata;
 
 use super::Description;
 use crate::node::{Node, split};
+use crate::usage;
 
 /// Says in v3's way what the v2 array `node` says to xarray.
 pub fn upgrade(node: &Node, array: &ArrayMetadata, new: &mut Description, registry: &Registry) {
@@ -36,6 +38,47 @@ pub fn upgrade(node: &Node, array: &ArrayMetadata, new: &mut Description, regist
     };
     if let Some(mask) = mask.and_then(|mask| spell_mask(&mask, data_type)) {
         new.attributes.set("_FillValue", mask);
+    }
+}
+
+/// Says in v2's way what a v3 array says to xarray.
+pub fn downgrade(array: &ArrayMetadata, new: &mut Description, registry: &Registry) -> Result<()> {
+    let Some(names) =
+        new.dimension_names.take().filter(|names| names.is_empty() || names.iter().any(Option::is_some))
+    else {
+        return Ok(());
+    };
+    if names.contains(&None) {
+        return Err(usage("has names for only some dimensions, which Zarr v2 cannot say"));
+    }
+    new.attributes.set("_ARRAY_DIMENSIONS", Value::from(names));
+    let data_type = array.data_type();
+    if new.attributes.has("_FillValue") {
+        let mask = read_mask(&new.attributes.get("_FillValue"), data_type, registry);
+        new.fill_value =
+            Some(mask.ok_or_else(|| usage(format!("its attribute _FillValue is no {data_type}")))?);
+        new.attributes.remove("_FillValue");
+    } else if !matches!(Number::from_element(data_type, array.fill_value().as_bytes()), Some(Number::Float(fill)) if fill.is_nan())
+    {
+        // In v2 it would be a mask.
+        new.fill_value = None;
+    }
+    Ok(())
+}
+
+/// Undoes [`spell_mask`].
+fn read_mask(mask: &Value, data_type: &DataType, registry: &Registry) -> Option<FillValue> {
+    let float = |value: &Value, float| Number::Float(number(value)?).to_element(&DataType::Float(float)).ok();
+    match *data_type {
+        DataType::Float(own) => float(mask, own),
+        DataType::Complex(part) => Some(FillValue::from_bytes(
+            [float(&mask[0], part)?.as_bytes(), float(&mask[1], part)?.as_bytes()].concat(),
+        )),
+        DataType::FixedBytes(len) => {
+            let text = mask.as_str().filter(|text| text.len() <= len)?;
+            Some(FillValue::from_bytes(Vec::from_iter(text.bytes().chain(core::iter::repeat(0)).take(len))))
+        }
+        _ => Parser::run(registry, mask, Strictness::Tolerant, |member| member.fill_value(data_type)).ok(),
     }
 }
 

@@ -17,7 +17,7 @@ const LITTLE_WASTE: f64 = 1.25;
 #[derive(Clone, Debug)]
 pub struct Grain {
     /// A block consists of whole cells of this.
-    pub(super) cells: ChunkGrid,
+    pub(crate) cells: ChunkGrid,
     /// For a plain file, its axes from the fastest.
     file_axes: Option<Vec<usize>>,
 }
@@ -46,7 +46,7 @@ impl Grain {
         self.file_axes.is_some()
     }
 
-    pub(super) fn cell_shape(&self) -> Vec<u64> {
+    pub(crate) fn cell_shape(&self) -> Vec<u64> {
         self.cells.chunk_shape().iter().map(|&len| len as u64).collect()
     }
 }

@@ -13,13 +13,13 @@ mod tests;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use zcodecs_core::json::Value;
 use zcodecs_core::{ArrayView, ArrayViewMut, ChunkSpec, DataType, Error, Result, Scratch};
 use zcodecs_metadata::ChunkGrid;
 
 pub use grain::Grain;
 use grain::Shaper;
-use region::Area;
-pub(crate) use region::{MAX_EMPTINESS, volume};
+pub(crate) use region::{Area, MAX_EMPTINESS, overlap, volume};
 pub use region::{Region, element_count, shape_of, whole};
 
 /// A block is at least this large, so that small chunks come in batches that are worth the threads.
@@ -45,6 +45,18 @@ pub trait Host<E> {
 
     /// Learns how far the copy is, from 0 to 1. An error ends it.
     fn progress(&mut self, share: f64) -> Result<(), E>;
+
+    /// Other processes that do the work on whole arrays, if there are any.
+    fn cluster(&mut self) -> Option<&mut dyn Cluster<E>> {
+        None
+    }
+}
+
+/// Workers that reach the same stores.
+pub trait Cluster<E> {
+    /// The results of [`task::run`](crate::task::run) for `tasks`, in any order. A task may run twice, and
+    /// once a result has the member `refusal` the rest may be left out.
+    fn run(&mut self, tasks: Vec<Value>) -> Result<Vec<Value>, E>;
 }
 
 /// Sets a block of elements, which are contiguous.
@@ -137,6 +149,15 @@ impl Plan {
         Cuts { unit, read: Some(block(&self.source)), write: in_shard(block(&self.destination)) }
     }
 
+    fn units<'a>(&'a self, cuts: &'a Cuts) -> impl Iterator<Item = Area> {
+        self.all.cut(&cuts.unit, self.shards.as_ref().unwrap_or(&self.sides().0.cells))
+    }
+
+    /// Areas that can be copied apart, as no two share a chunk of the destination.
+    pub(crate) fn parts(&self) -> Vec<Area> {
+        self.units(&self.cuts(1)).collect()
+    }
+
     /// Has `read` give every element once, and hands it to `write`.
     pub fn run<E: From<Error>>(
         &self,
@@ -145,8 +166,20 @@ impl Plan {
         host: &mut dyn Host<E>,
         scratch: &mut Scratch,
     ) -> Result<(), E> {
+        self.run_except(&|_| false, read, write, host, scratch)
+    }
+
+    /// The same without the blocks that have been written already.
+    pub(crate) fn run_except<E: From<Error>>(
+        &self,
+        is_written: &dyn Fn(&Region) -> bool,
+        read: Reader<'_, E>,
+        write: Writer<'_, E>,
+        host: &mut dyn Host<E>,
+        scratch: &mut Scratch,
+    ) -> Result<(), E> {
         let cuts = self.cuts(scratch.threads() as u64);
-        let units = || self.all.cut(&cuts.unit, self.shards.as_ref().unwrap_or(&self.sides().0.cells));
+        let units = || self.units(&cuts);
         let total = match self.all.stored {
             Some(_) => units().map(|unit| volume(&unit.region) as f64).sum(),
             None => volume(&self.all.region) as f64,
@@ -154,7 +187,12 @@ impl Plan {
         let (item_size, mut done) = (self.elements.data_type().size(), 0.0);
         for unit in units() {
             let share = volume(&unit.region) as f64 / total;
-            let writes = self.blocks_to_write(&unit, &cuts);
+            let mut writes = self.blocks_to_write(&unit, &cuts);
+            writes.retain(|block| !is_written(block));
+            if writes.is_empty() {
+                done += share;
+                continue;
+            }
             let reads =
                 cuts.read.as_ref().map(|shape| unit.cut(shape, &self.source.cells).map(|block| block.region));
             let reads: Vec<_> = reads.into_iter().flatten().collect();

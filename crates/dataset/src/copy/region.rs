@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use zcodecs_core::json::{Value, json};
 use zcodecs_metadata::{ChunkGrid, Edges};
 
 /// A half-open range along each axis.
@@ -31,7 +32,7 @@ pub(crate) fn volume(region: &[Range<u64>]) -> u64 {
 }
 
 /// Where `a` and `b` meet, counted from the corner of `a`, which fits in memory.
-pub(super) fn overlap(a: &[Range<u64>], b: &[Range<u64>]) -> Option<Vec<Range<usize>>> {
+pub(crate) fn overlap(a: &[Range<u64>], b: &[Range<u64>]) -> Option<Vec<Range<usize>>> {
     let axes = || a.iter().zip(b);
     let window = |(a, b): (&Range<u64>, &Range<u64>)| {
         (a.start.max(b.start) - a.start) as usize..(a.end.min(b.end) - a.start) as usize
@@ -41,12 +42,25 @@ pub(super) fn overlap(a: &[Range<u64>], b: &[Range<u64>]) -> Option<Vec<Range<us
 
 /// A region, and the only parts of it that hold more than the fill value, if those are known.
 #[derive(Clone, Debug)]
-pub(super) struct Area {
+pub(crate) struct Area {
     pub region: Region,
     pub stored: Option<Vec<Region>>,
 }
 
 impl Area {
+    pub fn to_json(&self) -> Value {
+        let ends = |region: &Region| Vec::from_iter(region.iter().map(|range| [range.start, range.end]));
+        json!({ "region": ends(&self.region), "stored": self.stored.as_ref().map(|parts| Vec::from_iter(parts.iter().map(ends))) })
+    }
+
+    pub fn from_json(value: &Value) -> Option<Self> {
+        let region = |value: &Value| -> Option<Region> {
+            value.as_array()?.iter().map(|ends| Some(ends[0].as_u64()?..ends[1].as_u64()?)).collect()
+        };
+        let stored = value["stored"].as_array().map(|parts| parts.iter().filter_map(region).collect());
+        Some(Self { region: region(&value["region"])?, stored })
+    }
+
     /// Cuts it along `grid` into areas of about `shape`. A dense area's come in C order.
     pub fn cut<'a>(&self, shape: &'a [u64], grid: &'a ChunkGrid) -> impl Iterator<Item = Self> + use<'a> {
         let sparse =

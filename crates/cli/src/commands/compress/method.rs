@@ -9,8 +9,8 @@ use zcodecs::stream::{Decode, Encode, FileDecoder, Format};
 use zcodecs::zstd::{self, ZstdCodec};
 use zcodecs::{BytesToBytesCodec, Codec, Registry, Size};
 
-use crate::failure::{Failure, Place, Result};
-use crate::short_form;
+use crate::failure::{Failure, Place, Result, blame};
+use zcodecs_dataset::chain::short_form;
 
 pub const HELP: &str = "\
 These formats stream, in their window's size plus a constant:
@@ -55,7 +55,8 @@ impl Method {
         let checksum = (name == "zstd" && is_unstated).then_some("checksum=true");
         let text = [Some(name), settings, checksum].into_iter().flatten().collect::<Vec<_>>().join(":");
 
-        let Codec::Compressor(mut codec) = short_form::codec(&text, registry, strictness)? else {
+        let Codec::Compressor(mut codec) = short_form::codec(&text, registry, strictness).map_err(blame)?
+        else {
             return Err(Failure::Usage("--codec: this codec works on arrays, not on plain bytes".into()));
         };
         let bytes = ByteSpec::new(Size::Unknown, 1);

@@ -1,11 +1,15 @@
 //! Codecs as a person types them, such as `shard:64x64,blosc:zstd:3`.
 
-use zcodecs::json::{Strictness, Value, json, named};
-use zcodecs::{Codec, CodecChain, DataType, Registry};
-use zcodecs_dataset::chain::{for_zarr_python, plain_serializer};
+use alloc::format;
+use alloc::vec::Vec;
 
-use crate::failure::{Failure, Place, Result};
+use zcodecs_core::json::{Strictness, Value, json, named};
+use zcodecs_core::{Codec, CodecChain, DataType, Limits, Registry, Result};
 
+use super::{for_zarr_python, plain_serializer};
+use crate::usage;
+
+/// The grammar, for a person.
 pub const HELP: &str = "\
 Codecs are given as JSON, as in zarr.json, or in a short form: names with commas between them, each followed by \
 its settings after colons, in the order below or as key=value.
@@ -61,15 +65,17 @@ fn grammar(name: &str, data_type: &DataType) -> (&'static [&'static str], Value)
 /// One codec's entry in metadata.
 fn entry(text: &str, data_type: &DataType, registry: &Registry) -> Result<Value> {
     let mut parts = text.split(':').map(str::trim);
-    let typed = parts.next().map_or("", |name| if name == "shard" { "sharding_indexed" } else { name });
-    let find = |wanted: &str| registry.codec_names().find(|name| *name == wanted);
+    let typed = parts
+        .next()
+        .map_or("", |name| if name.eq_ignore_ascii_case("shard") { "sharding_indexed" } else { name });
+    let find = |wanted: &str| registry.codec_names().find(|name| name.eq_ignore_ascii_case(wanted));
     let Some(name) = find(typed).or_else(|| find(&format!("numcodecs.{typed}"))) else {
         // The registry says why it has no such codec.
         return Ok(named(typed, None));
     };
     let (keys, mut configuration) = grammar(name, data_type);
     for (index, part) in parts.enumerate() {
-        let unnamed = || Failure::Usage(format!("{typed}: write the setting `{part}` as key=value"));
+        let unnamed = || usage(format!("{typed}: write the setting `{part}` as key=value"));
         let (key, value) =
             part.split_once('=').or_else(|| Some((*keys.get(index)?, part))).ok_or_else(unnamed)?;
         let scalar = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
@@ -91,9 +97,8 @@ fn expand(items: &[&str], mut data_type: DataType, registry: &Registry) -> Resul
         }
         // A wrong setting is named as it was typed.
         registry.codec(&entry, Strictness::Strict)?;
-        let refuse = |error| {
-            Failure::Usage(format!("{error}; for other readers, give the codecs as JSON, with {entry}"))
-        };
+        let refuse =
+            |error| usage(format!("{error}; for other readers, give the codecs as JSON, with {entry}"));
         for entry in for_zarr_python(entry.clone(), &data_type).map_err(refuse)? {
             match registry.codec(&entry, Strictness::Strict)? {
                 Codec::Filter(filter) => data_type = filter.encoded_data_type(&data_type)?,
@@ -115,7 +120,7 @@ fn is_json(text: &str) -> bool {
 }
 
 fn parse_json(text: &str) -> Result<Value> {
-    serde_json::from_str(text).map_err(|error| Failure::Usage(format!("is not JSON: {error}")))
+    serde_json::from_str(text).map_err(|error| usage(format!("is not JSON: {error}")))
 }
 
 /// The chain that `--codecs` gives for an array of `data_type`.
@@ -125,24 +130,19 @@ pub fn chain(text: &str, data_type: &DataType, registry: &Registry) -> Result<Co
         let list = if is_json(text) {
             parse_json(text)?
         } else {
-            zcodecs::Limits::check(
-                "the number of codecs",
-                Some(items.len()),
-                "codecs",
-                registry.limits().codecs,
-            )?;
+            Limits::check("the number of codecs", Some(items.len()), "codecs", registry.limits().codecs)?;
             expand(&items, data_type.clone(), registry)?.into()
         };
-        Ok(registry.chain(&list, Strictness::Strict)?)
+        registry.chain(&list, Strictness::Strict)
     };
-    read().map_err(Failure::into_usage).within("--codecs")
+    read().map_err(|error| usage(error.within("--codecs")))
 }
 
 /// The codec that `--codec` gives for plain bytes.
 pub fn codec(text: &str, registry: &Registry, strictness: Strictness) -> Result<Codec> {
     let read = || {
         let entry = if is_json(text) { parse_json(text)? } else { entry(text, &DataType::UINT8, registry)? };
-        Ok(registry.codec(&entry, strictness)?)
+        registry.codec(&entry, strictness)
     };
-    read().map_err(Failure::into_usage).within("--codec")
+    read().map_err(|error| usage(error.within("--codec")))
 }

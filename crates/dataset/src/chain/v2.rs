@@ -1,0 +1,122 @@
+//! A chain as the filters and the compressor of a `.zarray`.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use zcodecs_core::json::{Value, json};
+use zcodecs_core::{DataType, Endian, FillValue, NumpyType, Registry, Result};
+use zcodecs_metadata::ChunkGrid;
+
+use super::{SHARDING, entries, for_zarr_python, read, short_name};
+use crate::usage;
+
+/// The `.zarray` of an array with the v3 codecs `list`. Elements become little-endian.
+pub fn zarray(
+    grid: &ChunkGrid,
+    data_type: &DataType,
+    fill_value: Option<&FillValue>,
+    list: &Value,
+    registry: &Registry,
+) -> Result<Value> {
+    if !grid.is_regular() {
+        return Err(usage("Zarr v2 has no rectilinear grids; give regular --chunks"));
+    }
+    let (mut order, mut filters, mut handed) = ("C", Vec::new(), data_type.clone());
+    let axes = || 0..grid.shape().len();
+    for (index, entry) in entries(list).iter().enumerate() {
+        let next = read(entry, &handed, registry)?.1;
+        match short_name(entry) {
+            "bytes" => {}
+            "transpose" if entry["configuration"]["order"] == Value::from_iter(axes()) => {}
+            "transpose"
+                if index == 0 && entry["configuration"]["order"] == Value::from_iter(axes().rev()) =>
+            {
+                order = "F"
+            }
+            _ => {
+                for entry in for_zarr_python(entry.clone(), &handed)? {
+                    filters.push(filter(&entry, &handed, registry)?);
+                }
+            }
+        }
+        handed = next;
+    }
+    let is_compressor = |last: &mut Value| {
+        matches!(
+            last["id"].as_str(),
+            Some("blosc" | "bz2" | "gzip" | "lz4" | "lzma" | "pcodec" | "zfpy" | "zlib" | "zstd")
+        )
+    };
+    let compressor = filters.pop_if(is_compressor);
+    Ok(json!({
+        "zarr_format": 2,
+        "shape": grid.shape(),
+        "chunks": grid.chunk_shape(),
+        "dtype": dtype(data_type)?,
+        "fill_value": fill_value.map(|fill_value| spell_fill_value(fill_value, data_type)),
+        "order": order,
+        "filters": (!filters.is_empty()).then_some(filters),
+        "compressor": compressor,
+    }))
+}
+
+fn filter(entry: &Value, handed: &DataType, registry: &Registry) -> Result<Value> {
+    let (name, mut settings) =
+        (short_name(entry), entry["configuration"].as_object().cloned().unwrap_or_default());
+    match entry["name"].as_str().unwrap_or_default() {
+        "blosc" => {
+            let shuffle = ["noshuffle", "shuffle", "bitshuffle"]
+                .iter()
+                .position(|name| entry["configuration"]["shuffle"] == *name);
+            settings.insert("shuffle".into(), shuffle.into());
+            settings.remove("typesize");
+        }
+        // numcodecs before 0.13 does not know the key.
+        "zstd" => settings.retain(|key, value| key != "checksum" || *value == true),
+        "gzip" | "crc32c" | "vlen-utf8" | "vlen-bytes" => {}
+        SHARDING => return Err(usage("Zarr v2 has no shards")),
+        full if full == name => return Err(usage(format!("Zarr v2 has no {name} here"))),
+        "numcodecs.delta" | "numcodecs.fixedscaleoffset" | "numcodecs.quantize" => {
+            settings.entry("dtype").or_insert(handed.to_json());
+        }
+        _ => {}
+    }
+    for (key, value) in &mut settings {
+        if matches!(&**key, "dtype" | "astype" | "encode_dtype" | "decode_dtype") {
+            let named = registry.data_type(value, zcodecs_core::json::Strictness::Tolerant).ok();
+            let spelt = named.or_else(|| Some(NumpyType::parse(value.as_str()?)?.data_type().clone()));
+            *value = spelt.as_ref().map_or(Ok(value.clone()), dtype)?;
+        }
+    }
+    settings.insert("id".into(), name.into());
+    Ok(settings.into())
+}
+
+fn dtype(data_type: &DataType) -> Result<Value> {
+    match data_type {
+        DataType::String | DataType::Bytes => Ok("|O".into()),
+        DataType::Struct(fields) => {
+            fields.iter().map(|field| Ok(json!([field.name(), dtype(field.data_type())?]))).collect()
+        }
+        _ => NumpyType::new(data_type.clone(), Endian::Little)
+            .type_string()
+            .map(Value::from)
+            .ok_or_else(|| usage(format!("Zarr v2 has no {data_type}"))),
+    }
+}
+
+fn spell_fill_value(fill_value: &FillValue, data_type: &DataType) -> Value {
+    // Zarr v2 has one NaN, and no spelling by bits.
+    let plain = |value: &Value| {
+        if value.as_str().is_some_and(|text| text.starts_with("0x")) { "NaN".into() } else { value.clone() }
+    };
+    let spelt = fill_value.to_json(data_type);
+    match data_type {
+        DataType::Struct(_) | DataType::RawBytes(_) => BASE64_STANDARD.encode(fill_value.as_bytes()).into(),
+        DataType::Float(_) => plain(&spelt),
+        DataType::Complex(_) => entries(&spelt).iter().map(plain).collect(),
+        DataType::DateTime(_) | DataType::TimeDelta(_) if spelt == "NaT" => i64::MIN.into(),
+        _ => spelt,
+    }
+}

@@ -1,0 +1,90 @@
+//! Work on one part of an array, as JSON, so that another process can do it.
+
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
+use zcodecs_array::Store;
+use zcodecs_core::json::{Strictness, Value, json};
+use zcodecs_core::{Registry, Result, Scratch};
+use zcodecs_metadata::ArrayMetadata;
+
+use crate::copy::{Area, Host, Plan};
+use crate::diff::Changes;
+use crate::guard::Guard;
+use crate::object::Object;
+use crate::survey::Survey;
+use crate::writer::{self, Manner};
+use crate::{Destination, NewArray, Node, StoredArray, usage};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Survey,
+    Copy(Manner),
+    Compare,
+}
+
+/// One task for each part of `plan`. `other` is the document of the second array.
+pub(crate) fn for_parts(
+    kind: Kind,
+    node: &Node,
+    other: Option<&Object>,
+    guard: Option<&Guard>,
+    plan: &Plan,
+) -> Vec<Value> {
+    let bare = |document: &Object| {
+        let mut document = document.clone();
+        document.remove("attributes");
+        document.to_string()
+    };
+    let mut task = json!({ "path": node.path(), "first": bare(&node.document), "second": other.map(bare), "guard": guard.map(Guard::to_json) });
+    task["kind"] = match kind {
+        Kind::Survey => "survey",
+        Kind::Compare => "compare",
+        Kind::Copy(Manner { keeps_bytes, stores_empty }) => {
+            task["manner"] = json!([keeps_bytes, stores_empty]);
+            "copy"
+        }
+    }
+    .into();
+    let with_area = |area: &Area| {
+        task["area"] = area.to_json();
+        task.clone()
+    };
+    plan.parts().iter().map(with_area).collect()
+}
+
+/// Does a task that a [`Cluster`](crate::copy::Cluster) was given, and returns its result.
+///
+/// `open` gives the stores of the array at a path: in the source, and in the other dataset or the copy.
+pub fn run<S: Store + Destination<<S as Store>::Error>>(
+    task: &Value,
+    open: impl FnOnce(&str) -> [S; 2],
+    host: &mut dyn Host<S::Error>,
+    registry: &Registry,
+    scratch: &mut Scratch,
+) -> Result<Value, S::Error> {
+    let text = |key: &str| task[key].as_str().unwrap_or_default();
+    let metadata = |key| ArrayMetadata::from_json(text(key).as_bytes(), registry, Strictness::Tolerant);
+    let unknown = || usage("a task is not from this version of zcodecs");
+    let ([first, second], own) = (open(text("path")), metadata("first")?);
+    let (source, area) = (StoredArray::new(first, &own), Area::from_json(&task["area"]).ok_or_else(unknown)?);
+    let guard = Guard::from_json(&task["guard"], own.data_type());
+    Ok(match text("kind") {
+        "survey" => Survey::of_area(&source, area, &guard.ok_or_else(unknown)?, host, scratch)?.to_json(),
+        "compare" => {
+            let (other, guard) = (metadata("second")?, guard.ok_or_else(unknown)?);
+            Changes::in_area(&source, &StoredArray::new(second, &other), area, &guard, host, scratch)?
+                .to_json()
+        }
+        "copy" => {
+            let array = NewArray { metadata: metadata("second")?, document: Object::default(), guard };
+            let manner =
+                Manner { keeps_bytes: task["manner"][0] == true, stores_empty: task["manner"][1] == true };
+            match writer::copy(&array, &source, area, manner, &second, host, scratch)? {
+                Ok(totals) => totals.to_json(),
+                Err(refusal) => json!({ "refusal": refusal.to_string() }),
+            }
+        }
+        _ => return Err(unknown().into()),
+    })
+}
