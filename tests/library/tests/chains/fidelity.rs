@@ -241,7 +241,7 @@ fn a_stream_may_hold_integers_only_after_numcodecs_bitround() {
     for serializer in ["pcodec", "zfpy"].map(|name| numcodec(name, json!({}))) {
         let sharded = shard(&[1, 2], json!([serializer]));
         for rest in [vec![serializer], vec![transpose(&[1, 0]), sharded]] {
-            let rounding = bind(&json!([&[round.clone()], &rest[..]].concat()), &of_floats);
+            let rounding = bind(&json!([std::slice::from_ref(&round), &rest[..]].concat()), &of_floats);
             let theirs = bind(&json!(rest), &spec(&[2, 2], DataType::INT32)).encode(&integers).unwrap();
             let plain = bind(&json!(rest), &of_floats);
             assert_eq!(rounding.decode(&theirs).unwrap(), floats);

@@ -80,7 +80,8 @@ pub(crate) struct Rescale {
 
 impl Rescale {
     fn new(from: Step, to: Step) -> Self {
-        let (before, calendar, after): (_, Option<fn(i128) -> i128>, _) = match (from, to) {
+        type Calendar = Option<fn(i128) -> i128>;
+        let (before, calendar, after): (_, Calendar, _) = match (from, to) {
             (Step::Months(from), Step::Attoseconds(to)) => {
                 (Ratio(from, 1), Some(first_day), Ratio::new(DAY, to))
             }
