@@ -8,7 +8,6 @@ use zcodecs::json::Value;
 use zcodecs::sharding::ShardingCodec;
 use zcodecs::{BytesToBytesCodec, Codec, CodecChain, Error, ErrorKind, Limits, NamedCodec, Result, Scratch};
 
-
 const ZARR_SETTING: &str = "codec_pipeline.max_decompressed_nbytes";
 pub const NUMCODECS_SETTING: &str = "numcodecs.limits.MAX_DECOMPRESS_BYTES";
 
