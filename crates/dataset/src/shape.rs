@@ -165,9 +165,13 @@ mod tests {
 
     #[test]
     fn nonsense_is_named() {
-        for (text, cause) in
-            [("time=0", "1 or more"), ("a=1,a=2", "twice"), ("3,a=2", "by position"), ("4XB", "4XB"), ("a=b", "`b`")]
-        {
+        for (text, cause) in [
+            ("time=0", "1 or more"),
+            ("a=1,a=2", "twice"),
+            ("3,a=2", "by position"),
+            ("4XB", "4XB"),
+            ("a=b", "`b`"),
+        ] {
             assert!(format!("{}", text.parse::<Shape>().unwrap_err()).contains(cause), "{text}");
         }
     }
