@@ -23,6 +23,7 @@ import numcodecs
 import numpy as np
 import xarray
 import zarr
+from zarr.codecs import ZstdCodec
 
 BOUND = 0.001
 LOSSLESS = {"auto": [], "auto, zarr-python": ["--readers", "zarr-python"]}
@@ -61,7 +62,7 @@ def decoding_speed(binary: str, array: Path) -> float:
 def measure(binary: str, values: np.ndarray, chunks: list[int], work: Path) -> dict[str, tuple[float, ...]]:
     """For each row, its size, its time and its decoding speed, each over the baseline's."""
     source, copy = work / "source", work / "copy"
-    zarr.create_array(source, data=values, chunks=tuple(chunks), compressors=zarr.codecs.ZstdCodec(level=3), overwrite=True)
+    zarr.create_array(source, data=values, chunks=tuple(chunks), compressors=ZstdCodec(level=3), overwrite=True)
     libzstd = sum(file.stat().st_size for file in source.glob("c/**/*") if file.is_file())
 
     def recode(*options: str) -> tuple[int, float, float]:
