@@ -11,8 +11,8 @@ _Request: TypeAlias = tuple[int | None, int]
 
 __all__ = [
     "VERSION", "Batch", "Chain", "Codec", "Reader", "StreamDecoder", "StreamEncoder", "Writer", "ZstdReader", "ZstdWriter",
-    "codec_names", "data_type", "decode_into", "decode_list", "decode_pcodec", "decode_zfp", "encode", "encode_into", "limits",
-    "set_limits", "stream_format", "threads", "update",
+    "codec_names", "data_type", "decode_into", "decode_list", "decode_pcodec", "decode_zfp", "diff", "encode", "encode_into",
+    "limits", "recode", "run_task", "set_limits", "stream_format", "threads", "update",
 ]  # fmt: skip
 
 VERSION: str
