@@ -97,6 +97,9 @@ pub fn decoding_time(codecs: &Value, count: f64, bytes: f64, encoded: f64) -> f6
     let zstd = 0.1 * bytes + 0.7 * bytes.min(encoded / 0.22);
     let stage = |entry: &Value| match entry["name"].as_str().unwrap_or_default() {
         "zstd" => zstd,
+        // Single bytes fill no vector when they are moved, and their bit planes are neither runs nor noise.
+        "blosc" if bytes == count => 1.5 * zstd,
+        "transpose" if bytes == count => 0.5 * count,
         // Shuffled planes are mostly either runs or noise, and both are quick.
         "blosc" => 0.65 * zstd,
         "numcodecs.pcodec" => 3.5 * count,
