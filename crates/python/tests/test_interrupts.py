@@ -93,7 +93,7 @@ def test_a_cancelled_task(tmp_path):
 
 def test_ctrl_c_in_the_call_that_loads_the_pipeline(tmp_path):
     script = f"""
-import asyncio, signal, time, zarr
+import signal, zarr
 from test_interrupts import VALUES, Watched, assert_stopped, press_ctrl_c, Path
 signal.signal(signal.SIGINT, signal.default_int_handler)
 zarr.config.set({{"codec_pipeline.path": "zcodecs.ZcodecsPipeline"}})
@@ -101,8 +101,6 @@ Watched.event = press_ctrl_c
 try:
     zarr.create_array({str(tmp_path)!r}, data=VALUES, chunks=(1, 1 << 10), compressors=Watched())
 except KeyboardInterrupt:
-    while asyncio.all_tasks(zarr.core.sync.loop[0]):
-        time.sleep(0.01)
     assert_stopped(Path({str(tmp_path)!r}))
     assert zarr.array([1, 2])[1] == 2
     print("stopped")

@@ -21,6 +21,8 @@ _Result = TypeVar("_Result")
 _sync: Any = zarr.core.sync
 # Well below what a person notices, and too rare to cost anything.
 _POLL_SECONDS = 0.02
+# The IDs of `sys.monitoring` that no debugger, profiler or optimizer is assigned.
+_TOOLS = (3, 4)
 
 
 class _Call:
@@ -80,14 +82,31 @@ def _adopt(frame: FrameType) -> None:
     _current.set(call := _Call())
     for task in asyncio.all_tasks() - {asyncio.current_task()}:
         task.get_context().run(_current.set, call)
-    _watch(call, frame)
+    monitor: Any = vars(sys)["monitoring"]
+    tool = next((tool for tool in _TOOLS if monitor.get_tool(tool) is None), None)
 
+    def hold(code: object, *_: object) -> None:
+        """An exception that leaves the call waits here for the jobs."""
+        if code is frame.f_code and threading.current_thread() is threading.main_thread():
+            for ended in call.abandon():
+                ended.wait()
 
-def _watch(call: _Call, frame: FrameType) -> None:
-    if _waiting_frame() is frame:
-        asyncio.get_running_loop().call_later(_POLL_SECONDS, _watch, call, frame)
-    elif (future := frame.f_locals.get("future")) is not None and not future.done():
-        call.abandon()
+    def watch() -> None:
+        if _waiting_frame() is frame:
+            asyncio.get_running_loop().call_later(_POLL_SECONDS, watch)
+            return
+        if (future := frame.f_locals.get("future")) is not None and not future.done():
+            call.abandon()
+        if tool is not None:
+            monitor.set_events(tool, 0)
+            monitor.register_callback(tool, monitor.events.PY_UNWIND, None)
+            monitor.free_tool_id(tool)
+
+    if tool is not None:
+        monitor.use_tool_id(tool, "zcodecs")
+        monitor.register_callback(tool, monitor.events.PY_UNWIND, hold)
+        monitor.set_events(tool, monitor.events.PY_UNWIND)
+    watch()
 
 
 @contextmanager
