@@ -38,6 +38,13 @@ impl Default for Layout {
     }
 }
 
+impl Layout {
+    /// Whether `auto` may store floats as integers, which takes codecs that only zarr-python has, and only in Zarr v3.
+    pub(crate) fn may_pack(&self) -> bool {
+        self.readers != Readers::All && !self.holds_any_values && self.format != ZarrFormat::V2
+    }
+}
+
 /// Settings for some arrays.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rule {

@@ -16,6 +16,7 @@ use crate::copy::{
     Grain, Host, Reader, Region, Writer, byte_len, chunk_shape_for, element_count, item_bytes, overlap,
     shape_of, whole,
 };
+use crate::guard::Guard;
 
 /// More pieces tell no more, and each costs a read.
 const MAX_PIECES: u64 = 256;
@@ -62,6 +63,13 @@ impl Sample {
             sample.search(array, host, scratch)?;
         }
         Ok(sample)
+    }
+
+    /// Rounds the pieces as a copy with this `guard` and `step` would.
+    pub(crate) fn round(&mut self, guard: &Guard, step: f64) {
+        for piece in &mut self.pieces {
+            guard.round(step, piece.view_mut().as_bytes_mut().unwrap_or_default());
+        }
     }
 
     /// The bytes that `codecs` make of all the pieces.

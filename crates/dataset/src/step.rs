@@ -21,7 +21,7 @@ use crate::survey::Survey;
 use crate::task::{self, Kind};
 use crate::writer::{self, Manner};
 use crate::{
-    Destination, Layout, MaxError, NewArray, Node, Readers, Rule, Sample, Shards, StoredArray, Totals, usage,
+    Destination, Layout, MaxError, NewArray, Node, Rule, Sample, Shards, StoredArray, Totals, usage,
 };
 
 /// An estimate encodes about this much, which takes a blink and is a few chunks.
@@ -232,6 +232,17 @@ impl<'a> Step<'a> {
         self.choices.first().ok_or_else(|| usage("a group has no values"))
     }
 
+    /// Gives up the first choice, which has failed for `cause`.
+    fn fall_back(&mut self, cause: &Error) {
+        self.choices.remove(0);
+        self.note_fallback(cause);
+    }
+
+    /// The shape of what the codecs are handed: a chunk, or an inner chunk.
+    fn unit(&self) -> Result<Vec<usize>> {
+        Ok(Grain::of_array(&self.choice()?.metadata)?.cells.chunk_shape().into())
+    }
+
     /// Settles the error bound, with the range that `survey` finds, and the codecs that `auto` stands for.
     fn settle<S: Store>(
         &mut self,
@@ -247,7 +258,7 @@ impl<'a> Step<'a> {
         if let Some(bound) = max_error.filter(|_| guard.scalar_size().is_some()) {
             // Only a relative bound and fixed point depend on the range, which takes a pass over the array.
             let may_pack = self.origin == Origin::Auto
-                && self.layout.readers != Readers::All
+                && self.layout.may_pack()
                 && matches!(data_type, DataType::Float(_));
             let found = if may_pack || matches!(bound, MaxError::OfRange(_)) {
                 survey(&guard, host, scratch)?
@@ -264,7 +275,7 @@ impl<'a> Step<'a> {
         }
         if self.origin == Origin::Auto {
             let wishes = Wishes { layout: self.layout, guard: &guard, survey: range };
-            self.choices = auto::choose(source, &blank, &wishes, host, scratch)?;
+            self.choices = auto::choose(source, &blank, &self.unit()?, &wishes, host, scratch)?;
             return Ok(());
         }
         for array in &mut self.choices {
@@ -286,9 +297,8 @@ impl<'a> Step<'a> {
         host: &mut dyn Host<S::Error>,
         scratch: &mut Scratch,
     ) -> Result<u64, S::Error> {
-        let unit = Grain::of_array(&self.choice()?.metadata)?.cells;
         let mut sample =
-            Sample::of(source, unit.chunk_shape(), ESTIMATE_BYTES / 2, ESTIMATE_BYTES, host, scratch)?;
+            Sample::of(source, &self.unit()?, ESTIMATE_BYTES / 2, ESTIMATE_BYTES, host, scratch)?;
         let survey = |guard: &Guard, _: &mut dyn Host<_>, _: &mut Scratch| {
             let mut survey = Survey::default();
             sample.pieces.iter().for_each(|piece| survey.add(guard, piece.as_bytes().unwrap_or_default()));
@@ -297,16 +307,12 @@ impl<'a> Step<'a> {
         self.settle(source, survey, host, scratch)?;
         let array = self.choice()?;
         if let Some((guard, step)) = array.guard.as_ref().and_then(|guard| Some((guard, guard.step?))) {
-            sample
-                .pieces
-                .iter_mut()
-                .for_each(|piece| guard.round(step, piece.view_mut().as_bytes_mut().unwrap_or_default()));
+            sample.round(guard, step);
         }
         let codecs = chain::without_shards(&array.metadata.codecs().to_json());
         let encoded = match sample.encoded_len(&codecs, self.registry, scratch) {
             Err(cause) if self.choices.len() > 1 => {
-                self.choices.remove(0);
-                self.note_fallback(&cause);
+                self.fall_back(&cause);
                 return self.estimate(source, host, scratch);
             }
             encoded => encoded?,
@@ -363,8 +369,7 @@ impl<'a> Step<'a> {
                 Ok(totals) => return Ok(totals),
                 Err(_) if manner.keeps_bytes => manner.keeps_bytes = false,
                 Err(cause) if self.choices.len() > 1 => {
-                    self.choices.remove(0);
-                    self.note_fallback(&cause);
+                    self.fall_back(&cause);
                 }
                 Err(cause) => return Err(cause.into()),
             }

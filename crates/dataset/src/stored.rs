@@ -7,7 +7,9 @@ use zcodecs_array::{Chunk, Control, Store, blocking};
 use zcodecs_core::{ArrayViewMut, Error, ErrorKind, Result, Scratch, Selection};
 use zcodecs_metadata::{ArrayMetadata, ChunkGrid};
 
-use crate::copy::{Area, Grain, Host, MAX_EMPTINESS, Plan, Region, element_count, shape_of, volume, whole};
+use crate::copy::{
+    Area, Grain, Host, MAX_EMPTINESS, Plan, Region, element_count, shape_of, total_volume, whole,
+};
 use crate::shard::{Shard, bare_sharding};
 
 /// An array's store and metadata.
@@ -58,7 +60,7 @@ impl<'a, S: Store> StoredArray<'a, S> {
         for coordinates in chunks {
             regions.extend(self.regions_of(&coordinates?, scratch)?);
         }
-        let stored = regions.iter().map(|region| volume(region)).fold(0, u64::saturating_add);
+        let stored = total_volume(&regions);
         // A listing has no order, and a sample must not depend on it.
         regions.sort_by_cached_key(|region| Vec::from_iter(region.iter().map(|range| range.start)));
         Ok(Self { sparse: (stored < element_count(grid.shape()) / MAX_EMPTINESS).then_some(regions), ..self })

@@ -40,11 +40,15 @@ impl Candidate {
         }
     }
 
+    /// Whether it starts by widening: numcodecs' PCodec writes no 8-bit numbers.
+    pub fn widens(&self, data_type: &DataType) -> bool {
+        self.coder == Coder::Pcodec && data_type.size() == Some(1)
+    }
+
     pub fn codecs(&self, data_type: &DataType, packing: Option<&Packing>) -> Value {
         let mut list = packing.filter(|_| self.is_packed).map(Packing::codecs).unwrap_or_default();
         let mut data_type = if self.is_packed { DataType::INT32 } else { data_type.clone() };
-        // numcodecs' PCodec writes no bytes, and differences of wider numbers do not wrap.
-        if self.coder == Coder::Pcodec && data_type.size() == Some(1) {
+        if self.widens(&data_type) {
             let types = json!({ "decode_dtype": data_type.to_json(), "encode_dtype": "int16" });
             list.push(json!({ "name": "numcodecs.astype", "configuration": types }));
             data_type = DataType::INT16;
@@ -68,6 +72,7 @@ impl Candidate {
         transpose(&mut list, &now, &self.order);
 
         let blosc = |shuffle: &str| {
+            // blosc's clevel n is zstd's level 2n - 1, but for its last, 9, which is 22.
             let clevel = self.level.div_ceil(2).min(9);
             let settings = json!({ "cname": "zstd", "clevel": clevel, "shuffle": shuffle, "typesize": data_type.size(), "blocksize": 0 });
             json!({ "name": "blosc", "configuration": settings })

@@ -8,13 +8,12 @@ use alloc::vec::Vec;
 
 use zcodecs_array::Store;
 use zcodecs_core::{DataType, FloatType, Result, Scratch};
-use zcodecs_metadata::ZarrFormat;
 
-use crate::copy::{Grain, Host, element_count, item_bytes, volume};
+use crate::copy::{Host, element_count, item_bytes, total_volume};
 use crate::guard::Guard;
-use crate::layout::{Blank, NewArray, default_codecs};
+use crate::layout::{Blank, NewArray};
 use crate::survey::Survey;
-use crate::{Layout, Readers, Sample, StoredArray};
+use crate::{Layout, Sample, StoredArray};
 use packing::Packing;
 use search::Search;
 
@@ -49,29 +48,24 @@ pub(crate) fn exact_step(data_type: &DataType, tolerance: f64) -> Option<f64> {
     }
 }
 
-/// The forms to try in turn. The last can hold any values.
+/// The forms to try in turn, for chunks or inner chunks of the shape `unit`. The last can hold any values.
 pub(crate) fn choose<S: Store>(
     source: &StoredArray<'_, S>,
     blank: &Blank<'_>,
+    unit: &[usize],
     wishes: &Wishes<'_>,
     host: &mut dyn Host<S::Error>,
     scratch: &mut Scratch,
 ) -> Result<Vec<NewArray>, S::Error> {
     let (data_type, guard) = (blank.data_type, wishes.guard);
-    let unit = Grain::of_array(&blank.with_codecs(&default_codecs(data_type))?.metadata)?.cells;
-    let stored = source
-        .sparse
-        .as_ref()
-        .map(|regions| regions.iter().map(|region| volume(region)).fold(0, u64::saturating_add));
+
+    let stored = source.sparse.as_deref().map(total_volume);
     let stored = stored.unwrap_or(element_count(blank.grid.shape())).saturating_mul(item_bytes(data_type));
     let bytes = (stored / TRIALS).clamp(SAMPLE_BYTES[0], SAMPLE_BYTES[1]);
-    let mut sample = Sample::of(source, unit.chunk_shape(), bytes / PLACES, bytes, host, scratch)?;
+    let mut sample = Sample::of(source, unit, bytes / PLACES, bytes, host, scratch)?;
 
-    let may_pack = wishes.layout.readers != Readers::All
-        && !wishes.layout.holds_any_values
-        && blank.format != ZarrFormat::V2;
     let packing = match wishes.survey {
-        _ if !may_pack => None,
+        _ if !wishes.layout.may_pack() => None,
         Some(survey) => Packing::within(data_type, guard, survey.magnitude()),
         None => Packing::of_decimals(&sample, guard),
     };
@@ -79,9 +73,7 @@ pub(crate) fn choose<S: Store>(
         .survey
         .and_then(|_| packing.as_ref().map(Packing::step).or(exact_step(data_type, guard.tolerance)));
     if let Some(step) = step {
-        for piece in &mut sample.pieces {
-            guard.round(step, piece.view_mut().as_bytes_mut().unwrap_or_default());
-        }
+        sample.round(guard, step);
     }
 
     let mut search = Search::new(&sample, packing.as_ref(), wishes, blank);

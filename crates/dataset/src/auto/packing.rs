@@ -8,7 +8,7 @@ use zcodecs_core::{DataType, FloatType};
 use crate::Sample;
 use crate::guard::{Guard, bits_of};
 
-/// The most decimal places that are looked for.
+/// Each more place is one more pass over the sample, and `float32` has only about seven digits.
 const MAX_PLACES: i32 = 6;
 /// Values stay below this many steps, and the stand-ins for missing ones are beyond twice as many.
 const MAX_STEPS: f64 = (1 << 29) as f64;
@@ -86,6 +86,8 @@ impl Packing {
             json!({ "name": "cast_value", "configuration": { "data_type": data_type.to_json(), "scalar_map": map } })
         };
         // A missing value such as 9.97e36 would overflow when scaled, so it first becomes one that survives.
+        // The candidates lie between -2^30 and -2^31 steps, beyond every value and short of the three below. They are
+        // 2^20 apart, far more than the 2^7 to which `float32` rounds there.
         let far =
             (1..1 << 10).map(|index| self.narrow(-(2.0 * MAX_STEPS + f64::from(index << 20)) / self.scale));
         let stand_ins = far.filter(|&number| number.is_finite() && self.after_the_chain(number) == number);

@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
         // Each axis is tried as the fastest, and then as the slowest. zarr-python transposes no strings.
         for is_fastest in [true, false].into_iter().filter(|_| size > 0 && axes.len() > 1) {
             let mut next = Vec::new();
-            for base in self.leaders(|_| true) {
+            for base in self.leaders() {
                 next.extend(axes.iter().map(|&axis| {
                     let mut order = with_last(&base.order, axis);
                     order.rotate_right(usize::from(!is_fastest));
@@ -130,6 +130,7 @@ impl<'a> Search<'a> {
 
     /// Raises the level for as long as that saves enough to pay for the slower copy.
     fn with_level(&mut self, mut best: Candidate, scratch: &mut Scratch) -> Result<Candidate> {
+        // Each level, and the share that it must save over the best below it. A smaller share buys size with a slower copy.
         let levels: &[(u8, f64)] = match self.wishes.layout.prefer {
             _ if best.coder == Coder::Pcodec => &[],
             Preference::Speed => &[],
@@ -155,11 +156,13 @@ impl<'a> Search<'a> {
     /// The trials that decode quickly enough, from the smallest on.
     fn ranked(&self, wanted: impl Fn(&Candidate) -> bool) -> Vec<&Trial> {
         let slowdown = match self.wishes.layout.prefer {
+            // A tenth is less than the model's own error.
             Preference::Speed => 1.1,
             Preference::Balance => 2.0,
             Preference::Size => f64::INFINITY,
         };
-        // A copy that is rounded is still held to zstd on the values as they were, which are mostly noise to it.
+        // A rounded copy is held to zstd on the values as they were. Those are taken to be noise: the model gives
+        // one time for any size above about a fifth.
         let zstd = if self.wishes.survey.is_some() {
             self.time(&Candidate::plain(0), self.sample.bytes as f64 * 0.8)
         } else {
@@ -178,8 +181,8 @@ impl<'a> Search<'a> {
     }
 
     /// The best candidate, and the best with another coder or packing if that is close.
-    fn leaders(&self, wanted: impl Fn(&Candidate) -> bool) -> Vec<Candidate> {
-        let ranked = self.ranked(wanted);
+    fn leaders(&self) -> Vec<Candidate> {
+        let ranked = self.ranked(|_| true);
         let Some(first) = ranked.first() else { return Vec::new() };
         let kind = |trial: &Trial| (trial.candidate.coder, trial.candidate.is_packed);
         let second =
@@ -195,8 +198,7 @@ impl<'a> Search<'a> {
     fn is_allowed(&self, candidate: &Candidate) -> bool {
         let codecs = self.codecs(candidate);
         let transposes = codecs.as_array().into_iter().flatten().any(|entry| entry["name"] == "transpose");
-        let has_filter = !candidate.deltas.is_empty()
-            || (candidate.coder == Coder::Pcodec && self.sample.spec.data_type().size() == Some(1));
+        let has_filter = !candidate.deltas.is_empty() || candidate.widens(self.sample.spec.data_type());
         match self.blank.format {
             // Its only other order is Fortran's, which numcodecs' filters and pcodec flatten each in their own way.
             ZarrFormat::V2 => {

@@ -19,7 +19,7 @@ use zcodecs_metadata::ChunkGrid;
 
 pub use grain::Grain;
 use grain::Shaper;
-pub(crate) use region::{Area, MAX_EMPTINESS, overlap, volume};
+pub(crate) use region::{Area, MAX_EMPTINESS, overlap, total_volume, volume};
 pub use region::{Region, element_count, shape_of, whole};
 
 /// A block is at least this large, so that small chunks come in batches that are worth the threads.

@@ -31,6 +31,11 @@ pub(crate) fn volume(region: &[Range<u64>]) -> u64 {
     region.iter().fold(1, |count, range| count.saturating_mul(range.end - range.start))
 }
 
+/// The elements in all of `regions`. It saturates.
+pub(crate) fn total_volume(regions: &[Region]) -> u64 {
+    regions.iter().map(|region| volume(region)).fold(0, u64::saturating_add)
+}
+
 /// Where `a` and `b` meet, counted from the corner of `a`, which fits in memory.
 pub(crate) fn overlap(a: &[Range<u64>], b: &[Range<u64>]) -> Option<Vec<Range<usize>>> {
     let axes = || a.iter().zip(b);
