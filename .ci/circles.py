@@ -18,10 +18,10 @@ Name = tuple[str, ...]
 # Which of a folder's modules imports which, with one such import as an example.
 Graph = dict[str, dict[str, str]]
 
-COMMENT_OR_LITERAL = re.compile(r'//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])\'', re.S)
-TEST_MODULE = re.compile(r"^#\[cfg\((?:all\()?test\b.*\n(?:pub\S* )?mod \w+(?:;| \{(?s:.*?)^\})", re.M)
-CHILD = re.compile(r'^(?:#\[path = "(.*)"\]\n)?(?:pub\S* )?mod (\w+);', re.M)
-PUBLIC = re.compile(r"^pub\S* (?!use )(?:const fn|\w+) (\w+)", re.M)
+COMMENT_OR_LITERAL = re.compile(r'//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])\'', re.DOTALL)
+TEST_MODULE = re.compile(r"^#\[cfg\((?:all\()?test\b.*\n(?:pub\S* )?mod \w+(?:;| \{(?s:.*?)^\})", re.MULTILINE)
+CHILD = re.compile(r'^(?:#\[path = "(.*)"\]\n)?(?:pub\S* )?mod (\w+);', re.MULTILINE)
+PUBLIC = re.compile(r"^pub\S* (?!use )(?:const fn|\w+) (\w+)", re.MULTILINE)
 USE = re.compile(r"\buse ([^;<]+);")
 
 
