@@ -20,6 +20,7 @@ mod encode;
 #[cfg(feature = "alloc")]
 mod error;
 mod fault;
+mod hints;
 #[cfg(feature = "std")]
 pub mod io;
 #[cfg(feature = "alloc")]
@@ -34,6 +35,7 @@ pub use encode::{Configure, Encode, Flush, UseDictionary};
 #[cfg(feature = "alloc")]
 pub use error::{Error, Result};
 pub use fault::{Cause, ErrorKind, Fault};
+pub use hints::Hints;
 pub use progress::{Progress, Status};
 #[cfg(feature = "alloc")]
 pub use whole::{compress, decompress, decompress_into};

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::compressors::CompressorStage;
 use super::{CodecChain, FilterStage};
-use crate::codec::{BoundSerializer, ByteSpec, PartialDecoder, Transform};
+use crate::codec::{BoundSerializer, ByteSpec, Hints, PartialDecoder, Transform};
 use crate::linked::{COMPRESSORS, FILTERS, REGIONS};
 use crate::{ChunkSpec, Error, Limits, Result, Scratch, Size};
 
@@ -32,6 +32,18 @@ impl Problems {
             earlier => earlier.or(Some(problem)),
         };
     }
+}
+
+/// The bytes that `serializer` makes of a `chunk`.
+fn serialized((serializer, chunk): (&dyn BoundSerializer, &ChunkSpec)) -> ByteSpec {
+    let bytes = ByteSpec::new(serializer.encoded_size(), serializer.item_size());
+    if cfg!(target_os = "none") {
+        return bytes;
+    }
+    // One item for each element is taken to mean C order. Anything else has no rows.
+    let dense_len = chunk.shape().iter().try_fold(bytes.item_size, |len, &axis| len.checked_mul(axis));
+    let is_dense = dense_len.is_some_and(|len| bytes.size == Size::Exact(len));
+    bytes.with_hints(if is_dense { Hints::for_array(bytes.item_size, chunk.shape()) } else { Hints::NONE })
 }
 
 impl BoundChain {
@@ -67,8 +79,7 @@ impl BoundChain {
         });
 
         let unknown = ByteSpec::new(Size::Unknown, 1);
-        let mut bytes =
-            serializer.as_ref().map_or(unknown, |s| ByteSpec::new(s.encoded_size(), s.item_size()));
+        let mut bytes = serializer.as_deref().zip(handed).map_or(unknown, serialized);
         let mut compressors = Vec::new();
         for (index, codec) in (first + 1..).zip(&chain.compressors) {
             COMPRESSORS.require();

@@ -31,7 +31,8 @@ impl CompressorStage {
             Size::Unknown => Size::Unknown,
         };
         let budget = Budget::new(decoded.size, limits);
-        Ok((Self { codec, decoded: decoded.size, budget }, ByteSpec::new(size, item_size)))
+        let encoded = ByteSpec::new(size, item_size).with_hints(decoded.hints_after(&*codec));
+        Ok((Self { codec, decoded: decoded.size, budget }, encoded))
     }
 
     pub fn named(&self, error: Error) -> Error {

@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{NamedCodec, Size};
+use super::slim::Concrete;
+use super::{Hints, NamedCodec, Size};
 use crate::{Limits, Result, Scratch, memory};
 
 /// What is known about the bytes between two stages of a chain.
@@ -13,12 +14,29 @@ pub struct ByteSpec {
     pub size: Size,
     /// The size of the items that they hold, or 1.
     pub item_size: usize,
+    /// Where they tend to repeat. A chain on a microcontroller gives none, which saves flash.
+    pub hints: Hints,
 }
 
 impl ByteSpec {
     /// Bytes of this size that hold items of `item_size`.
     pub fn new(size: Size, item_size: usize) -> Self {
-        Self { size, item_size }
+        Self { size, item_size, hints: Hints::NONE }
+    }
+
+    /// The same bytes, with hints for a compressor.
+    #[must_use]
+    pub fn with_hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// The hints for what `codec`, once bound, makes of these bytes.
+    #[cfg_attr(target_os = "none", expect(unused_variables))]
+    pub fn hints_after(self, codec: &dyn BytesToBytesCodec) -> Hints {
+        #[cfg(target_os = "none")]
+        return Hints::NONE;
+        #[cfg(not(target_os = "none"))]
+        codec.encoded_hints(self)
     }
 }
 
@@ -46,6 +64,14 @@ pub trait BytesToBytesCodec: NamedCodec {
     /// Returns the size of the items in the encoded bytes.
     fn bind(&mut self, decoded: ByteSpec, limits: &Limits) -> Result<usize> {
         Ok(1)
+    }
+
+    /// What still holds of `decoded.hints` in the encoded bytes, for the next codec. After a compressor, nothing does.
+    fn encoded_hints(&self, decoded: ByteSpec) -> Hints
+    where
+        Self: Concrete,
+    {
+        Hints::NONE
     }
 
     /// The decoded length that `encoded` states, if it does. This decides an allocation, so it must fail

@@ -1,6 +1,6 @@
 //! What the codecs that add a 32-bit checksum have in common.
 
-use super::{ByteSpec, BytesToBytesCodec, NamedCodec};
+use super::{ByteSpec, BytesToBytesCodec, Hints, NamedCodec};
 use crate::memory::output_prefix;
 use crate::{Error, ErrorKind, Limits, Result, Scratch};
 
@@ -90,6 +90,14 @@ impl<C: ChecksumCodec> BytesToBytesCodec for C {
 
     fn bind(&mut self, decoded: ByteSpec, _: &Limits) -> Result<usize> {
         Ok(decoded.item_size)
+    }
+
+    fn encoded_hints(&self, decoded: ByteSpec) -> Hints {
+        match self.location() {
+            Location::End => decoded.hints,
+            // Items no longer start at multiples of their size.
+            Location::Start => Hints::NONE,
+        }
     }
 
     fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {

@@ -25,6 +25,7 @@ pub use fetched::{Coalescing, Fetched};
 pub use inner_chunks::{IndexEntry, IndexReader, InnerChunks};
 pub use one_way::{DecodeOnly, EncodeOnly};
 pub use stored::{Plan, Stored};
+pub use zcodecs_stream::Hints;
 
 use self::slim::Debug;
 #[cfg(feature = "json")]

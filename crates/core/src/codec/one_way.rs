@@ -1,6 +1,6 @@
 //! Leaving an encoder or a decoder out of a program.
 
-use super::{ByteSpec, BytesToBytesCodec, NamedCodec};
+use super::{ByteSpec, BytesToBytesCodec, Hints, NamedCodec};
 #[cfg(feature = "json")]
 use crate::json::{Config, FromConfig, Value};
 use crate::{Error, ErrorKind, Limits, Result, Scratch};
@@ -114,5 +114,9 @@ impl<C: BytesToBytesCodec + Clone> BytesToBytesCodec for EncodeOnly<C> {
 
     fn bind(&mut self, decoded: ByteSpec, limits: &Limits) -> Result<usize> {
         self.0.bind(decoded, limits)
+    }
+
+    fn encoded_hints(&self, decoded: ByteSpec) -> Hints {
+        self.0.encoded_hints(decoded)
     }
 }

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 
 use zcodecs_bytes::BytesCodec;
-use zcodecs_core::codec::ByteSpec;
+use zcodecs_core::codec::{ByteSpec, Hints};
 use zcodecs_core::json::Value;
 use zcodecs_core::memory::output_prefix;
 use zcodecs_core::{
@@ -89,6 +89,10 @@ impl BytesToBytesCodec for Reinterpreted {
         chains[1].encoded_size().exact().ok_or_else(varies)?;
         self.chains = Some(chains);
         Ok(self.encoded.data_type().size().unwrap_or(1))
+    }
+
+    fn encoded_hints(&self, _: ByteSpec) -> Hints {
+        self.encoded.data_type().size().map_or(Hints::NONE, |size| Hints::for_array(size, &[]))
     }
 
     fn max_encoded_len(&self, _: usize) -> usize {

@@ -9,6 +9,7 @@ mod common;
 mod damage;
 mod data_types;
 mod fidelity;
+mod hints;
 mod limits;
 mod long_elements;
 mod metadata;

@@ -93,6 +93,7 @@ impl BytesToBytesCodec for ConditionalCodec {
             limits.nesting.checked_sub(1).filter(|&levels| levels > 0).ok_or_else(too_deep)?;
         let problems = self.codecs.iter_mut().enumerate().filter_map(|(index, codec)| {
             let outcome = codec.bind(bytes, &inner_limits);
+            bytes.hints = bytes.hints_after(&**codec);
             let bound = bytes.size.bound().map(|len| len.max(codec.max_encoded_len(len)));
             // The size stays exact only if it is the same with the codec and without it.
             if !codec.has_static_size() || bound != bytes.size.bound() {

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use zcodecs_core::codec::ByteSpec;
+use zcodecs_core::codec::{ByteSpec, Hints};
 use zcodecs_core::{BytesToBytesCodec, Limits, NamedCodec, Scratch};
 #[cfg(feature = "json")]
 use zcodecs_core::{
@@ -102,6 +102,10 @@ impl BytesToBytesCodec for ShuffleCodec {
             self.element_size = decoded.item_size.max(1);
         }
         Ok(1)
+    }
+
+    fn encoded_hints(&self, decoded: ByteSpec) -> Hints {
+        decoded.hints.shuffled(self.element_size, decoded.size.exact().unwrap_or(0))
     }
 
     fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {
