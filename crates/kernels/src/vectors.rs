@@ -93,7 +93,7 @@ fn repeat_word(word: u128, period: usize) -> u128 {
 
 /// For each period, the index that each byte repeats. Those above 15, which a shuffle cannot reach, are
 /// the byte's own, and `0x80` stands for them.
-#[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", target_feature = "simd128")))]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"))]
 const REPEATED_INDEXES: &[Block; WIDTH + 1] = &const {
     #[repr(align(32))]
     struct Aligned([Block; WIDTH + 1]);
@@ -153,6 +153,56 @@ mod x86 {
     }
 }
 
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use zcodecs_simd::{Neon, arch::*, kernel, load, store};
+
+    use super::{Block, HALF, Half, REPEATED_INDEXES, Vectors, WIDTH};
+
+    kernel! {
+        fn repeat(_cpu: Neon, source: &Block, period: usize) -> Block {
+            let [low, high]: [uint8x16_t; 2] = load(source);
+            let indexes: [uint8x16_t; 2] = load(&REPEATED_INDEXES[period.min(WIDTH)]);
+            let mut block = [0; WIDTH];
+            // TBX keeps a lane whose index is out of range.
+            store(&mut block, [vqtbl1q_u8(low, indexes[0]), vqtbx1q_u8(high, low, indexes[1])]);
+            block
+        }
+
+        fn repeat_half(_cpu: Neon, source: &Half, period: usize) -> Half {
+            let mut half = [0; HALF];
+            store(&mut half, vqtbl1q_u8(load(source), load(&REPEATED_INDEXES[period.min(WIDTH)])));
+            half
+        }
+
+        /// NEON has no instruction that gathers a bit of each byte. A narrowing shift gathers four.
+        fn common_half(_cpu: Neon, a: &[u8], b: &[u8]) -> usize {
+            let nibbles = vshrn_n_u16::<4>(vreinterpretq_u16_u8(vceqq_u8(load(a), load(b))));
+            vget_lane_u64::<0>(vreinterpret_u64_u8(nibbles)).trailing_ones() as usize / 4
+        }
+    }
+
+    impl Vectors for Neon {
+        #[inline(always)]
+        fn repeat(self, source: &Block, period: usize) -> Block {
+            repeat(self, source, period)
+        }
+
+        #[inline(always)]
+        fn repeat_half(self, source: &Half, period: usize) -> Half {
+            repeat_half(self, source, period)
+        }
+
+        #[inline(always)]
+        fn common_prefix(self, a: &Block, b: &Block) -> usize {
+            match common_half(self, a, b) {
+                HALF => HALF + common_half(self, &a[HALF..], &b[HALF..]),
+                len => len,
+            }
+        }
+    }
+}
+
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod wasm {
     use zcodecs_simd::{Simd128, arch::*, load, store};
@@ -202,6 +252,11 @@ macro_rules! with_vectors {
                     || result = Some($body),
                 );
                 break 'chosen result.expect("the body has run");
+            }
+            #[cfg(target_arch = "aarch64")]
+            if let Some($cpu) = $crate::vectors::simd::Neon::detect() {
+                let result = $body;
+                break 'chosen result;
             }
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             if let Some($cpu) = $crate::vectors::simd::Simd128::detect() {

@@ -50,9 +50,9 @@ fn cuts(len: usize, most: usize, least: usize) -> impl Iterator<Item = (usize, u
 
 /// `LANES` elements of `SIZE` bytes fill a vector.
 fn tile<const SIZE: usize, const LANES: usize>(source: &[u8], target: &mut [u8], row: Axis, column: Axis) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = zcodecs_simd::Sse2::detect().filter(|_| row.len.min(column.len) >= LANES) {
-        return squares::<SIZE, LANES>(cpu, source, target, row, column);
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let Some(cpu) = vectors::Cpu::detect().filter(|_| row.len.min(column.len) >= LANES) {
+        return vectors::squares::<SIZE, LANES>(cpu, source, target, row, column);
     }
     for j in 0..column.len {
         let line = target[j * column.to..][..row.len * SIZE].as_chunks_mut::<SIZE>().0;
@@ -62,14 +62,50 @@ fn tile<const SIZE: usize, const LANES: usize>(source: &[u8], target: &mut [u8],
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-zcodecs_simd::kernel! {
-    /// Moves a tile in squares of `LANES` by `LANES` elements.
-    fn squares<const SIZE: usize, const LANES: usize>(
-        _cpu: Sse2, source: &[u8], target: &mut [u8], row: Axis, column: Axis,
-    ) {
-        use zcodecs_simd::{arch::*, load, prefetch, store, window, window_mut};
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod vectors {
+    #[cfg(target_arch = "aarch64")]
+    pub use zcodecs_simd::Neon as Cpu;
+    #[cfg(target_arch = "x86_64")]
+    pub use zcodecs_simd::Sse2 as Cpu;
+    use zcodecs_simd::{arch::*, kernel, load, prefetch, store, window, window_mut};
 
+    use super::{Axis, TILE_LENGTH, TILE_WIDTH, VECTOR, cuts};
+
+    // The elements of `SIZE` bytes of two vectors, in turn.
+    #[cfg(target_arch = "x86_64")]
+    kernel! {
+        fn interleave<const SIZE: usize>(_cpu: Sse2, a: __m128i, b: __m128i) -> (__m128i, __m128i) {
+            match SIZE {
+                1 => (_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)),
+                2 => (_mm_unpacklo_epi16(a, b), _mm_unpackhi_epi16(a, b)),
+                4 => (_mm_unpacklo_epi32(a, b), _mm_unpackhi_epi32(a, b)),
+                _ => (_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(a, b)),
+            }
+        }
+    }
+    #[cfg(target_arch = "aarch64")]
+    kernel! {
+        fn interleave<const SIZE: usize>(_cpu: Neon, a: uint8x16_t, b: uint8x16_t) -> (uint8x16_t, uint8x16_t) {
+            use bytemuck::cast;
+            match SIZE {
+                1 => (vzip1q_u8(a, b), vzip2q_u8(a, b)),
+                2 => (cast(vzip1q_u16(cast(a), cast(b))), cast(vzip2q_u16(cast(a), cast(b)))),
+                4 => (cast(vzip1q_u32(cast(a), cast(b))), cast(vzip2q_u32(cast(a), cast(b)))),
+                _ => (cast(vzip1q_u64(cast(a), cast(b))), cast(vzip2q_u64(cast(a), cast(b)))),
+            }
+        }
+    }
+
+    /// Moves a tile in squares of `LANES` by `LANES` elements.
+    #[inline(always)]
+    pub(super) fn squares<const SIZE: usize, const LANES: usize>(
+        cpu: Cpu,
+        source: &[u8],
+        target: &mut [u8],
+        row: Axis,
+        column: Axis,
+    ) {
         const AHEAD: usize = 2 * TILE_WIDTH;
         const INSIDE: &str = "layouts lie inside their bytes";
 
@@ -84,7 +120,7 @@ zcodecs_simd::kernel! {
                 }
             }
             for (j, _) in cuts(column.len, LANES, LANES) {
-                let mut lines = [_mm_setzero_si128(); LANES];
+                let mut lines = [load(&[0; VECTOR]); LANES];
                 for (k, line) in lines.iter_mut().enumerate() {
                     *line = load(window::<VECTOR>(source, (i + k) * row.from + j * SIZE).expect(INSIDE));
                 }
@@ -92,13 +128,8 @@ zcodecs_simd::kernel! {
                 for _ in 0..LANES.ilog2() {
                     let before = lines;
                     for k in 0..LANES / 2 {
-                        let (a, b) = (before[k], before[k + LANES / 2]);
-                        (lines[2 * k], lines[2 * k + 1]) = match SIZE {
-                            1 => (_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)),
-                            2 => (_mm_unpacklo_epi16(a, b), _mm_unpackhi_epi16(a, b)),
-                            4 => (_mm_unpacklo_epi32(a, b), _mm_unpackhi_epi32(a, b)),
-                            _ => (_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(a, b)),
-                        };
+                        (lines[2 * k], lines[2 * k + 1]) =
+                            interleave::<SIZE>(cpu, before[k], before[k + LANES / 2]);
                     }
                 }
                 for (k, line) in lines.into_iter().enumerate() {

@@ -16,9 +16,15 @@ pub(super) fn to_u64(value: f64) -> u64 {
 /// Converts floats of `size` bytes, 4 or 8, to `i32`s, and keeps the low `OUT` bytes of each: 1, 2 or 4.
 pub(super) fn to_narrow<const OUT: usize>(size: usize, input: &[u8], output: &mut [u8]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = zcodecs_simd::Avx2::detect() {
-        let done =
-            if size == 4 { avx2::<32, OUT>(cpu, input, output) } else { avx2::<64, OUT>(cpu, input, output) };
+    let cpu = zcodecs_simd::Avx2::detect();
+    #[cfg(target_arch = "aarch64")]
+    let cpu = zcodecs_simd::Neon::detect();
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let Some(cpu) = cpu {
+        let done = match size {
+            4 => in_eights::<32, OUT>(cpu, input, output),
+            _ => in_eights::<64, OUT>(cpu, input, output),
+        };
         return portable::<OUT>(size, &input[done * size..], &mut output[done * OUT..]);
     }
     portable::<OUT>(size, input, output);
@@ -34,7 +40,7 @@ fn portable<const OUT: usize>(size: usize, input: &[u8], output: &mut [u8]) {
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
     /// Eight floats take `GROUP` bytes. Returns how many it has converted.
-    fn avx2<const GROUP: usize, const OUT: usize>(_cpu: Avx2, input: &[u8], output: &mut [u8]) -> usize {
+    fn in_eights<const GROUP: usize, const OUT: usize>(_cpu: Avx2, input: &[u8], output: &mut [u8]) -> usize {
         use zcodecs_simd::{arch::*, load, store};
 
         // Each half gathers its low bytes at its start, and then the halves are joined.
@@ -53,6 +59,38 @@ zcodecs_simd::kernel! {
                 1 => store(to, _mm_cvtsi128_si64(narrow)),
                 2 => store(to, narrow),
                 _ => store(to, ints),
+            }
+        }
+        groups.len() * 8
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+zcodecs_simd::kernel! {
+    /// Eight floats take `GROUP` bytes. Returns how many it has converted.
+    fn in_eights<const GROUP: usize, const OUT: usize>(_cpu: Neon, input: &[u8], output: &mut [u8]) -> usize {
+        use zcodecs_simd::{arch::*, load, store};
+
+        // ARM saturates, which agrees below the range. Above it and for a NaN, the comparison fails.
+        const END: u32 = 1 << 31;
+        let four = |from: &[u8]| {
+            let (ints, is_below_end) = if GROUP == 32 {
+                (vcvtq_s32_f32(load(from)), vcltq_f32(load(from), vdupq_n_f32(END as f32)))
+            } else {
+                let (a, b, end) = (load(from), load(&from[16..]), vdupq_n_f64(END.into()));
+                let ints = vqmovn_high_s64(vqmovn_s64(vcvtq_s64_f64(a)), vcvtq_s64_f64(b));
+                (ints, vmovn_high_u64(vmovn_u64(vcltq_f64(a, end)), vcltq_f64(b, end)))
+            };
+            vbslq_s32(is_below_end, ints, vdupq_n_s32(i32::MIN))
+        };
+        let groups = input.as_chunks::<GROUP>().0;
+        for (from, to) in groups.iter().zip(output.chunks_exact_mut(8 * OUT)) {
+            let (low, high) = (four(from), four(&from[GROUP / 2..]));
+            let narrow = vmovn_high_s32(vmovn_s32(low), high);
+            match OUT {
+                1 => store(to, vmovn_s16(narrow)),
+                2 => store(to, narrow),
+                _ => store(to, [low, high]),
             }
         }
         groups.len() * 8

@@ -25,7 +25,11 @@ static TABLES: [[u64; 256]; 8] = {
 /// The CRC of `data` after bytes whose CRC is `crc`, which is 0 for none.
 pub fn crc64(crc: u64, data: &[u8]) -> u64 {
     #[cfg(target_arch = "x86_64")]
-    if let (Some(cpu), ([first, blocks @ ..], rest)) = (zcodecs_simd::Clmul::detect(), data.as_chunks()) {
+    let cpu = zcodecs_simd::Clmul::detect();
+    #[cfg(target_arch = "aarch64")]
+    let cpu = zcodecs_simd::NeonClmul::detect();
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let (Some(cpu), ([first, blocks @ ..], rest)) = (cpu, data.as_chunks()) {
         return !update(update(0, &fold(cpu, !crc, first, blocks)), rest);
     }
     !update(!crc, data)
@@ -40,15 +44,35 @@ fn update(crc: u64, data: &[u8]) -> u64 {
     rest.iter().fold(crc, |crc, &byte| (crc >> 8) ^ TABLES[0][usize::from(crc as u8 ^ byte)])
 }
 
+/// These move each half of a lane 512 bits on. A product of mirrored operands comes out one place further.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+const FACTORS: [u64; 2] = [shifted(1 << 63, 512 + 64 - 1), shifted(1 << 63, 512 - 1)];
+
+#[cfg(target_arch = "aarch64")]
+zcodecs_simd::kernel! {
+    /// 64 bytes with the same remainder as all the blocks, after a register of `crc`.
+    fn fold(_cpu: NeonClmul, crc: u64, first: &[u8; 64], blocks: &[[u8; 64]]) -> [u8; 64] {
+        use bytemuck::cast;
+        use zcodecs_simd::arch::*;
+        let mut sums: [uint64x2_t; 4] = cast(*first);
+        sums[0] = veorq_u64(sums[0], cast([crc, 0]));
+        for block in blocks {
+            for (sum, next) in sums.iter_mut().zip(cast::<_, [uint64x2_t; 4]>(*block)) {
+                let low = vmull_p64(vgetq_lane_u64::<0>(*sum), FACTORS[0]);
+                let high = vmull_high_p64(cast(*sum), cast(FACTORS));
+                *sum = veorq_u64(veorq_u64(cast(low), next), cast(high));
+            }
+        }
+        cast(sums)
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
     /// 64 bytes with the same remainder as all the blocks, after a register of `crc`.
     fn fold(_cpu: Clmul, crc: u64, first: &[u8; 64], blocks: &[[u8; 64]]) -> [u8; 64] {
         use zcodecs_simd::{arch::*, load, store};
-        // Each half moves 512 bits on. A product of mirrored operands comes out one place further.
-        const LOW: i64 = shifted(1 << 63, 512 + 64 - 1) as i64;
-        const HIGH: i64 = shifted(1 << 63, 512 - 1) as i64;
-        let factors = _mm_set_epi64x(HIGH, LOW);
+        let factors = bytemuck::cast(FACTORS);
         let mut sums: [__m128i; 4] = load(first);
         sums[0] = _mm_xor_si128(sums[0], _mm_set_epi64x(0, crc as i64));
         for block in blocks {

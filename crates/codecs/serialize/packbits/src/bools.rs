@@ -1,19 +1,24 @@
 //! Eight bools to a byte, with the first in the highest bit or in the lowest.
 
+#[cfg(target_arch = "x86_64")]
+use zcodecs_simd::Avx2 as Cpu;
+#[cfg(target_arch = "aarch64")]
+use zcodecs_simd::Neon as Cpu;
+
 /// `packed` has one byte for each eight of `bools`, rounded up. Any byte but 0 is true.
 pub(crate) fn pack(bools: &[u8], packed: &mut [u8], high_first: bool) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = zcodecs_simd::Avx2::detect() {
-        let done = pack_avx2(cpu, bools, packed, high_first);
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let Some(cpu) = Cpu::detect() {
+        let done = pack_vectors(cpu, bools, packed, high_first);
         return pack_portable(&bools[8 * done..], &mut packed[done..], high_first);
     }
     pack_portable(bools, packed, high_first);
 }
 
 pub(crate) fn unpack(packed: &[u8], bools: &mut [u8], high_first: bool) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = zcodecs_simd::Avx2::detect() {
-        let done = unpack_avx2(cpu, packed, bools, high_first);
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if let Some(cpu) = Cpu::detect() {
+        let done = unpack_vectors(cpu, packed, bools, high_first);
         return unpack_portable(&packed[done..], &mut bools[8 * done..], high_first);
     }
     unpack_portable(packed, bools, high_first);
@@ -36,7 +41,7 @@ fn unpack_portable(packed: &[u8], bools: &mut [u8], high_first: bool) {
 // Each returns how many packed bytes it has dealt with.
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
-    fn pack_avx2(_cpu: Avx2, bools: &[u8], packed: &mut [u8], high_first: bool) -> usize {
+    fn pack_vectors(_cpu: Avx2, bools: &[u8], packed: &mut [u8], high_first: bool) -> usize {
         use zcodecs_simd::{arch::*, load};
 
         let flip = if high_first { 7 } else { 0 };
@@ -48,7 +53,7 @@ zcodecs_simd::kernel! {
         bools.len() / 32 * 4
     }
 
-    fn unpack_avx2(_cpu: Avx2, packed: &[u8], bools: &mut [u8], high_first: bool) -> usize {
+    fn unpack_vectors(_cpu: Avx2, packed: &[u8], bools: &mut [u8], high_first: bool) -> usize {
         use zcodecs_simd::{arch::*, load, store};
 
         let flip = if high_first { 7 } else { 0 };
@@ -59,6 +64,36 @@ zcodecs_simd::kernel! {
             store(to, _mm256_min_epu8(_mm256_and_si256(bytes, bits), _mm256_set1_epi8(1)));
         }
         bools.len() / 32 * 4
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+zcodecs_simd::kernel! {
+    fn pack_vectors(_cpu: Neon, bools: &[u8], packed: &mut [u8], high_first: bool) -> usize {
+        use zcodecs_simd::{arch::*, load, store};
+
+        let flip = if high_first { 7 } else { 0 };
+        let bits = load(&core::array::from_fn::<u8, 16, _>(|lane| 1 << ((lane % 8) ^ flip)));
+        for (from, to) in bools.as_chunks::<64>().0.iter().zip(packed.as_chunks_mut::<8>().0) {
+            let [a, b, c, d] = load::<[uint8x16_t; 4]>(from).map(|bools| vandq_u8(vtstq_u8(bools, bools), bits));
+            // Three rounds of pairwise sums join each eight lanes.
+            let fours = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
+            store(to, vget_low_u8(vpaddq_u8(fours, fours)));
+        }
+        bools.len() / 64 * 8
+    }
+
+    fn unpack_vectors(_cpu: Neon, packed: &[u8], bools: &mut [u8], high_first: bool) -> usize {
+        use zcodecs_simd::{arch::*, load, store};
+
+        let flip = if high_first { 7 } else { 0 };
+        let spreads: [uint8x16_t; 4] = load(&core::array::from_fn::<u8, 64, _>(|lane| lane as u8 / 8));
+        let bits = load(&core::array::from_fn::<u8, 16, _>(|lane| 1 << ((lane % 8) ^ flip)));
+        for (to, from) in bools.as_chunks_mut::<64>().0.iter_mut().zip(packed.as_chunks::<8>().0) {
+            let bytes = vcombine_u8(load(from), vdup_n_u8(0));
+            store(to, spreads.map(|spread| vminq_u8(vandq_u8(vqtbl1q_u8(bytes, spread), bits), vdupq_n_u8(1))));
+        }
+        bools.len() / 64 * 8
     }
 }
 

@@ -30,6 +30,14 @@ impl Cpu for Portable {}
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 impl Cpu for zcodecs_simd::Simd128 {}
 
+#[cfg(target_arch = "aarch64")]
+impl Cpu for zcodecs_simd::Neon {
+    #[inline(always)]
+    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
+        super::fse::set_next_states(self, entries, log);
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 impl Cpu for zcodecs_simd::Avx2 {
     #[inline(always)]
@@ -74,6 +82,12 @@ macro_rules! on_best_cpu {
                     avx2(cpu $(, $argument)*)
                 }
                 return apart(cpu $(, $argument)*);
+            }
+            #[cfg(target_arch = "aarch64")]
+            if let Some(cpu) = zcodecs_simd::Neon::detect() {
+                #[inline(never)]
+                fn neon($cpu: zcodecs_simd::Neon $(, $argument: $type)*) $(-> $result)? $body
+                return neon(cpu $(, $argument)*);
             }
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             if let Some(cpu) = zcodecs_simd::Simd128::detect() {

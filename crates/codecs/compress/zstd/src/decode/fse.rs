@@ -185,13 +185,32 @@ zcodecs_simd::kernel! {
     }
 }
 
-#[cfg(all(test, target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+zcodecs_simd::kernel! {
+    /// [`set_next_state`] for four entries. All that changes is in their high words.
+    pub fn set_next_states(_cpu: Neon, entries: &mut [u64; 4], log: u32) {
+        use zcodecs_simd::arch::*;
+        let [a, b]: [uint32x4_t; 2] = bytemuck::cast(*entries);
+        let (low, high) = (vuzp1q_u32(a, b), vuzp2q_u32(a, b));
+        let ranks = vandq_u32(high, vdupq_n_u32(0xffff));
+        let bits = vsubq_u32(vclzq_u32(ranks), vdupq_n_u32(31 - log));
+        let bases = vsubq_u32(vshlq_u32(ranks, vreinterpretq_s32_u32(bits)), vdupq_n_u32(1 << log));
+        let next = vorrq_u32(bases, vshlq_n_u32::<{ NEXT_BITS_SHIFT as i32 - 32 }>(bits));
+        let high = vorrq_u32(veorq_u32(high, ranks), next);
+        *entries = bytemuck::cast([vzip1q_u32(low, high), vzip2q_u32(low, high)]);
+    }
+}
+
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tests {
     use super::*;
 
     #[test]
     fn vectors_give_the_portable_next_states() {
+        #[cfg(target_arch = "x86_64")]
         let Some(cpu) = zcodecs_simd::Avx2::detect() else { return };
+        #[cfg(target_arch = "aarch64")]
+        let Some(cpu) = zcodecs_simd::Neon::detect() else { return };
         for log in MIN_FSE_LOG..=MAX_STATES.ilog2() {
             for rank in 1..2u64 << log {
                 let mut entries = [0, 1, 0x1f_0000_8000_0000, 0xff_0000_ffff_ffff]

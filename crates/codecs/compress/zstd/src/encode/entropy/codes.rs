@@ -99,6 +99,12 @@ pub fn code_sequences(#[allow(unused_mut)] mut slots: &mut [Slot], repeats: &mut
         (groups, slots) = slots.as_chunks_mut();
         super::codes_avx2::code_groups(cpu, groups, repeats);
     }
+    #[cfg(target_arch = "aarch64")]
+    if let Some(cpu) = zcodecs_simd::Neon::detect() {
+        let groups;
+        (groups, slots) = slots.as_chunks_mut();
+        super::codes_neon::code_groups(cpu, groups, repeats);
+    }
     slots.iter_mut().for_each(|slot| *slot = code_sequence(*slot, repeats).pack());
 }
 

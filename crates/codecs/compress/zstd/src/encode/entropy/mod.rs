@@ -6,6 +6,8 @@ mod bits;
 pub mod codes;
 #[cfg(target_arch = "x86_64")]
 mod codes_avx2;
+#[cfg(target_arch = "aarch64")]
+mod codes_neon;
 #[cfg(feature = "alloc")]
 mod dictionary;
 pub mod distribution;

@@ -85,6 +85,49 @@ mod x86 {
     }
 }
 
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use bytemuck::cast;
+    use zcodecs_simd::{Neon, arch::*, kernel};
+
+    use super::{Lanes, Offer, Words};
+
+    type Halves = [uint32x4_t; 2];
+
+    kernel! {
+        fn within_reach(_cpu: Neon, entries: &Words, entry: u32, reach: u32) -> u32 {
+            let (newest, reach) = (vdupq_n_u32(entry.wrapping_sub(1)), vdupq_n_u32(reach));
+            let [low, high] = cast::<_, Halves>(*entries).map(|half| vcltq_u32(vsubq_u32(newest, half), reach));
+            let near = vuzp1q_u16(cast(low), cast(high));
+            vaddvq_u16(vandq_u16(near, cast([1u16, 2, 4, 8, 16, 32, 64, 128]))).into()
+        }
+
+        fn undercut(_cpu: Neon, offer: Offer, len_prices: &Words, prices: &mut Words, distances: &mut Words) {
+            let (lanes, len_prices): (Halves, Halves) = (cast([0u32, 1, 2, 3, 4, 5, 6, 7]), cast(*len_prices));
+            let (mut lowest, mut chosen): (Halves, Halves) = (cast(*prices), cast(*distances));
+            for half in 0..2 {
+                let offered = vaddq_u32(vdupq_n_u32(offer.price), len_prices[half]);
+                let taken = vandq_u32(vcleq_u32(offered, lowest[half]), vcleq_u32(lanes[half], vdupq_n_u32(offer.last)));
+                lowest[half] = vbslq_u32(taken, offered, lowest[half]);
+                chosen[half] = vbslq_u32(taken, vdupq_n_u32(offer.distance), chosen[half]);
+            }
+            (*prices, *distances) = (cast(lowest), cast(chosen));
+        }
+    }
+
+    impl Lanes for Neon {
+        #[inline(always)]
+        fn within_reach(self, entries: &Words, entry: u32, reach: u32) -> u32 {
+            within_reach(self, entries, entry, reach)
+        }
+
+        #[inline(always)]
+        fn undercut(self, offer: Offer, len_prices: &Words, prices: &mut Words, distances: &mut Words) {
+            undercut(self, offer, len_prices, prices, distances);
+        }
+    }
+}
+
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 impl Lanes for zcodecs_simd::Simd128 {
     #[inline(always)]
