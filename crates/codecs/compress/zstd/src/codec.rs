@@ -2,12 +2,13 @@
 
 use alloc::vec::Vec;
 
+use zcodecs_core::codec::ByteSpec;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
+use zcodecs_core::{BytesToBytesCodec, Limits, NamedCodec, Result, Scratch};
 
 use crate::format::NAME;
-use crate::{Decoder, Encoder, Settings, decompressed_len, max_compressed_len};
+use crate::{Decoder, Encoder, Hints, Settings, decompressed_len, max_compressed_len};
 
 const MIN_LEVEL: i32 = -(1 << 17);
 const MAX_LEVEL: i32 = 22;
@@ -18,12 +19,14 @@ pub struct ZstdCodec {
     name: &'static str,
     level: i32,
     checksum: bool,
+    /// Those of the chain that has bound this copy.
+    hints: Hints,
 }
 
 impl ZstdCodec {
     /// A codec with a `level` that is clamped to the range from -131072 to 22, in which 0 means 3.
     pub fn new(level: i32, checksum: bool) -> Self {
-        Self { name: NAME, level: level.clamp(MIN_LEVEL, MAX_LEVEL), checksum }
+        Self { name: NAME, level: level.clamp(MIN_LEVEL, MAX_LEVEL), checksum, hints: Hints::NONE }
     }
 
     /// The level, as metadata has it.
@@ -38,7 +41,8 @@ impl ZstdCodec {
 
     /// The settings with which it compresses.
     pub const fn settings(&self) -> Settings {
-        Settings::new(if self.level == 0 { 3 } else { self.level }).with_checksum(self.checksum)
+        let level = if self.level == 0 { 3 } else { self.level };
+        Settings::new(level).with_checksum(self.checksum).with_hints(self.hints)
     }
 }
 
@@ -80,13 +84,19 @@ impl FromConfig for ZstdCodec {
             let truth = |value: &Value| value.as_bool().or(value.as_i64().map(|number| number != 0));
             (level.integer(i32::MIN..=i32::MAX), checksum.nullable().expect("true or false", truth))
         };
-        Some(Self { name: config.name(), level: level.unwrap_or(0), checksum: checksum.unwrap_or(false) })
+        let (level, checksum) = (level.unwrap_or(0), checksum.unwrap_or(false));
+        Some(Self { name: config.name(), level, checksum, hints: Hints::NONE })
     }
 }
 
 impl BytesToBytesCodec for ZstdCodec {
     fn max_encoded_len(&self, decoded_len: usize) -> usize {
         max_compressed_len(decoded_len)
+    }
+
+    fn bind(&mut self, decoded: ByteSpec, _: &Limits) -> Result<usize> {
+        self.hints = decoded.hints;
+        Ok(1)
     }
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {

@@ -58,7 +58,7 @@ pub use dictionary::Dictionary;
 pub use encode::*;
 #[cfg(feature = "alloc")]
 use zcodecs_stream::memory;
-pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
+pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Hints, Progress, Status};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};
 

@@ -1,5 +1,7 @@
 //! What the caller chooses.
 
+use zcodecs_stream::Hints;
+
 use super::level::LAST_FAST_LEVEL;
 use crate::format::MIN_WINDOW_LOG;
 
@@ -17,6 +19,7 @@ pub struct Settings {
     ldm: bool,
     pub(super) window_log: Option<u32>,
     pub(super) budget: Option<usize>,
+    hints: Hints,
 }
 
 impl Settings {
@@ -31,7 +34,7 @@ impl Settings {
             23.. => 22,
             _ => level,
         };
-        Self { level, checksum: true, ldm: false, window_log: None, budget: None }
+        Self { level, checksum: true, ldm: false, window_log: None, budget: None, hints: Hints::NONE }
     }
 
     /// Whether a frame ends with four bytes that check its content.
@@ -74,6 +77,21 @@ impl Settings {
     #[must_use]
     pub const fn with_ldm(self, ldm: bool) -> Self {
         Self { ldm, ..self }
+    }
+
+    /// Tells the search the layout of the array that the data holds. Any decoder reads the frames, whatever the hints.
+    ///
+    /// ```
+    /// use zcodecs_zstd::{Hints, Settings, compress, decompress};
+    ///
+    /// let image = [7; 2 * 30 * 40];
+    /// let frame = compress(&image, Settings::new(3).with_hints(Hints::for_array(2, &[30, 40])))?;
+    /// assert_eq!(decompress(&frame, image.len())?, image);
+    /// # Ok::<(), zcodecs_zstd::Error>(())
+    /// ```
+    #[must_use]
+    pub const fn with_hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
     }
 
     /// The level that is worked at.
