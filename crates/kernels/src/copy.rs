@@ -3,6 +3,7 @@
 //! A match writes `len` bytes at `position`, each equal to the one `distance` before it. The `try_` functions
 //! check their arguments. The others may panic unless `distance` is from 1 to `position` and the bytes fit.
 
+use core::cell::Cell;
 use core::hint::cold_path;
 
 use zcodecs_simd::{window, window_mut};
@@ -43,6 +44,18 @@ pub fn copy_match(output: &mut [u8], position: usize, distance: usize, len: usiz
         span.copy_within(..count, done);
         done += count;
     }
+}
+
+/// Copies `len` bytes one by one from the first, and so repeats what overlaps. It is the smallest copy, and cannot panic:
+/// it gives up unless both ranges are within `bytes`.
+#[inline(always)]
+pub fn try_copy_bytewise(bytes: &mut [u8], from: usize, to: usize, len: usize) -> Option<()> {
+    let cells = Cell::from_mut(bytes).as_slice_of_cells();
+    let (source, target) = (cells.get(from..)?.get(..len)?, cells.get(to..)?.get(..len)?);
+    for index in 0..len {
+        target[index].set(source[index].get());
+    }
+    Some(())
 }
 
 /// Copies a match in whole blocks. `output` must have [`SLACK`] more bytes after it.
@@ -172,6 +185,7 @@ mod tests {
     #[test]
     fn copies_equal_a_copy_byte_by_byte() {
         check(0, copy_match);
+        check(0, |output, at, distance, len| try_copy_bytewise(output, at - distance, at, len).unwrap());
         check(SLACK, |output, at, distance, len| copy_match_wide(Portable, output, at, distance, len));
         check(SLACK, |output, at, distance, len| {
             crate::with_vectors!(|cpu| copy_match_wide(cpu, output, at, distance, len));

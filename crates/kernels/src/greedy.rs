@@ -4,7 +4,7 @@ use core::hint::cold_path;
 use core::ops::Range;
 
 use crate::copy::SLACK;
-use crate::matching::{match_len, match_len_backwards, read_u32, read_u64, window};
+use crate::matching::{extend, match_len, match_len_backwards, read_u32, read_u64, window};
 use crate::output::{CAREFUL_ONLY, Fault, Output};
 use crate::vectors::{Block, Vectors, WIDTH};
 
@@ -309,17 +309,11 @@ fn match_end(cpu: impl Vectors, data: &[u8], earlier: usize, position: usize) ->
 }
 
 #[inline(never)]
-fn match_end_by_words(data: &[u8], distance: usize, mut end: usize) -> usize {
-    // A probe has seen its lookahead, so the literals at the end are there.
-    let limit = data.len() - END_LITERALS;
-    while let Some(a) = window(data, end - distance)
-        && let Some(b) = window(data, end)
-    {
-        let difference = u32::from_le_bytes(*a) ^ u32::from_le_bytes(*b);
-        end += difference.trailing_zeros() as usize / 8;
-        if difference != 0 {
-            break;
-        }
-    }
-    end.min(limit)
+fn match_end_by_words(data: &[u8], distance: usize, end: usize) -> usize {
+    let compare = |a: &[u8; 4], b: &[u8; 4]| {
+        (u32::from_le_bytes(*a) ^ u32::from_le_bytes(*b)).trailing_zeros() as usize / 8
+    };
+    let (Ok(len) | Err(len)) = extend(data, end - distance, end, usize::MAX, compare);
+    // A probe has seen its lookahead, so the literals at the end are there, and they are more than a step.
+    (end + len).min(data.len() - END_LITERALS)
 }

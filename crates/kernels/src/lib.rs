@@ -19,6 +19,7 @@ pub mod crc;
 pub mod elements;
 pub mod greedy;
 pub mod huffman;
+pub mod logarithm;
 pub mod matching;
 #[cfg(feature = "alloc")]
 pub mod memory;

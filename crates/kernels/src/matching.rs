@@ -1,8 +1,10 @@
-//! Reading and comparing words, for the match finders.
+//! Match extension for every encoder: how far the bytes at two positions agree, forwards and backwards.
+
+use core::hint::cold_path;
 
 pub use zcodecs_simd::window;
 
-use crate::vectors::{Vectors, WIDTH};
+use crate::vectors::Vectors;
 
 /// The little-endian `u32` at `position`.
 #[inline(always)]
@@ -33,23 +35,67 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 /// How many bytes from `position` on equal those from `earlier` on.
 #[inline(always)]
 pub fn match_len(cpu: impl Vectors, bytes: &[u8], earlier: usize, position: usize) -> usize {
+    match_len_up_to(cpu, bytes, earlier, position, usize::MAX)
+}
+
+/// [`match_len`], or `limit` if that is less.
+#[inline(always)]
+pub fn match_len_up_to(
+    cpu: impl Vectors,
+    bytes: &[u8],
+    earlier: usize,
+    position: usize,
+    limit: usize,
+) -> usize {
+    extend(
+        bytes,
+        earlier,
+        position,
+        limit,
+        #[inline(always)]
+        |a, b| cpu.common_prefix(a, b),
+    )
+    .unwrap_or_else(|len| limit.min(len + match_len_near_end(bytes, earlier + len, position + len)))
+}
+
+/// [`match_len_up_to`] for matches that are mostly short, where a word gives its answer sooner than a vector.
+#[inline(always)]
+pub fn match_len_by_words(bytes: &[u8], earlier: usize, position: usize, limit: usize) -> usize {
+    let compare = |a: &[u8; 8], b: &[u8; 8]| (read_u64(a, 0) ^ read_u64(b, 0)).trailing_zeros() as usize / 8;
+    extend(bytes, earlier, position, limit, compare)
+        .unwrap_or_else(|len| limit.min(len + match_len_near_end(bytes, earlier + len, position + len)))
+}
+
+/// The length of a match, up to `limit`, in steps of `N` bytes whose common prefix `compare` gives. Where the bytes left
+/// are too few for a step, the length so far is the error. It neither calls a function nor panics.
+#[inline(always)]
+pub(crate) fn extend<const N: usize>(
+    bytes: &[u8],
+    earlier: usize,
+    position: usize,
+    limit: usize,
+    compare: impl Fn(&[u8; N], &[u8; N]) -> usize,
+) -> Result<usize, usize> {
     let mut len = 0;
     while let Some(a) = window(bytes, earlier + len)
         && let Some(b) = window(bytes, position + len)
     {
-        let shared = cpu.common_prefix(a, b);
-        if shared < WIDTH {
-            return len + shared;
+        let shared = compare(a, b);
+        if shared < N {
+            return Ok(limit.min(len + shared));
         }
-        len += WIDTH;
+        len += N;
+        if len >= limit {
+            return Ok(limit);
+        }
     }
-    len + match_len_near_end(bytes, earlier + len, position + len)
+    Err(len)
 }
 
 #[cold]
 #[inline(never)]
 fn match_len_near_end(bytes: &[u8], earlier: usize, position: usize) -> usize {
-    common_prefix(&bytes[earlier..], &bytes[position..])
+    common_prefix(bytes.get(earlier..).unwrap_or_default(), bytes.get(position..).unwrap_or_default())
 }
 
 /// How many bytes just before `position`, up to `limit`, equal those just before `earlier`.
@@ -63,12 +109,13 @@ pub fn match_len_backwards(bytes: &[u8], earlier: usize, position: usize, limit:
             return len;
         }
     }
+    cold_path();
     common_suffix(&bytes[..earlier], &bytes[position - limit..position])
 }
 
-#[cold]
+/// How many bytes `a` and `b` share at their end.
 #[inline(never)]
-fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+pub fn common_suffix(a: &[u8], b: &[u8]) -> usize {
     let mut len = 0;
     for (x, y) in a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev()) {
         let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
@@ -99,6 +146,11 @@ mod tests {
                 assert_eq!(crate::with_vectors!(|cpu| match_len(cpu, &bytes, index, 80 + index)), forwards);
                 let backwards = if changed < index { index - changed - 1 } else { index };
                 for limit in [0, 3, 8, 21, 80] {
+                    assert_eq!(
+                        match_len_up_to(Portable, &bytes, index, 80 + index, limit),
+                        forwards.min(limit)
+                    );
+                    assert_eq!(match_len_by_words(&bytes, index, 80 + index, limit), forwards.min(limit));
                     assert_eq!(match_len_backwards(&bytes, index, 80 + index, limit), backwards.min(limit));
                 }
             }

@@ -1,11 +1,9 @@
 //! The output of the byte-aligned LZ77 formats (LZ4, Snappy and BloscLZ), in both directions.
 
-use core::cell::Cell;
-
 use zcodecs_simd::{window, window_mut};
 use zcodecs_stream::fault;
 
-use crate::copy::{LONG, SLACK, copy_match, try_copy_match, try_copy_short_match};
+use crate::copy::{LONG, SLACK, copy_match, try_copy_bytewise, try_copy_match, try_copy_short_match};
 use crate::vectors::Vectors;
 
 /// A microcontroller has no vectors and little flash, so there only the careful loops are built. They cannot panic.
@@ -188,14 +186,7 @@ impl<'a> Output<'a> {
         }
         self.claim(len)?;
         if CAREFUL_ONLY {
-            let span = self.bytes.get_mut(position - distance..self.written).unwrap_or_default();
-            let cells = Cell::from_mut(span).as_slice_of_cells();
-            cells
-                .get(distance..)
-                .unwrap_or_default()
-                .iter()
-                .zip(cells)
-                .for_each(|(to, from)| to.set(from.get()));
+            try_copy_bytewise(self.bytes, position - distance, position, len);
         } else {
             copy_match(self.bytes, position, distance, len);
         }

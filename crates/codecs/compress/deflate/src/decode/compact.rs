@@ -1,12 +1,13 @@
 //! Tables of 5 KiB, and a loop in 32-bit words that writes no byte too many: for microcontrollers, and for rings.
 
+use zcodecs_kernels::copy::try_copy_bytewise;
 use zcodecs_simd::window;
 
 use super::bits::Bits;
 use super::block::{NO_HEADER_SYMBOL, Stage, Tables};
 use super::code::{Code, Codes};
 use super::entry::Entry;
-use super::output::{Output, copy_forwards};
+use super::output::Output;
 use super::problem::Problem;
 use crate::format::HEADER_CODE_BITS;
 
@@ -116,7 +117,8 @@ impl Tables for Compact<'_> {
             }
             let distance = (entry.0 >> 16) as u16 + span(entry, buffer);
             skip!(entry);
-            if copy_forwards(bytes, written.wrapping_sub(distance.into()), written, len.into()).is_none() {
+            if try_copy_bytewise(bytes, written.wrapping_sub(distance.into()), written, len.into()).is_none()
+            {
                 break Stage::Match { len, distance };
             }
             written += usize::from(len);

@@ -1,6 +1,6 @@
 //! Where the blocks are decoded to.
 
-use core::cell::Cell;
+use zcodecs_kernels::copy::{copy_match, try_copy_bytewise};
 
 use super::problem::Problem;
 
@@ -31,26 +31,10 @@ impl Output<'_> {
         let len = len.min(size.saturating_sub(at.max(from)));
         self.written += len;
         if IN_BULK && from < at {
-            let (reach, mut filled) = (&mut self.bytes[from..at + len], distance);
-            while filled < reach.len() {
-                let count = filled.min(reach.len() - filled);
-                reach.copy_within(..count, filled);
-                filled += count;
-            }
+            copy_match(self.bytes, at, distance, len);
         } else {
-            copy_forwards(self.bytes, from, at, len);
+            try_copy_bytewise(self.bytes, from, at, len);
         }
         Ok(len)
     }
-}
-
-/// Copies byte by byte, and so repeats what overlaps. It does nothing unless both parts are within `bytes`.
-#[inline(always)]
-pub fn copy_forwards(bytes: &mut [u8], from: usize, at: usize, len: usize) -> Option<()> {
-    let cells = Cell::from_mut(bytes).as_slice_of_cells();
-    let (source, target) = (cells.get(from..)?.get(..len)?, cells.get(at..)?.get(..len)?);
-    for index in 0..len {
-        target[index].set(source[index].get());
-    }
-    Some(())
 }

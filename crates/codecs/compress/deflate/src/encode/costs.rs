@@ -1,7 +1,9 @@
 //! What the parser expects each symbol to cost.
 
+use zcodecs_kernels::logarithm::{FRACTION_BITS, log2};
+
 use super::item::{self, EXTRA_BITS, SLOTS};
-use super::statistics::{Histogram, LOG_FRACTION_BITS, log2};
+use super::statistics::Histogram;
 use crate::format::*;
 
 /// Costs are in eighths of a bit.
@@ -17,8 +19,7 @@ pub struct Costs {
 #[inline(always)]
 fn cost(count: u32, total: u32) -> u32 {
     // A symbol that has not occurred yet counts as half of one.
-    ((log2(2 * total + 2).saturating_sub(log2(2 * count + 1)) * BIT) >> LOG_FRACTION_BITS)
-        .clamp(BIT, 13 * BIT)
+    ((log2(2 * total + 2).saturating_sub(log2(2 * count + 1)) * BIT) >> FRACTION_BITS).clamp(BIT, 13 * BIT)
 }
 
 impl Costs {

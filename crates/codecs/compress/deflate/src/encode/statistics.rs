@@ -1,5 +1,6 @@
 //! How often each symbol occurs, and about how many bits that comes to.
 
+use zcodecs_kernels::logarithm::{FRACTION_BITS, log2};
 use zcodecs_kernels::output::CAREFUL_ONLY;
 use zcodecs_simd::dispatch;
 
@@ -62,19 +63,5 @@ fn entropy(counts: &[u16]) -> u32 {
         present += u32::from(count != 0);
         logs += count * log2(count.max(1));
     }
-    ((total * log2(total.max(1))).saturating_sub(logs) >> LOG_FRACTION_BITS)
-        + HEADER_BITS_PER_SYMBOL * present
-}
-
-pub const LOG_FRACTION_BITS: u32 = 12;
-
-/// The logarithm of a number from 1 to 2^24 in fixed point, to within 0.01.
-///
-/// The conversion is exact, so every CPU gives the same. Unlike a count of leading zeros, it vectorises.
-#[inline(always)]
-pub fn log2(value: u32) -> u32 {
-    const ONE: u32 = 1 << LOG_FRACTION_BITS;
-    let linear = ((value as i32 as f32).to_bits() >> (23 - LOG_FRACTION_BITS)) - 127 * ONE;
-    let fraction = linear % ONE;
-    linear + ((fraction * (ONE - fraction) * 89) >> (LOG_FRACTION_BITS + 8))
+    ((total * log2(total.max(1))).saturating_sub(logs) >> FRACTION_BITS) + HEADER_BITS_PER_SYMBOL * present
 }

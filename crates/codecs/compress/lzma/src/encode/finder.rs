@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use zcodecs_kernels::matching::common_prefix;
+use zcodecs_kernels::matching::match_len_by_words;
 use zcodecs_simd::{prefetch, window};
 use zcodecs_stream::Fault;
 
@@ -282,25 +282,8 @@ fn hash(word: u32, shift: u32) -> usize {
 
 /// How many bytes, up to `limit`, agree at `source` and the later `position`, given that `len` do.
 #[inline(always)]
-pub fn extend(data: &[u8], source: usize, position: usize, mut len: usize, limit: usize) -> usize {
-    while let (Some(earlier), Some(here)) =
-        (window::<8>(data, source + len), window::<8>(data, position + len))
-    {
-        let difference = u64::from_le_bytes(*earlier) ^ u64::from_le_bytes(*here);
-        if difference != 0 {
-            return limit.min(len + difference.trailing_zeros() as usize / 8);
-        }
-        len += 8;
-        if len >= limit {
-            return limit;
-        }
-    }
-    extend_at_end(data, source, position, limit)
-}
-
-#[cold]
-fn extend_at_end(data: &[u8], source: usize, position: usize, limit: usize) -> usize {
-    common_prefix(&data[source..], &data[position..]).min(limit)
+pub fn extend(data: &[u8], source: usize, position: usize, len: usize, limit: usize) -> usize {
+    len + match_len_by_words(data, source + len, position + len, limit - len)
 }
 
 /// The length, up to `limit`, of the match at `distance`, or 0 if it is shorter than [`MIN_MATCH`].

@@ -1,6 +1,6 @@
 //! Exact copies. On a microcontroller they are plain loops, which have no panic to link.
 
-use core::cell::Cell;
+use zcodecs_kernels::copy::{copy_match, try_copy_bytewise};
 
 use super::IS_MICROCONTROLLER;
 
@@ -24,7 +24,7 @@ pub fn copy_forward(bytes: &mut [u8], from: usize, to: usize, len: usize) {
     const LONG: usize = 24;
     if !IS_MICROCONTROLLER {
         if from < to {
-            zcodecs_kernels::copy::copy_match(bytes, to, to - from, len);
+            copy_match(bytes, to, to - from, len);
         } else {
             bytes.copy_within(from..from + len, to);
         }
@@ -34,8 +34,6 @@ pub fn copy_forward(bytes: &mut [u8], from: usize, to: usize, len: usize) {
         let (target, source) = if from < to { (high, low) } else { (low, high) };
         copy(target, source.get(..len).unwrap_or_default());
     } else {
-        let cells = Cell::from_mut(bytes).as_slice_of_cells();
-        let (Some(target), Some(source)) = (cells.get(to..to + len), cells.get(from..)) else { return };
-        target.iter().zip(source).for_each(|(target, source)| target.set(source.get()));
+        try_copy_bytewise(bytes, from, to, len);
     }
 }

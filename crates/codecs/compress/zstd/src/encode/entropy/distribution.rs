@@ -1,5 +1,7 @@
 //! The probabilities behind an FSE table: choosing them, pricing them and describing them.
 
+use zcodecs_kernels::logarithm::{FRACTION_BITS, log2};
+
 use super::bits::BitWriter;
 use crate::format::MIN_FSE_LOG;
 
@@ -8,22 +10,12 @@ pub const MAX_SYMBOLS: usize = 64;
 /// Costs are in bits times this.
 pub const BIT: u32 = 256;
 
-/// `log2(n) * BIT`, by repeated squaring.
+/// `log2(n) * BIT`, for every share that a symbol can have.
 const LOG2: [u16; 513] = {
     let mut table = [0; 513];
     let mut n = 1usize;
     while n < table.len() {
-        let mut log = n.ilog2();
-        let mut fraction = (n as u64) << (30 - log);
-        let mut digit = 0;
-        while digit < BIT.ilog2() {
-            fraction = (fraction * fraction) >> 30;
-            let carry = (fraction >> 31) as u32;
-            log = 2 * log + carry;
-            fraction >>= carry;
-            digit += 1;
-        }
-        table[n] = log as u16;
+        table[n] = (log2(n as u32) >> (FRACTION_BITS - BIT.ilog2())) as u16;
         n += 1;
     }
     table

@@ -2,7 +2,7 @@
 
 use core::hint::cold_path;
 
-use zcodecs_kernels::matching::common_prefix;
+use zcodecs_kernels::matching::{common_suffix, match_len};
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
 
 /// The `N` bytes at `position`, if the window has them.
@@ -60,21 +60,7 @@ pub fn extent(cpu: impl Vectors, window: &[u8], position: u32, distance: u32, li
 /// How many bytes from `position` on are also `distance` earlier, which is in the window.
 #[inline(always)]
 pub fn forward(cpu: impl Vectors, window: &[u8], position: u32, distance: u32) -> u32 {
-    let mut end = position;
-    while let (Some(here), Some(there)) = (bytes_at(window, end), bytes_at(window, end - distance)) {
-        let shared = cpu.common_prefix(here, there) as u32;
-        if shared < WIDTH as u32 {
-            return end - position + shared;
-        }
-        end += WIDTH as u32;
-    }
-    end - position + forward_to_end(window, end, distance)
-}
-
-#[cold]
-#[inline(never)]
-fn forward_to_end(window: &[u8], position: u32, distance: u32) -> u32 {
-    common_prefix(&window[position as usize..], &window[(position - distance) as usize..]) as u32
+    match_len(cpu, window, (position - distance) as usize, position as usize) as u32
 }
 
 /// How many bytes before `position`, `limit` at most, are also `distance` earlier, which is in the window.
@@ -82,13 +68,4 @@ fn forward_to_end(window: &[u8], position: u32, distance: u32) -> u32 {
 pub fn backward(window: &[u8], position: u32, distance: u32, limit: u32) -> u32 {
     let here = &window[(position - limit) as usize..position as usize];
     common_suffix(here, &window[..(position - distance) as usize]) as u32
-}
-
-/// How many bytes `a` and `b` share at their end.
-#[inline]
-pub fn common_suffix(a: &[u8], b: &[u8]) -> usize {
-    let words = a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev());
-    let len = 8 * words.take_while(|(a, b)| a == b).count();
-    let bytes = a[..a.len() - len].iter().rev().zip(b[..b.len() - len].iter().rev());
-    len + bytes.take_while(|(a, b)| a == b).count()
 }

@@ -5,10 +5,9 @@
 
 use alloc::vec::Vec;
 
-use zcodecs_kernels::matching::common_prefix;
+use zcodecs_kernels::matching::{common_prefix, common_suffix};
 
 use super::MatchFinder;
-use super::extend::common_suffix;
 use super::table;
 use crate::encode::history::View;
 use crate::encode::sequences::{Sequence, Sequences};

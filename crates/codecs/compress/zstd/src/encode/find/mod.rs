@@ -10,7 +10,6 @@ mod table;
 
 use super::sequences::Sequences;
 #[cfg(feature = "alloc")]
-pub use extend::common_suffix;
 pub use fast::FastFinder;
 #[cfg(feature = "alloc")]
 pub use long::LongFinder;

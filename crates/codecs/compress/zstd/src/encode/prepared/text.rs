@@ -3,11 +3,10 @@
 use alloc::vec::Vec;
 use core::hint::{cold_path, select_unpredictable as select};
 
-use zcodecs_kernels::matching::read_u64;
+use zcodecs_kernels::matching::{common_suffix, read_u64};
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
 use zcodecs_simd::window;
 
-use crate::encode::find::common_suffix;
 use crate::{Result, memory};
 
 /// The bytes of a word, which must lie at a position for it to be looked up.
