@@ -18,6 +18,10 @@ Name = tuple[str, ...]
 # Which of a folder's modules imports which, with one such import as an example.
 Graph = dict[str, dict[str, str]]
 
+# The one import that may point up. A shard is a codec that holds chains, so the codec traits name chains, and a chain
+# holds codecs.
+ALLOWED = {"crates/core/src": ("codec", "chain")}
+
 COMMENT_OR_LITERAL = re.compile(r'//[^\n]*|r(#+)".*?"\1|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])\'', re.DOTALL)
 TEST_MODULE = re.compile(r"^#\[cfg\((?:all\()?test\b.*\n(?:pub\S* )?mod \w+(?:;| \{(?s:.*?)^\})", re.MULTILINE)
 CHILD = re.compile(r'^(?:#\[path = "(.*)"\]\n)?(?:pub\S* )?mod (\w+);', re.MULTILINE)
@@ -104,6 +108,8 @@ def main() -> int:
     for folder in [Path(folder) for folder in sys.argv[1:]] or [Path(manifest).parent for manifest in manifests]:
         for module, graph in sorted(Crate(folder).graphs().items()):
             place = folder.joinpath("src", *module)
+            if allowed := ALLOWED.get(place.as_posix()):
+                del graph[allowed[0]][allowed[1]]
             try:
                 order = layers(graph)
                 if sys.argv[1:]:

@@ -33,15 +33,19 @@ mod data_type;
 pub mod json;
 mod limits;
 mod linked;
+mod located_checksum;
 mod options;
 mod scratch;
 mod selection;
+mod shape;
+mod size;
 mod spec;
 
-pub use array::{ArrayBytes, ArrayView, ArrayViewMut, MAX_RANK, Target, Tile, Tiling};
-pub use chain::{BoundChain, ByteRange, CodecChain, EncodedChunk, PartialRead};
+pub use array::{ArrayBytes, ArrayView, ArrayViewMut, Target, Tile, Tiling};
+pub use chain::{BoundChain, CodecChain, EncodedChunk, PartialRead};
 pub use codec::{
-    ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, Codec, DecodeOnly, EncodeOnly, NamedCodec, Size,
+    ArrayToArrayCodec, ArrayToBytesCodec, ByteRange, BytesToBytesCodec, Codec, DecodeOnly, EncodeOnly,
+    NamedCodec, Size,
 };
 pub use data_type::{
     CustomType, DataType, Element, Endian, Field, FillValue, FloatType, IntType, NdArrayType, Number,
@@ -53,5 +57,6 @@ pub use limits::Limits;
 pub use options::CodecOptions;
 pub use scratch::Scratch;
 pub use selection::{Cell, Indices, Part, Selection, Split};
+pub use shape::MAX_RANK;
 pub use spec::ChunkSpec;
 pub use zcodecs_stream::{Error, ErrorKind, Result, memory};

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 
-use crate::array::product;
+use crate::shape::product;
 use crate::{Error, ErrorKind, MAX_RANK, Result, Size};
 
 /// Bounds on what metadata and encoded bytes may ask for. An error for passing one names it.
@@ -131,4 +131,8 @@ impl Limits {
     fn briefly(parts: [&str; 3]) -> Error {
         Error::new(ErrorKind::Limit, String::from_iter(parts))
     }
+}
+
+pub(crate) fn check_rank(rank: usize) -> Result<()> {
+    Limits::check("the number of axes", Some(rank), "rank", MAX_RANK).map(drop)
 }

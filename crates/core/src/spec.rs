@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use crate::array::{check_rank, product};
-use crate::{ArrayView, DataType, Error, ErrorKind, FillValue, Limits, Result};
+use crate::limits::check_rank;
+use crate::shape::product;
+use crate::{DataType, Error, ErrorKind, FillValue, Limits, Result};
 
 /// The shape, data type and fill value of a chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,14 +88,7 @@ impl ChunkSpec {
         element.len() == fill.len() && parts.all(|(a, b)| a == b || (float.is_nan(a) && float.is_nan(b)))
     }
 
-    /// Whether every element of `values` [is the fill value](Self::is_fill_value).
-    pub fn is_all_fill_value(&self, values: &ArrayView<'_>) -> bool {
-        let is_fill = |element| if self.is_fill_value(element) { Ok(()) } else { Err(()) };
-        // The first test is many times quicker, and both stop at the first value that differs.
-        values.is_all(&self.fill_value) || (self.has_nan_fill_value() && values.try_for_each(is_fill).is_ok())
-    }
-
-    fn has_nan_fill_value(&self) -> bool {
+    pub(crate) fn has_nan_fill_value(&self) -> bool {
         matches!(self.data_type, DataType::Float(float) | DataType::Complex(float)
             if self.fill_value.as_bytes().chunks(float.size()).any(|part| float.is_nan(part)))
     }

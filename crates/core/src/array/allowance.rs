@@ -5,10 +5,12 @@
 
 use alloc::vec::Vec;
 
-use super::{SPAN_SIZE, span};
+use super::span;
+use crate::data_type::SPAN_SIZE;
 use crate::memory::reserve;
 use crate::{Error, Limits, Result};
 
+/// What a view may still add to its heap.
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
     /// The longest that the heap may get.

@@ -1,8 +1,10 @@
-//! Neighbouring chunks interleave in memory, so threads cannot each borrow one. They can borrow bands: layers of
-//! chunks along the axis with the largest stride.
+//! Threads that set parts of one view, without `unsafe`.
 //!
-//! A thread takes a band for itself and decodes in place. Once none is free it joins another thread's, and both then
-//! decode aside and lock the band only to copy.
+//! Neighbouring chunks interleave in memory, so threads cannot each borrow one. They can borrow bands: layers
+//! of chunks along the axis with the largest stride.
+//!
+//! A thread takes a band for itself and decodes in place. Once none is free it joins another thread's, and
+//! both then decode aside and lock the band only to copy.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -11,7 +13,6 @@ use core::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::ArrayViewMut;
-use super::target::{Access, Target};
 use crate::memory::reserve;
 use crate::{Error, ErrorKind, Indices, Result, Scratch, Selection};
 
@@ -25,6 +26,8 @@ pub(super) struct Band<'v> {
     /// The next of the sorted tasks to start, and the end of those in this band.
     next: AtomicUsize,
     end: usize,
+    /// How many threads work in it. It only chooses between decoding in place and aside: the lock alone keeps
+    /// writes apart, so a stale count costs time and nothing else.
     threads: AtomicUsize,
 }
 
@@ -51,6 +54,7 @@ impl<'v> Band<'v> {
         in_band.unwrap_or_else(|| Ok(outcome?))
     }
 
+    /// Sets `shifted` to `selection` as counted from the band's start.
     fn shift(&self, selection: &Selection, shifted: &mut Selection) -> Result<()> {
         shifted.axes.clone_from(&selection.axes);
         shifted.is_points = selection.is_points;
@@ -71,8 +75,9 @@ impl<'v> Band<'v> {
     }
 }
 
-type Task<'a, E> = &'a (dyn Fn(usize, &mut Target<'_, '_>, &mut Scratch) -> Result<(), E> + Sync);
+type Task<'a, E> = &'a (dyn Fn(usize, &Band<'_>, &mut Scratch) -> Result<(), E> + Sync);
 
+/// Runs `count` tasks on `threads` threads. `extent` gives the bounds of a task's elements along an axis.
 pub(super) fn write<E: From<Error> + Send>(
     view: &mut ArrayViewMut<'_>,
     count: usize,
@@ -100,7 +105,7 @@ pub(super) fn write<E: From<Error> + Send>(
             band.threads.fetch_add(1, Relaxed);
             while let Some(&(_, index)) = tasks[..band.end].get(band.next.fetch_add(1, Relaxed)) {
                 if index < first_failed.load(Relaxed)
-                    && let Err(error) = task(index, &mut Target(Access::Band(band)), scratch)
+                    && let Err(error) = task(index, band, scratch)
                 {
                     let mut failure = failure.lock().unwrap_or_else(PoisonError::into_inner);
                     if index < first_failed.fetch_min(index, Relaxed) {
@@ -140,6 +145,7 @@ fn cut<'v>(
     tasks.sort_unstable_by_key(|(extent, index)| (extent.start, *index));
 
     let (mut slots, mut heap) = (&mut *view.slots, view.heap.as_deref_mut());
+    // The open band starts at index `start` and at task `first`, and its tasks so far end before `reach`.
     let (mut bands, mut start, mut first, mut reach) = (Vec::new(), 0, 0, 0);
     for (position, (extent, _)) in tasks.iter().enumerate() {
         reach = reach.max(extent.end);

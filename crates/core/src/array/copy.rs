@@ -2,26 +2,17 @@
 
 use tinyvec::ArrayVec;
 
-use super::MAX_RANK;
-use super::layout::Layout;
+use super::layout::{Axis, Finish, Layout};
 use super::transpose::transpose;
+use crate::shape::MAX_RANK;
 
-/// Changes whole elements in place, just after they are copied and while they are still in cache.
-pub(super) type Finish<'a> = Option<&'a dyn Fn(&mut [u8])>;
-
-/// Long runs are copied in pieces of about this size when there is a [`Finish`].
+/// Long runs are copied in pieces of about this size when there is a [`Finish`]. A piece and its source must
+/// fit a first-level cache together, and shorter ones mean more calls.
 const PIECE: usize = 8 << 10;
-
-/// An axis, with its stride in the source and in the target.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Axis {
-    pub len: usize,
-    pub from: usize,
-    pub to: usize,
-}
 
 type Axes = ArrayVec<[Axis; MAX_RANK]>;
 
+/// Both layouts have one shape, and each lies inside its bytes, as its constructor has checked.
 pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout, finish: Finish<'_>) {
     if to.shape.contains(&0) {
         return;
@@ -39,6 +30,8 @@ pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout,
         }
         _ => size,
     };
+    // Runs are adjacent along one axis in the target and along another in the source: each plane of those two
+    // is a transposition.
     let row = axes.last().copied().filter(|axis| axis.to == run && matches!(run, 1 | 2 | 4 | 8 | 16));
     if let (Some(row), Some(position)) = (row, axes.iter().position(|axis| axis.from == run)) {
         axes.pop();
@@ -123,6 +116,7 @@ fn simplify(from: &Layout, to: &Layout) -> Axes {
     axes
 }
 
+/// Visits the offsets in the source and in the target of every combination of indices along `axes`.
 fn walk(axes: &[Axis], from: usize, to: usize, visit: &mut dyn FnMut(usize, usize)) {
     match axes {
         [] => visit(from, to),

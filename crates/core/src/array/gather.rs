@@ -3,7 +3,8 @@
 use alloc::format;
 
 use super::layout::Layout;
-use super::{ArrayView, ArrayViewMut, Dims, read_span};
+use super::{ArrayView, ArrayViewMut, read_span};
+use crate::shape::Dims;
 use crate::{Error, ErrorKind, Indices, Result, Scratch, Selection};
 
 impl ArrayViewMut<'_> {
@@ -165,7 +166,9 @@ fn strided(whole: &Layout, selection: &Selection) -> Option<(usize, Layout)> {
 /// Pairs each selected element of one layout with its place in another, in the order of the values.
 struct Walk<'a> {
     selection: &'a Selection,
+    /// The view that the selection picks from.
     sparse: Layout,
+    /// The selected values, side by side in the selection's shape.
     dense: Layout,
     /// The bytes before the sparse layout's first element.
     skipped: usize,

@@ -2,14 +2,29 @@
 
 use core::ops::Range;
 
-use super::{Dims, check_rank, check_region, product, shape_of};
+use crate::limits::check_rank;
+use crate::shape::{Dims, check_region, product, shape_of};
 use crate::{Error, ErrorKind, Result};
 
+/// Changes whole elements in place, just after they are copied and while they are still in cache.
+pub(super) type Finish<'a> = Option<&'a dyn Fn(&mut [u8])>;
+
+/// An axis of a copy, with its stride in the source and in the target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Axis {
+    pub len: usize,
+    pub from: usize,
+    pub to: usize,
+}
+
+/// A shape with strides. The constructors check that its [`extent`](Self::extent) lies inside the view's
+/// bytes, and windows and permutations only shrink or keep that, so no offset overflows or is out of range.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     pub shape: Dims,
     /// In bytes.
     pub strides: Dims,
+    /// The bytes of an element, or of its span if elements vary in length.
     pub slot_size: usize,
 }
 
@@ -62,6 +77,7 @@ impl Layout {
         reaches.fold(self.slot_size, usize::saturating_add)
     }
 
+    /// The length and the stride of each axis.
     pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.shape.iter().copied().zip(self.strides.iter().copied())
     }

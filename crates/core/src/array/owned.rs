@@ -6,8 +6,9 @@ use core::fmt;
 use super::allowance::Allowance;
 use super::layout::Layout;
 use super::view::not_fixed;
-use super::{ArrayView, ArrayViewMut, product, read_span, span};
+use super::{ArrayView, ArrayViewMut, read_span, span};
 use crate::linked::VARIABLE_LENGTH;
+use crate::shape::product;
 use crate::{ChunkSpec, DataType, Element, Error, ErrorKind, Result, memory};
 
 /// Decoded elements, little-endian and in C order. Those of variable length share one buffer.

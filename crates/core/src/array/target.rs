@@ -7,10 +7,10 @@ use crate::{Error, Result, Scratch, Selection};
 
 /// A view that tasks share. Each writes its own elements.
 #[derive(Debug)]
-pub struct Target<'t, 'v>(pub(super) Access<'t, 'v>);
+pub struct Target<'t, 'v>(Access<'t, 'v>);
 
 #[derive(Debug)]
-pub(super) enum Access<'t, 'v> {
+enum Access<'t, 'v> {
     Alone(&'t mut ArrayViewMut<'v>),
     #[cfg(feature = "threads")]
     Band(&'t super::bands::Band<'v>),
@@ -53,7 +53,9 @@ impl ArrayViewMut<'_> {
         #[cfg(feature = "threads")]
         if concurrency.min(count) > 1 && scratch.threads() > 1 && !self.shape().is_empty() {
             let threads = concurrency.min(count).min(scratch.threads());
-            return super::bands::write(self, count, &extent, threads, scratch, &task);
+            return super::bands::write(self, count, &extent, threads, scratch, &|index, band, scratch| {
+                task(index, &mut Target(Access::Band(band)), scratch)
+            });
         }
         let mut target = Target::from(self);
         (0..count).try_for_each(|index| task(index, &mut target, scratch))

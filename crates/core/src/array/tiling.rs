@@ -2,7 +2,9 @@
 
 use core::ops::Range;
 
-use super::{ArrayViewMut, Dims, Region, check_rank, product, shape_of, unravel, whole};
+use super::ArrayViewMut;
+use crate::limits::check_rank;
+use crate::shape::{Dims, Region, product, shape_of, unravel, whole};
 use crate::{Error, ErrorKind, Result, Scratch};
 
 /// The cells of a regular grid that a region touches.

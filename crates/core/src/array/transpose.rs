@@ -1,10 +1,11 @@
 //! Transposing a plane, in tiles that stay in the first-level cache.
 
-use super::copy::{Axis, Finish};
+use super::layout::{Axis, Finish};
 
 /// A tile spans this many bytes of each source line: one cache line.
 const TILE_WIDTH: usize = 64;
-/// And this many bytes of each target line.
+/// And this many bytes of each target line. With one-byte elements, the most, a tile then has 16 KiB on each
+/// side.
 const TILE_LENGTH: usize = 256;
 const VECTOR: usize = 16;
 
@@ -109,6 +110,8 @@ mod vectors {
         const AHEAD: usize = 2 * TILE_WIDTH;
         const INSIDE: &str = "layouts lie inside their bytes";
 
+        // Both sides are at least `LANES` long, and `cuts` moves a last square back, so every square lies
+        // inside the tile.
         for (i, _) in cuts(row.len, LANES, LANES) {
             // The CPU does not follow this many lines by itself, on either side.
             for k in 0..LANES {

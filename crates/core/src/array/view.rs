@@ -4,9 +4,10 @@ use core::fmt;
 use core::ops::Range;
 
 use super::layout::Layout;
-use super::{ArrayViewMut, SPAN_SIZE, read_span};
+use super::read_span;
+use crate::data_type::SPAN_SIZE;
 use crate::linked::VARIABLE_LENGTH;
-use crate::{DataType, Error, ErrorKind, FillValue, Result, Scratch};
+use crate::{ChunkSpec, DataType, Error, ErrorKind, FillValue, Result};
 
 /// Decoded elements to read: a whole array, or a strided window of one.
 #[derive(Clone, Copy)]
@@ -53,15 +54,6 @@ impl<'a> ArrayView<'a> {
         (self.heap.is_none() && self.layout.is_contiguous()).then(|| &self.slots[..self.layout.extent()])
     }
 
-    /// Lends fixed-size elements side by side in C order, copying them only if they lie otherwise.
-    pub fn with_bytes<R>(
-        &self,
-        scratch: &mut Scratch,
-        work: impl FnOnce(&[u8], &mut Scratch) -> Result<R>,
-    ) -> Result<R> {
-        self.with_contiguous(scratch, |view, scratch| work(view.as_bytes().ok_or_else(not_fixed)?, scratch))
-    }
-
     /// Visits the bytes of each element in C order, until `visit` fails.
     pub fn try_for_each<E>(&self, mut visit: impl FnMut(&'a [u8]) -> Result<(), E>) -> Result<(), E> {
         self.layout.try_for_each_run(|run| match self.heap {
@@ -104,28 +96,24 @@ impl<'a> ArrayView<'a> {
     /// A view into a contiguous one, with `start` and `strides` in elements.
     pub(crate) fn restrided(&self, start: usize, shape: &[usize], strides: &[usize]) -> Result<Self> {
         let size = self.layout.slot_size;
-        let strides: super::Dims = strides.iter().map(|stride| stride * size).collect();
+        let strides: crate::shape::Dims = strides.iter().map(|stride| stride * size).collect();
         let slots = &self.slots[start * size..];
         Ok(Self { slots, heap: self.heap, layout: Layout::strided(slots.len(), shape, &strides, size)? })
-    }
-
-    pub(crate) fn with_contiguous<R>(
-        &self,
-        scratch: &mut Scratch,
-        work: impl FnOnce(&ArrayView<'_>, &mut Scratch) -> Result<R>,
-    ) -> Result<R> {
-        if self.layout.is_contiguous() {
-            return work(self, scratch);
-        }
-        ArrayViewMut::temporary(self.shape(), self.item_size(), scratch, |copy, scratch| {
-            copy.copy_from(self)?;
-            work(&copy.as_view(), scratch)
-        })
     }
 
     /// Fails unless this holds `shape` elements of `data_type`'s size.
     pub fn check_holds(&self, shape: &[usize], data_type: &DataType) -> Result<()> {
         check_holds(Outline(self.shape(), self.item_size()), shape, data_type)
+    }
+}
+
+impl ChunkSpec {
+    /// Whether every element of `values` [is the fill value](Self::is_fill_value).
+    pub fn is_all_fill_value(&self, values: &ArrayView<'_>) -> bool {
+        let is_fill = |element| if self.is_fill_value(element) { Ok(()) } else { Err(()) };
+        // The first test is many times quicker, and both stop at the first value that differs.
+        values.is_all(self.fill_value())
+            || (self.has_nan_fill_value() && values.try_for_each(is_fill).is_ok())
     }
 }
 

@@ -5,13 +5,14 @@ use core::fmt;
 use core::ops::Range;
 
 use super::allowance::Allowance;
-use super::copy::{Finish, copy};
-use super::layout::Layout;
+use super::copy::copy;
+use super::layout::{Finish, Layout};
 use super::view::{Outline, check_holds, not_fixed};
-use super::{ArrayView, SPAN_SIZE, product, span};
+use super::{ArrayView, span};
+use crate::data_type::SPAN_SIZE;
 use crate::linked::VARIABLE_LENGTH;
-use crate::memory::{reserve, room};
-use crate::{DataType, Error, ErrorKind, FillValue, Result, Scratch};
+use crate::memory::reserve;
+use crate::{DataType, Error, ErrorKind, FillValue, Result};
 
 /// Where decoded elements go: a whole array, or a strided window of one.
 pub struct ArrayViewMut<'a> {
@@ -48,42 +49,6 @@ impl<'a> ArrayViewMut<'a> {
         })
     }
 
-    /// Lends elements from `scratch`, which vary in length if `item_size` is `None`. Their values are arbitrary.
-    pub fn with_temporary<R, E: From<Error>>(
-        shape: &[usize],
-        item_size: Option<usize>,
-        scratch: &mut Scratch,
-        work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<R, E>,
-    ) -> Result<R, E> {
-        if item_size.is_none() {
-            VARIABLE_LENGTH.link();
-        }
-        Self::temporary(shape, item_size, scratch, work)
-    }
-
-    /// [`with_temporary`](Self::with_temporary) for elements like those of a view that exists.
-    pub(crate) fn temporary<R, E: From<Error>>(
-        shape: &[usize],
-        item_size: Option<usize>,
-        scratch: &mut Scratch,
-        work: impl FnOnce(&mut ArrayViewMut<'_>, &mut Scratch) -> Result<R, E>,
-    ) -> Result<R, E> {
-        let slot_size = item_size.unwrap_or(SPAN_SIZE);
-        let len = product(shape).unwrap_or(usize::MAX).saturating_mul(slot_size);
-        scratch.with_buffer(|slots, scratch| {
-            let mut view = ArrayViewMut::new(room(slots, len)?, shape, slot_size)?;
-            if item_size.is_some() {
-                return work(&mut view, scratch);
-            }
-            VARIABLE_LENGTH.require();
-            view.slots.fill(0);
-            scratch.with_buffer(|heap, scratch| {
-                heap.clear();
-                work(&mut ArrayViewMut { heap: Some(heap), ..view }, scratch)
-            })
-        })
-    }
-
     /// The length along each axis.
     pub fn shape(&self) -> &[usize] {
         &self.layout.shape
@@ -113,22 +78,6 @@ impl<'a> ArrayViewMut<'a> {
     /// The bytes, if the elements have a fixed size and lie side by side in C order.
     pub fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
         (self.heap.is_none() && self.layout.is_contiguous()).then(|| &mut self.slots[..self.layout.extent()])
-    }
-
-    /// Has `write` set every fixed-size element in C order, through a copy only if they lie otherwise.
-    pub fn write_with(
-        &mut self,
-        scratch: &mut Scratch,
-        write: impl FnOnce(&mut [u8], &mut Scratch) -> Result<()>,
-    ) -> Result<()> {
-        if let Some(bytes) = self.as_bytes_mut() {
-            return write(bytes, scratch);
-        }
-        let shape = self.layout.shape;
-        Self::temporary(&shape, self.item_size(), scratch, |temporary, scratch| {
-            write(temporary.as_bytes_mut().ok_or_else(not_fixed)?, scratch)?;
-            self.copy_from(&temporary.as_view())
-        })
     }
 
     /// Sets the elements in C order to what `next` gives. `total` is about how many bytes that will be.
@@ -197,6 +146,7 @@ impl<'a> ArrayViewMut<'a> {
                 run.fill(slot[0]);
                 return Ok(());
             }
+            // Doubling what is done needs few copies, whatever the element's size.
             run[..slot.len()].copy_from_slice(slot);
             let mut done = slot.len();
             while done < run.len() {

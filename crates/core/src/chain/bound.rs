@@ -1,4 +1,5 @@
-//! Binding a chain to the description of its chunks.
+//! Binding a chain to the description of its chunks: "Determination of encoded representations" in Zarr v3's
+//! core specification.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;

@@ -12,6 +12,7 @@ pub(super) type Consumer<'a> = &'a mut dyn FnMut(&[u8], &mut Scratch) -> Result<
 #[derive(Debug)]
 pub(super) struct CompressorStage {
     pub codec: Box<dyn BytesToBytesCodec>,
+    /// The size of what it is handed when encoding.
     pub decoded: Size,
     /// What it may decode to when the size is not exact.
     budget: Budget,
@@ -65,6 +66,8 @@ impl CompressorStage {
             .map_err(|e| self.named(e))
     }
 
+    /// Lends the decoded bytes: a part of `encoded` if the codec only frames them, and else a buffer of the
+    /// scratch's.
     pub fn decode_then(&self, encoded: &[u8], scratch: &mut Scratch, consume: Consumer<'_>) -> Result<()> {
         if let Some(decoded) = self.codec.decode_in_place(encoded, scratch) {
             return consume(decoded.map_err(|error| self.named(error))?, scratch);

@@ -1,13 +1,16 @@
-//! Decoding with a bound chain, whole or in part.
+//! Decoding with a bound chain, whole or in part: "Decoding procedure" in Zarr v3's core specification.
+//!
+//! The calls go from the first filter down to the stored bytes, each asking for the region that it needs, and
+//! the elements come back up.
 
 use core::ops::Range;
 
 use super::compressors::{CompressorStage, check_len, decompress};
 use super::{BoundChain, FilterStage};
-use crate::array::{Region, check_region, is_whole, shape_of, whole};
 use crate::codec::{Plan, Stored, Transform};
 use crate::linked::{COMPRESSORS, FILTERS, REGIONS};
 use crate::memory::room;
+use crate::shape::{Region, check_region, is_whole, shape_of, whole};
 use crate::{ArrayBytes, ArrayViewMut, ByteRange, Result, Scratch};
 
 impl BoundChain {
@@ -85,6 +88,7 @@ impl BoundChain {
         }
     }
 
+    /// Holds the serializer's bytes to their size, if that is fixed and their length is known.
     fn check_serialized_len(&self, len: Option<u64>) -> Result<()> {
         match (len, self.serializer.encoded_size().exact()) {
             (Some(found), Some(expected)) => check_len("has", found, expected),
@@ -92,6 +96,7 @@ impl BoundChain {
         }
     }
 
+    /// Sets `target` to `region` of what the first of `filters` is handed. They are the last of the chain's.
     pub(super) fn unfilter(
         &self,
         filters: &[FilterStage],

@@ -1,14 +1,14 @@
-//! Encoding with a bound chain.
+//! Encoding with a bound chain: "Encoding procedure" in Zarr v3's core specification.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::compressors::compress;
 use super::{BoundChain, FilterStage};
-use crate::array::whole;
 use crate::codec::Transform;
 use crate::linked::{COMPRESSORS, FILTERS};
 use crate::memory::{decode_growing, output_prefix, room};
+use crate::shape::whole;
 use crate::{ArrayBytes, ArrayView, ErrorKind, Limits, Result, Scratch, Size};
 
 /// Takes a region's elements once every filter has encoded them.
@@ -91,6 +91,7 @@ impl BoundChain {
         Ok(buffer)
     }
 
+    /// Runs the serializer and the compressors on what the filters have given.
     pub(super) fn serialize(
         &self,
         chunk: &ArrayView<'_>,
@@ -124,6 +125,8 @@ impl BoundChain {
         if let Some(bound) = size.bound() {
             return write(room(buffer, bound)?);
         }
+        // The first buffer is four times what `decode_growing` is told, so a third more than the elements
+        // with 8 bytes for each length. Too small a guess only costs another try.
         let mut total = 1024usize;
         chunk.try_for_each(|element| {
             total = total.saturating_add(element.len() + 8);
@@ -139,6 +142,7 @@ impl BoundChain {
     }
 }
 
+/// Passes `values`, which fill `region`, through `filters`.
 pub(super) fn apply_filters(
     filters: &[FilterStage],
     region: &[Range<usize>],

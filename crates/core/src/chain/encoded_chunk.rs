@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use core::ops::Range;
 
 use super::BoundChain;
-use crate::array::{check_region, shape_of};
+use crate::shape::{check_region, shape_of};
 use crate::{ArrayBytes, Result, Scratch};
 
 /// The bytes of a chunk, together with the chain that decodes them.

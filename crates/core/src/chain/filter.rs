@@ -3,9 +3,9 @@
 use core::ops::Range;
 
 use super::reshape::Cover;
-use crate::array::{Dims, Region, is_whole, ravel, shape_of, unravel, whole};
 use crate::codec::{BoundFilter, Transform};
 use crate::linked::{COPYING_FILTERS, FILTERS};
+use crate::shape::{Dims, Region, is_whole, ravel, shape_of, unravel, whole};
 use crate::{
     ArrayBytes, ArrayToArrayCodec, ArrayView, ArrayViewMut, ChunkSpec, Error, ErrorKind, FillValue, Limits,
     Result, Scratch,
@@ -16,6 +16,7 @@ type Consumer<'a> = &'a mut dyn FnMut(&ArrayView<'_>, &mut Scratch) -> Result<()
 /// Sets a view to a region of a stage's encoded elements.
 type Producer<'a> = &'a dyn Fn(&[Range<usize>], &mut ArrayViewMut<'_>, &mut Scratch) -> Result<()>;
 
+/// A bound filter, with the chunks on both its sides.
 #[derive(Debug)]
 pub(crate) struct FilterStage {
     pub(super) name: &'static str,
@@ -92,6 +93,7 @@ impl FilterStage {
         }
     }
 
+    /// The filter, behind the flag that lets firmware with only `transpose` drop the code for other kinds.
     #[inline(always)]
     fn filter(&self) -> &BoundFilter {
         if !matches!(self.filter, BoundFilter::Permute(_)) {
@@ -252,6 +254,7 @@ impl FilterStage {
         }
     }
 
+    /// Encodes a whole chunk outside any chain.
     pub fn encode_alone(&self, value: &ArrayBytes) -> Result<ArrayBytes> {
         value.check_matches(&self.decoded)?;
         let mut encoded = ArrayBytes::zeroed(self.encoded.shape(), self.encoded.data_type().clone())?;
@@ -262,6 +265,7 @@ impl FilterStage {
         Ok(encoded)
     }
 
+    /// Decodes a whole chunk outside any chain.
     pub fn decode_alone(&self, value: &ArrayBytes) -> Result<ArrayBytes> {
         value.check_matches(&self.encoded)?;
         let mut decoded = ArrayBytes::zeroed(self.decoded.shape(), self.decoded.data_type().clone())?;

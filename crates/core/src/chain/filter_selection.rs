@@ -1,9 +1,9 @@
 //! Passing a selection, or one element, through a filter that moves axes or changes single elements.
 
 use super::FilterStage;
-use crate::array::Dims;
 use crate::codec::BoundFilter;
 use crate::memory::zeroed;
+use crate::shape::Dims;
 use crate::{ArrayView, ArrayViewMut, Error, FillValue, Result, Scratch, Selection};
 
 /// Takes a selection of a stage's encoded elements, and their values.

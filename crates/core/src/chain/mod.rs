@@ -1,4 +1,8 @@
-//! Codec chains: configured, then bound, then run.
+//! Codec chains: configured, then bound, then run. Zarr v3's core specification defines them under "Chunk
+//! encoding".
+//!
+//! A stage does not return its output. It lends it to a callback that runs the remaining stages, so that
+//! every buffer comes from the scratch's stack and the last stage can write straight into the caller's view.
 
 mod bound;
 mod compressors;
@@ -20,7 +24,7 @@ use alloc::vec::Vec;
 pub use bound::BoundChain;
 pub use encoded_chunk::EncodedChunk;
 pub(crate) use filter::FilterStage;
-pub use partial::{ByteRange, PartialRead};
+pub use partial::PartialRead;
 
 use crate::linked::COMPRESSORS;
 use crate::{

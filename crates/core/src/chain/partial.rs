@@ -5,41 +5,9 @@ use alloc::vec::Vec;
 use core::ops::{Deref, Range};
 
 use super::BoundChain;
-use crate::array::{Region, check_region, shape_of};
 use crate::codec::Fetched;
-use crate::{ArrayBytes, ArrayViewMut, Error, ErrorKind, Result, Scratch};
-
-/// A part of a stored object, in one of the forms that an HTTP `Range` header has.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum ByteRange {
-    /// From one offset up to another.
-    Span(Range<u64>),
-    /// This many bytes at the end.
-    Suffix(u64),
-    /// Everything.
-    All,
-}
-
-impl ByteRange {
-    /// The offsets that this covers in an object of `len` bytes, cut off at its end.
-    pub fn within(&self, len: u64) -> Range<u64> {
-        match self {
-            Self::Span(span) => span.start.min(len)..span.end.max(span.start).min(len),
-            Self::Suffix(suffix) => len.saturating_sub(*suffix)..len,
-            Self::All => 0..len,
-        }
-    }
-
-    /// The key that requests are ordered by.
-    pub(crate) fn start(&self) -> u64 {
-        if let Self::Span(span) = self { span.start } else { u64::MAX }
-    }
-
-    pub(crate) fn max_len(&self) -> u64 {
-        let span = self.within(u64::MAX);
-        span.end - span.start
-    }
-}
+use crate::shape::{Region, check_region, shape_of};
+use crate::{ArrayBytes, ArrayViewMut, ByteRange, Error, ErrorKind, Result, Scratch};
 
 /// A read of one region of one chunk. It says which bytes it needs, and the caller fetches them.
 ///

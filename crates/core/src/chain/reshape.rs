@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::array::{Dims, Region, ravel, unravel, whole};
+use crate::shape::{Dims, Region, ravel, unravel, whole};
 
 /// A box of the encoded shape that holds a region of the decoded shape, and where in the box that lies.
 pub(super) struct Cover {

@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use super::{BoundChain, FilterStage};
-use crate::array::{Dims, Region, product, shape_of, whole};
 use crate::codec::{IndexEntry, InnerChunks, Plan, Stored};
+use crate::shape::{Dims, Region, product, shape_of, whole};
 use crate::{ArrayViewMut, ByteRange, Error, Part, Result, Scratch, Selection, Split};
 
 /// With fewer decoded bytes than this for each, a thread costs more to wake than it saves.
@@ -245,6 +245,8 @@ impl BoundChain {
         }
     }
 
+    /// Visits `selection` whole, or layer by layer along the first axis whose layers lie more than `max_gap`
+    /// bytes apart on average. `place` is where it lies among the values of the whole selection.
     fn cut(
         &self,
         selection: &Selection,
@@ -252,6 +254,7 @@ impl BoundChain {
         max_gap: usize,
         visit: PieceVisitor<'_>,
     ) -> Result<()> {
+        // The stored bytes from a selection's first element to its last.
         let span = |selection: &Selection| {
             let region =
                 self.filters.iter().fold(selection.bounds(), |region, stage| stage.encoded_region(&region));
@@ -303,7 +306,7 @@ impl<'a> InnerGrid<'a> {
 
     /// Where the entry of `cell` is in the index.
     pub fn position(&self, cell: &[u64]) -> usize {
-        crate::array::ravel(cell.iter().map(|&coordinate| coordinate as usize), &self.counts)
+        crate::shape::ravel(cell.iter().map(|&coordinate| coordinate as usize), &self.counts)
     }
 
     pub fn stored<'s>(

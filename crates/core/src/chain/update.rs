@@ -10,9 +10,9 @@ use super::compressors::compress;
 use super::encode::apply_filters;
 use super::select::{InnerGrid, in_inner_chunk};
 use super::{BoundChain, FilterStage};
-use crate::array::{check_region, unravel, whole};
 use crate::codec::{IndexEntry, InnerChunks, Stored};
 use crate::memory::{reserve, room, zeroed};
+use crate::shape::{check_region, unravel, whole};
 use crate::{ArrayView, ArrayViewMut, ByteRange, FillValue, Part, Result, Scratch, Selection};
 
 /// More batches of inner chunks than threads, so that a slow one does not hold the others up.
@@ -80,6 +80,8 @@ impl BoundChain {
         Ok(len.map(|len| &buffer[..len]))
     }
 
+    /// Makes `change` to the chunk `old`, by the way that decodes least. Returns the length in `buffer`, or
+    /// `None` if the chunk can be omitted.
     fn apply(
         &self,
         old: Option<&[u8]>,
@@ -160,6 +162,7 @@ impl BoundChain {
         Ok(len)
     }
 
+    /// Passes the new values alone through `filters`, and puts them among the old ones on the far side.
     fn filter_change(
         &self,
         filters: &[FilterStage],
@@ -207,6 +210,7 @@ impl BoundChain {
         }
     }
 
+    /// Makes a filtered `change` to a chunk that is no shard.
     fn update_plain(
         &self,
         old: Option<&[u8]>,
@@ -286,6 +290,7 @@ impl BoundChain {
         compress(first, rest, serialized, room(buffer, most)?, scratch)
     }
 
+    /// Makes a filtered `change` to a shard.
     fn update_shard(
         &self,
         shard: &dyn InnerChunks,
@@ -329,7 +334,9 @@ impl BoundChain {
 /// A shard's inner chunks before an update.
 #[derive(Clone, Copy)]
 enum OldChunks<'a> {
+    /// A stored shard, and the entries of its index.
     Indexed(Stored<'a>, &'a [[u8; 16]]),
+    /// There was no shard, so all are absent or all have these bytes.
     Alike(Option<&'a [u8]>),
 }
 
@@ -345,6 +352,8 @@ impl<'a> OldChunks<'a> {
     }
 }
 
+/// Updates each inner chunk that `change` touches. The batches, and the chunks in each, are in the index's
+/// order.
 fn encode_touched(
     inner: &BoundChain,
     grid: &InnerGrid<'_>,

@@ -11,6 +11,7 @@ use crate::{ErrorKind, Limits, Result, Scratch};
 /// A limit for each stage alone would multiply by the stages, the inner chunks and the depth of nesting.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
+    /// What costs nothing: twice the most that we would write, and 1 KiB for another writer's headers.
     usual: usize,
     /// The limit that is the chunk's allowance.
     name: &'static str,
@@ -44,6 +45,7 @@ impl Budget {
                 spend(len.saturating_sub(self.usual), scratch);
                 consume(&buffer[..len], scratch)
             });
+            // The outermost stage ends the count, so that the next chunk starts from nothing.
             scratch.spent = before.and(scratch.spent);
             outcome
         })

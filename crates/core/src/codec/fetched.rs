@@ -2,10 +2,9 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::stored::{cut, past_end};
-use super::{Plan, Stored};
-use crate::{ByteRange, Error, ErrorKind, Limits, Result};
+use crate::{ByteRange, Error, ErrorKind, Result};
 
 /// How a store's cost for each request compares with its cost for each byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +27,11 @@ impl Coalescing {
 #[derive(Debug, Default)]
 pub struct Fetched {
     /// Within a round, ranges are in order and do not overlap.
-    rounds: Vec<Vec<(ByteRange, Option<Vec<u8>>)>>,
+    pub(super) rounds: Vec<Vec<(ByteRange, Option<Vec<u8>>)>>,
     pub(super) len: Option<u64>,
     pub(super) coalescing: Option<Coalescing>,
-    is_planned: bool,
+    /// Whether the last round has asked for all that decoding will read.
+    pub(super) is_planned: bool,
 }
 
 impl Fetched {
@@ -61,36 +61,6 @@ impl Fetched {
         self.rounds.drain(rounds.min(self.rounds.len())..).flatten().filter_map(|(_, reply)| reply)
     }
 
-    /// What has been supplied, to decode from.
-    pub fn stored(&self) -> Stored<'_> {
-        Stored::fetched(self)
-    }
-
-    /// The ranges to fetch now, in order. `planner` runs once the last round has all its replies. It is empty once
-    /// decoding can start.
-    pub fn needs(
-        &mut self,
-        limits: &Limits,
-        planner: impl FnOnce(Stored<'_>, &mut Plan) -> Result<()>,
-    ) -> Result<Vec<ByteRange>> {
-        let open = self.rounds.last().into_iter().flatten().filter(|(_, reply)| reply.is_none());
-        let open: Vec<_> = open.map(|(range, _)| range.clone()).collect();
-        if !open.is_empty() || self.is_planned {
-            return Ok(open);
-        }
-        let mut plan = Plan::default();
-        planner(self.stored(), &mut plan)?;
-        let continues = plan.continues;
-        let ranges =
-            plan.into_ranges(self.coalescing.unwrap_or(Coalescing { max_gap: 0, max_len: u64::MAX }));
-        let stated = ranges.iter().filter(|range| **range != ByteRange::All).map(ByteRange::max_len);
-        let total = usize::try_from(stated.fold(0, u64::saturating_add)).ok();
-        Limits::check("the number of bytes to fetch", total, "decoded_bytes", limits.decoded_bytes)?;
-        self.is_planned = !continues;
-        self.rounds.push(ranges.iter().map(|range| (range.clone(), None)).collect());
-        Ok(ranges)
-    }
-
     /// Whether the whole object is at hand.
     pub fn has_all(&self) -> bool {
         self.get(&ByteRange::All).is_some()
@@ -101,6 +71,7 @@ impl Fetched {
         self.position(range).is_some()
     }
 
+    /// Where `range` is in the last round.
     fn position(&self, range: &ByteRange) -> Option<usize> {
         let round = self.rounds.last()?;
         let first = round.partition_point(|(asked, _)| asked.start() < range.start());
@@ -119,6 +90,7 @@ impl Fetched {
         Ok(())
     }
 
+    /// The bytes of `range`, if one reply holds them all, or an error if that reply ended too soon.
     pub(super) fn get(&self, range: &ByteRange) -> Option<Result<&[u8]>> {
         self.rounds.iter().find_map(|round| {
             let ByteRange::Span(span) = range else {
@@ -132,4 +104,16 @@ impl Fetched {
             (span.end <= asked.end).then(part)
         })
     }
+}
+
+/// The part of `bytes`, which start at `offset`, in `span`.
+pub(super) fn cut<'a>(bytes: &'a [u8], offset: u64, span: &Range<u64>) -> Option<&'a [u8]> {
+    let index = |position: u64| usize::try_from(position.checked_sub(offset)?).ok();
+    bytes.get(index(span.start)?..index(span.end)?)
+}
+
+#[cold]
+pub(super) fn past_end(span: &Range<u64>) -> Error {
+    let message = format_args!("bytes {span:?} lie past the end of the stored bytes");
+    Error::detailed(ErrorKind::Truncated, "a range lies past the end of the stored bytes", message)
 }

@@ -5,12 +5,13 @@ use core::ops::Range;
 use super::Stored;
 use crate::{BoundChain, ByteRange, Error, ErrorKind, Result, Scratch};
 
-/// Where an inner chunk lies in its shard: an offset and a length, as little-endian `u64`s.
+/// Where an inner chunk lies in its shard: an offset and a length, as little-endian `u64`s ("Binary shard
+/// format" in the sharding codec's specification).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IndexEntry(pub [u8; 16]);
 
 impl IndexEntry {
-    /// The entry of an inner chunk that is not stored.
+    /// The entry of an inner chunk that is not stored: both numbers are 2^64 - 1.
     pub const ABSENT: Self = Self([0xff; 16]);
 
     /// The entry of `len` bytes at `offset`.

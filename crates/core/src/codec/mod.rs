@@ -1,65 +1,37 @@
-//! The three kinds of codec, and what their implementations need.
+//! The three kinds of codec, as "Codecs" in Zarr v3's core specification has them, and what their
+//! implementations need.
 
 mod array_to_array;
 mod array_to_bytes;
 mod budget;
+mod byte_range;
 mod bytes_to_bytes;
 mod checksum;
 mod fetched;
 mod inner_chunks;
+pub(crate) mod named;
 mod one_way;
+mod plan;
 mod slim;
 mod stored;
 
 use alloc::boxed::Box;
-use core::any::Any;
-
-use dyn_clone::DynClone;
 
 pub use array_to_array::{ArrayToArrayCodec, BoundFilter, Transform};
 pub use array_to_bytes::{ArrayToBytesCodec, BoundSerializer, PartialDecoder};
 pub use budget::Budget;
+pub use byte_range::ByteRange;
 pub use bytes_to_bytes::{ByteSpec, BytesToBytesCodec};
 pub use checksum::{ChecksumCodec, Location};
 pub use fetched::{Coalescing, Fetched};
 pub use inner_chunks::{IndexEntry, IndexReader, InnerChunks};
+pub use named::NamedCodec;
 pub use one_way::{DecodeOnly, EncodeOnly};
-pub use stored::{Plan, Stored};
+pub use plan::Plan;
+pub use stored::Stored;
 pub use zcodecs_stream::Hints;
 
-use self::slim::Debug;
-#[cfg(feature = "json")]
-use crate::json::Value;
-
-/// What every codec has: its name and configuration in Zarr v3 metadata. Codecs are `Clone`.
-pub trait NamedCodec: Any + Debug + DynClone + Send + Sync {
-    /// The name, such as `zstd`.
-    fn name(&self) -> &'static str;
-
-    /// The configuration, if there is one, in the form that other implementations read.
-    #[cfg(feature = "json")]
-    fn config(&self) -> Option<Value> {
-        None
-    }
-
-    /// The configuration in its simplest spelling, so that codecs that mean the same compare equal.
-    #[cfg(feature = "json")]
-    fn canonical_config(&self) -> Option<Value> {
-        self.config()
-    }
-
-    /// The entry for a list of codecs in metadata.
-    #[cfg(feature = "json")]
-    fn to_json(&self) -> Value {
-        crate::json::named(self.name(), self.config())
-    }
-
-    /// The entry in its simplest spelling.
-    #[cfg(feature = "json")]
-    fn to_canonical_json(&self) -> Value {
-        crate::json::named(self.name(), self.canonical_config())
-    }
-}
+pub use crate::size::Size;
 
 /// A codec of any kind.
 #[derive(Clone, Debug)]
@@ -96,26 +68,23 @@ pub enum Fidelity {
     Lossy,
 }
 
-/// What is known beforehand about a number of bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Size {
-    /// Always this many, whoever wrote them.
-    Exact(usize),
-    /// Our encoder writes no more than this. Others may.
-    AtMost(usize),
-    /// It depends on elements of variable length.
-    Unknown,
+/// On a microcontroller `slim::Debug` gives trait objects no `Debug`, so they get one here that shows only a name.
+macro_rules! show {
+    ($($object:ident: $name:expr),+) => {$(
+        #[cfg(target_os = "none")]
+        impl core::fmt::Debug for dyn $object {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.write_str($name(self))
+            }
+        }
+    )+};
 }
 
-impl Size {
-    /// The size, if it is always the same.
-    pub fn exact(self) -> Option<usize> {
-        if let Self::Exact(len) = self { Some(len) } else { None }
-    }
-
-    /// The most that our encoder writes, if that is known.
-    pub fn bound(self) -> Option<usize> {
-        if let Self::Exact(len) | Self::AtMost(len) = self { Some(len) } else { None }
-    }
-}
+show!(
+    NamedCodec: Self::name,
+    ArrayToArrayCodec: Self::name,
+    ArrayToBytesCodec: Self::name,
+    BytesToBytesCodec: Self::name,
+    BoundSerializer: |_| "BoundSerializer",
+    Transform: |_| "Transform"
+);

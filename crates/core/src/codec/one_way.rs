@@ -2,7 +2,7 @@
 
 use super::{ByteSpec, BytesToBytesCodec, Hints, NamedCodec};
 #[cfg(feature = "json")]
-use crate::json::{Config, FromConfig, Value};
+use crate::json::Value;
 use crate::{Error, ErrorKind, Limits, Result, Scratch};
 
 /// A compressor that refuses to encode. A chain keeps all of a codec in the program, and with this
@@ -29,15 +29,6 @@ macro_rules! same_metadata {
             #[cfg(feature = "json")]
             fn canonical_config(&self) -> Option<Value> {
                 self.0.canonical_config()
-            }
-        }
-
-        #[cfg(feature = "json")]
-        impl<C: FromConfig> FromConfig for $wrapper<C> {
-            const NAMES: &'static [&'static str] = C::NAMES;
-
-            fn read(config: &Config<'_>) -> Option<Self> {
-                C::read(config).map(Self)
             }
         }
     )+};

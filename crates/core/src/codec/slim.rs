@@ -8,38 +8,11 @@ pub use core::marker::Sized as Concrete;
 
 #[cfg(not(target_os = "none"))]
 pub use core::fmt::Debug;
+
+/// A derived `Debug` reaches that of data types and strings, and so Unicode's tables: 9 KiB in all. This one asks for
+/// nothing, and trait objects show only a name.
 #[cfg(target_os = "none")]
-pub use names_only::Debug;
+pub trait Debug {}
 
-/// A derived `Debug` reaches that of data types and strings, and so Unicode's tables: 9 KiB in all. Trait objects show
-/// only a name instead.
 #[cfg(target_os = "none")]
-mod names_only {
-    use core::fmt;
-
-    use crate::codec::{BoundSerializer, Transform};
-    use crate::{ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, NamedCodec};
-
-    pub trait Debug {}
-
-    impl<T> Debug for T {}
-
-    macro_rules! show {
-        ($($object:ident: $name:expr),+) => {$(
-            impl fmt::Debug for dyn $object {
-                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                    f.write_str($name(self))
-                }
-            }
-        )+};
-    }
-
-    show!(
-        NamedCodec: Self::name,
-        ArrayToArrayCodec: Self::name,
-        ArrayToBytesCodec: Self::name,
-        BytesToBytesCodec: Self::name,
-        BoundSerializer: |_| "BoundSerializer",
-        Transform: |_| "Transform"
-    );
-}
+impl<T> Debug for T {}

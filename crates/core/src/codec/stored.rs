@@ -1,27 +1,19 @@
 //! The bytes of an encoded chunk, of which only some may be at hand.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::fetched::{cut, past_end};
 use super::{Coalescing, Fetched};
 use crate::linked::FETCHING;
 use crate::{ByteRange, Error, ErrorKind, Result};
 
-/// The part of `bytes`, which start at `offset`, in `span`.
-pub(super) fn cut<'a>(bytes: &'a [u8], offset: u64, span: &Range<u64>) -> Option<&'a [u8]> {
-    let index = |position: u64| usize::try_from(position.checked_sub(offset)?).ok();
-    bytes.get(index(span.start)?..index(span.end)?)
-}
-
-#[cold]
-pub(super) fn past_end(span: &Range<u64>) -> Error {
-    let message = format_args!("bytes {span:?} lie past the end of the stored bytes");
-    Error::detailed(ErrorKind::Truncated, "a range lies past the end of the stored bytes", message)
-}
-
 #[derive(Clone, Copy, Debug)]
 enum Pieces<'a> {
-    One { offset: u64, bytes: &'a [u8] },
+    /// One stretch of the stored object, from `offset` on.
+    One {
+        offset: u64,
+        bytes: &'a [u8],
+    },
     Fetched(&'a Fetched),
 }
 
@@ -44,14 +36,6 @@ impl<'a> Stored<'a> {
     /// `len` bytes, of which `bytes`, from `offset` on, are at hand.
     pub(crate) fn partly(len: usize, offset: usize, bytes: &'a [u8]) -> Self {
         Self { pieces: Pieces::One { offset: offset as u64, bytes }, start: 0, len: Some(len as u64) }
-    }
-
-    pub(super) fn fetched(fetched: &'a Fetched) -> Self {
-        FETCHING.link();
-        match fetched.get(&ByteRange::All) {
-            Some(Ok(bytes)) => bytes.into(),
-            _ => Self { pieces: Pieces::Fetched(fetched), start: 0, len: fetched.len },
-        }
     }
 
     /// The chunk's length, if it is known.
@@ -89,7 +73,7 @@ impl<'a> Stored<'a> {
     }
 
     /// `range` as a range of the stored object.
-    fn resolve(&self, range: ByteRange) -> Result<ByteRange> {
+    pub(super) fn resolve(&self, range: ByteRange) -> Result<ByteRange> {
         let span = match (range, self.len) {
             (ByteRange::Span(span), _) => span,
             (ByteRange::All, Some(len)) => 0..len,
@@ -99,7 +83,7 @@ impl<'a> Stored<'a> {
         self.absolute(span).map(ByteRange::Span)
     }
 
-    fn get(&self, range: &ByteRange) -> Result<Option<&'a [u8]>> {
+    pub(super) fn get(&self, range: &ByteRange) -> Result<Option<&'a [u8]>> {
         match (self.pieces, range) {
             (_, ByteRange::Span(span)) if span.is_empty() => Ok(Some(&[])),
             (Pieces::One { offset, bytes }, ByteRange::Span(span)) => Ok(cut(bytes, offset, span)),
@@ -112,52 +96,13 @@ impl<'a> Stored<'a> {
     }
 }
 
-/// Collects the ranges that a partial read lacks.
-#[derive(Debug, Default)]
-pub struct Plan {
-    missing: Vec<ByteRange>,
-    /// Whether what is missing will show that yet more is needed.
-    pub(super) continues: bool,
-}
-
-impl Plan {
-    /// Asks for bytes that decoding will read.
-    pub fn need(&mut self, stored: Stored<'_>, range: ByteRange) -> Result<()> {
-        self.request(stored, range).map(drop)
-    }
-
-    /// Gives bytes that planning must see, such as an index, or asks for them and for another round.
-    pub fn inspect<'a>(&mut self, stored: Stored<'a>, range: ByteRange) -> Result<Option<&'a [u8]>> {
-        let bytes = self.request(stored, range)?;
-        self.continues |= bytes.is_none();
-        Ok(bytes)
-    }
-
-    fn request<'a>(&mut self, stored: Stored<'a>, range: ByteRange) -> Result<Option<&'a [u8]>> {
-        let range = stored.resolve(range)?;
-        let bytes = stored.get(&range)?;
-        if bytes.is_none() {
-            crate::memory::reserve(&mut self.missing, 1)?;
-            self.missing.push(range);
+impl Fetched {
+    /// What has been supplied, to decode from.
+    pub fn stored(&self) -> Stored<'_> {
+        FETCHING.link();
+        match self.get(&ByteRange::All) {
+            Some(Ok(bytes)) => bytes.into(),
+            _ => Stored { pieces: Pieces::Fetched(self), start: 0, len: self.len },
         }
-        Ok(bytes)
-    }
-
-    /// The missing ranges in order, with those that overlap or lie near joined.
-    pub(super) fn into_ranges(mut self, coalescing: Coalescing) -> Vec<ByteRange> {
-        self.missing.sort_unstable_by_key(ByteRange::start);
-        let joins = |kept: &Range<u64>, next: &Range<u64>| {
-            let is_near =
-                || next.start - kept.end <= coalescing.max_gap && next.end - kept.start <= coalescing.max_len;
-            next.start < kept.end || is_near()
-        };
-        self.missing.dedup_by(|next, kept| match (next, kept) {
-            (ByteRange::Span(next), ByteRange::Span(kept)) if joins(kept, next) => {
-                kept.end = kept.end.max(next.end);
-                true
-            }
-            (next, kept) => next == kept,
-        });
-        self.missing
     }
 }

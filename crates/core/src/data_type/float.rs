@@ -76,6 +76,7 @@ impl Rounding {
 /// How a type spends the bit patterns that are not ordinary numbers.
 #[derive(Clone, Copy)]
 enum Specials {
+    /// The largest exponent is an infinity with a mantissa of zero, and NaN with any other.
     Ieee,
     /// No infinities; the largest magnitude is NaN.
     NanAtTop,
@@ -83,6 +84,7 @@ enum Specials {
     NanForNegativeZero,
     /// No sign, no zero and no infinities; the largest pattern is NaN.
     PowersOfTwo,
+    /// There are none.
     Finite,
 }
 
@@ -209,6 +211,7 @@ impl FloatType {
             let significand =
                 magnitude - (field << self.mantissa_bits()) + (u64::from(normal) << self.mantissa_bits());
             let exponent = field as i32 + i32::from(!normal) - self.bias() - self.mantissa_bits() as i32;
+            // 2 to the `exponent`, which for these types is far inside the range of an `f64`.
             significand as f64 * f64::from_bits(((exponent + 1023) as u64) << 52)
         };
         if negative { -value } else { value }
@@ -222,10 +225,12 @@ impl FloatType {
         let (exponent, mantissa_bits) = (i32::from(exponent), self.mantissa_bits() as i32);
         let mut magnitude = 0;
         if significand != 0 {
+            // The biased exponent of the leading bit. Subnormal numbers have the spacing of field 1.
             let mut field = exponent + significand.ilog2() as i32 + self.bias();
             if !self.is_unsigned() {
                 field = field.max(1);
             }
+            // `units` counts the spacing of numbers with that exponent.
             let shift = field - self.bias() - mantissa_bits - exponent;
             let units = match u32::try_from(shift) {
                 Ok(shift) => rounding.shift_right(negative, significand, shift),

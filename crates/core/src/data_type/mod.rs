@@ -1,4 +1,4 @@
-//! The types of array elements.
+//! The types of array elements: "Core data types" of Zarr v3, and those in `data-types/` of zarr-extensions.
 
 mod composite;
 mod fill;
@@ -19,7 +19,8 @@ pub use number::Number;
 pub use numpy::{Endian, NumpyType};
 pub use time::{TimeScale, TimeUnit};
 
-use crate::array::SPAN_SIZE;
+/// An element of variable length is held as a span of a shared buffer: a start and a length, as two `u64`s.
+pub(crate) const SPAN_SIZE: usize = 16;
 
 /// The type of an array's elements.
 ///

@@ -1,4 +1,4 @@
-//! Data types as NumPy spells them, with their byte order.
+//! Data types as NumPy spells them, with their byte order: "Data type encoding" in the Zarr v2 specification.
 
 use alloc::format;
 use alloc::string::String;

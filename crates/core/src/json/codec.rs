@@ -1,11 +1,12 @@
-//! Reading codecs and chains.
+//! Reading codecs and chains: `codecs` in Zarr v3's "Array metadata", and `filters` and `compressor` in Zarr
+//! v2's.
 
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
 use super::member::quote;
-use super::registry::Entry;
+use super::state::Entry;
 use super::{Config, Member, Value};
 use crate::codec::BoundSerializer;
 use crate::{

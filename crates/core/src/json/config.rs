@@ -1,10 +1,11 @@
-//! Closed JSON objects, and the extension points that hold them.
+//! Closed JSON objects, and the extension points that hold them: "Extension definition" in Zarr v3's core
+//! specification.
 
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
-use super::{Member, Parser, Registry, Strictness, Value};
-use crate::{ErrorKind, Result};
+use super::{Config, Member, Parser, Registry, Strictness, Value};
+use crate::{DecodeOnly, EncodeOnly, ErrorKind, Result};
 
 /// A codec that can be read from metadata.
 pub trait FromConfig: Sized {
@@ -24,14 +25,20 @@ pub trait FromConfig: Sized {
     }
 }
 
-/// An object whose keys must all be asked for, such as a codec's configuration. An absent one is empty.
-#[derive(Debug)]
-pub struct Config<'a> {
-    name: &'static str,
-    object: Member<'a>,
-    asked: RefCell<Vec<&'static str>>,
-    /// What a key is that nobody asked for, if it is a problem.
-    unknown_key: Cell<Option<ErrorKind>>,
+impl<C: FromConfig> FromConfig for DecodeOnly<C> {
+    const NAMES: &'static [&'static str] = C::NAMES;
+
+    fn read(config: &Config<'_>) -> Option<Self> {
+        C::read(config).map(Self)
+    }
+}
+
+impl<C: FromConfig> FromConfig for EncodeOnly<C> {
+    const NAMES: &'static [&'static str] = C::NAMES;
+
+    fn read(config: &Config<'_>) -> Option<Self> {
+        C::read(config).map(Self)
+    }
 }
 
 impl<'a> Config<'a> {
@@ -83,6 +90,12 @@ impl<'a> Config<'a> {
 }
 
 impl<'a> Member<'a> {
+    /// What `read` makes of an object. A key that it does not ask for is a problem.
+    pub fn object<T>(&self, read: impl FnOnce(&Config<'a>) -> Option<T>) -> Option<T> {
+        self.expect("an object", Value::as_object)?;
+        Config::read("", self.clone(), read)
+    }
+
     /// The name of an extension point, which is either that string or an object with a `name`.
     pub fn extension_name(&self) -> Option<Self> {
         if self.value?.is_string() {

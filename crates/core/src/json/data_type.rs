@@ -1,4 +1,5 @@
-//! Data types in JSON.
+//! Data types in JSON: `data_type` in Zarr v3's "Array metadata", and "Data type encoding" in Zarr v2. Those
+//! with a configuration are specified in `data-types/` of zarr-extensions.
 
 use alloc::collections::BTreeSet;
 use alloc::format;

@@ -1,4 +1,5 @@
-//! Fill values in JSON.
+//! Fill values in JSON: "Permitted fill values" among Zarr v3's data types, and "Fill value encoding" in Zarr
+//! v2.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;

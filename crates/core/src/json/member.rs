@@ -6,22 +6,8 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 use core::ops::RangeInclusive;
 
-use super::{Config, Parser, Value};
+use super::{Member, Parser, Value};
 use crate::{Error, ErrorKind, Limits, MAX_RANK};
-
-/// A place in a JSON document, which may be absent.
-///
-/// Each reader gives `None` if the member is absent or invalid, and notes the problem if it is invalid.
-#[derive(Clone, Debug)]
-pub struct Member<'a> {
-    pub(super) parser: &'a Parser<'a>,
-    pub(super) value: Option<&'a Value>,
-    pub(super) path: String,
-    pub(super) codec: Option<&'static str>,
-    /// How many chains or data types enclose it.
-    pub(super) depth: usize,
-    pub(super) kind: ErrorKind,
-}
 
 impl<'a> Member<'a> {
     pub(super) fn root(parser: &'a Parser<'a>, document: &'a Value) -> Self {
@@ -54,7 +40,7 @@ impl<'a> Member<'a> {
 
     /// The limits that the document is read under.
     pub fn limits(&self) -> &'a Limits {
-        self.parser.registry.limits()
+        &self.parser.registry.limits
     }
 
     /// Marks a setting that decoding does not use, so that its problems never block a read.
@@ -184,12 +170,6 @@ impl<'a> Member<'a> {
         let rank = self.value?.as_array().map_or(0, Vec::len);
         self.within_limit("the number of axes", rank, "rank", self.limits().rank.min(MAX_RANK))?;
         self.list_of(read)
-    }
-
-    /// What `read` makes of an object. A key that it does not ask for is a problem.
-    pub fn object<T>(&self, read: impl FnOnce(&Config<'a>) -> Option<T>) -> Option<T> {
-        self.expect("an object", Value::as_object)?;
-        Config::read("", self.clone(), read)
     }
 
     pub(super) fn within_limit(&self, what: &str, value: usize, name: &str, limit: usize) -> Option<usize> {

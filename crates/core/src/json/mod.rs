@@ -10,17 +10,11 @@ mod fill_value;
 mod member;
 mod parser;
 mod registry;
+mod state;
 
-pub use config::{Config, FromConfig};
-pub use member::Member;
-pub use parser::{Parser, Strictness};
-pub use registry::Registry;
+pub use config::FromConfig;
+pub use parser::Strictness;
 pub use serde_json::{Value, json};
+pub use state::{Config, Member, Parser, Registry};
 
-/// The object form of a codec, data type or other extension point.
-pub fn named(name: &str, configuration: Option<Value>) -> Value {
-    match configuration {
-        Some(configuration) => json!({ "name": name, "configuration": configuration }),
-        None => json!({ "name": name }),
-    }
-}
+pub use crate::codec::named::named;

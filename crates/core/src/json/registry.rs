@@ -1,31 +1,12 @@
 //! From names in metadata to codecs and data types.
 
 use alloc::boxed::Box;
-use alloc::collections::BTreeMap;
 
-use super::{Config, FromConfig, Parser, Strictness, Value};
+use super::state::{Entry, Reader};
+use super::{Config, FromConfig, Parser, Registry, Strictness, Value};
 use crate::{
     ArrayToArrayCodec, ArrayToBytesCodec, BytesToBytesCodec, Codec, CodecChain, DataType, Limits, Result,
 };
-
-type Reader<T> = fn(&Config<'_>) -> Option<T>;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Entry {
-    Codec(Reader<Codec>),
-    Alias(&'static str),
-    Refused(&'static str),
-}
-
-/// The codecs and data types that metadata may name, and the limits that it is read under.
-///
-/// It is a plain value: there is no global one. Adding a name again replaces what it stood for.
-#[derive(Clone, Debug, Default)]
-pub struct Registry {
-    pub(super) codecs: BTreeMap<&'static str, Entry>,
-    pub(super) data_types: BTreeMap<&'static str, Reader<DataType>>,
-    limits: Limits,
-}
 
 impl Registry {
     /// A registry with the built-in data types and no codecs.

@@ -8,7 +8,8 @@ use core::ops::Range;
 
 pub use split::{Cell, Part, Split};
 
-use crate::array::{Dims, Region, check_rank, product, unravel};
+use crate::limits::check_rank;
+use crate::shape::{Dims, Region, product, unravel};
 use crate::{Error, ErrorKind, Result};
 
 /// Indices along one axis.

@@ -53,6 +53,7 @@ struct Groups {
 }
 
 impl Groups {
+    /// Steps from each touched cell straight to the next, so cells that a long step skips cost nothing.
     fn of_slice(indices: &Indices, step: u64, locate: impl Fn(u64) -> Cell) -> Result<Self> {
         let (mut groups, mut end, len) = (Self::default(), 0, indices.len());
         while end < len {
