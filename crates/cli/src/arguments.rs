@@ -1,9 +1,10 @@
 //! The options that every command has.
 
 use clap::{Parser, ValueEnum};
-use zcodecs::{CodecOptions, Registry, Scratch, shuffle};
+use zcodecs::{CodecOptions, Scratch, shuffle};
 
 use crate::commands::Command;
+use crate::context::Context;
 use crate::limits::{self, StreamLimits};
 
 /// Read, write, check and recode Zarr arrays that are stored in folders.
@@ -45,15 +46,6 @@ enum ZeroElementSize {
     ItemSize,
     /// No shuffle, as numcodecs means it
     NoShuffle,
-}
-
-/// What a command runs with.
-pub struct Context {
-    pub registry: Registry,
-    pub scratch: Scratch,
-    pub limits: StreamLimits,
-    /// The options that change what a chunk is read as.
-    pub reading: String,
 }
 
 impl Arguments {

@@ -1,11 +1,10 @@
-//! Why a command stops, and its exit status.
+//! Why a command stops.
 
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
-use crate::terminal;
+use crate::escape::printable;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -20,11 +19,6 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(&self) -> ExitCode {
-        self.to_string().lines().for_each(|line| terminal::warn(format_args!("error: {line}")));
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
-    }
-
     pub fn into_usage(self) -> Self {
         Self::Usage(self.to_string())
     }
@@ -42,7 +36,7 @@ impl Failure {
     }
 
     pub fn within(self, place: impl Display) -> Self {
-        let place = terminal::printable(&place.to_string());
+        let place = printable(&place.to_string());
         let placed = |text: String| text.lines().map(|line| format!("{place}: {line}\n")).collect();
         match self {
             Self::Data(text) => Self::Data(placed(text)),

@@ -1,7 +1,8 @@
 //! Finding arrays, groups and chunks in folders.
 
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -10,21 +11,10 @@ use zcodecs::json::Strictness;
 use zcodecs::{ArrayMetadata, Registry, Scratch};
 use zcodecs_dataset::{NODE_DOCUMENTS, Node, Role, StoredArray};
 
+use crate::documents::{is_absent, metadata_file};
 use crate::failure::{Failure, Place, Result};
-use crate::journal::digest;
 use crate::limits::read_within;
 use crate::staging;
-
-/// The file that makes `folder` an array or a group.
-pub fn metadata_file(folder: &Path) -> Option<PathBuf> {
-    NODE_DOCUMENTS.map(|name| folder.join(name)).into_iter().find(|file| !is_absent(file))
-}
-
-/// A file that cannot be looked up may well be there, and reading it will say what is wrong.
-fn is_absent(path: &Path) -> bool {
-    path.symlink_metadata()
-        .is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
-}
 
 /// Opens a regular file. Anything else, such as a pipe, could block for ever.
 pub fn open_file(path: &Path) -> Result<File> {
@@ -189,6 +179,11 @@ impl<'a> FolderArray<'a> {
             .map_err(|error| self.locate(error))?;
         Ok(Self { values, ..*self })
     }
+}
+
+/// A hash that is the same in every run of one build.
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// What some files are.

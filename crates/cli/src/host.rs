@@ -13,6 +13,7 @@ use crate::{staging, terminal};
 /// The steps of a bar.
 const STEPS: u64 = 1000;
 
+/// What a copy needs besides its arrays: one temporary file and a progress bar.
 pub struct Workplace {
     folder: PathBuf,
     temporary: Option<File>,

@@ -6,7 +6,6 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, BufRead, BufReader, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -17,13 +16,10 @@ use zcodecs::crc32c::checksum;
 use zcodecs_dataset::Destination;
 
 use crate::failure::{Failure, Place, Result};
+use crate::folders::digest;
 use crate::host::NewFolder;
 use crate::staging::{self, Staged};
 use crate::terminal::warn;
-
-pub fn digest(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
 
 /// A run's claim on its unfinished folder.
 pub struct Journal {

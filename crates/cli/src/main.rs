@@ -4,6 +4,9 @@
 mod ancestors;
 mod arguments;
 mod commands;
+mod context;
+mod documents;
+mod escape;
 mod failure;
 mod flat;
 mod folders;
@@ -15,11 +18,13 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+
+use arguments::Arguments;
 
 fn main() -> ExitCode {
-    let arguments = arguments::Arguments::parse();
-    match arguments.command.run(&mut arguments.context()) {
+    let arguments = Arguments::parse();
+    match arguments.command.run(&mut arguments.context(), Arguments::command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

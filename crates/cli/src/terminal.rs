@@ -2,20 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::failure::Result;
-
-fn is_active(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` with no character that a terminal would act on.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
-}
+use crate::escape::{is_active, printable};
+use crate::failure::{Failure, Result};
 
 /// Prints one line to standard output.
 pub fn say(line: impl Display) -> Result<()> {
@@ -32,6 +25,14 @@ pub fn say_json(json: &impl Display) -> Result<()> {
 pub fn warn(line: impl Display) {
     // There is nowhere left to report a failure to.
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+impl Failure {
+    /// Prints each problem to standard error, and gives the exit status.
+    pub fn report(&self) -> ExitCode {
+        self.to_string().lines().for_each(|line| warn(format_args!("error: {line}")));
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
 }
 
 /// A bar on standard error, if that is a terminal. It vanishes when dropped.

@@ -1,4 +1,4 @@
-//! `zcodecs check`.
+//! `zcodecs check`: holding metadata to the specifications, and decoding every chunk.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use zcodecs::{Registry, Scratch};
 use zcodecs_dataset::{Consolidated, Node, join, relative};
 
 use crate::ancestors::ancestors_of;
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::folders::{self, FolderArray, key_of, open_node, open_values};
 use crate::terminal::{progress, say, say_json};

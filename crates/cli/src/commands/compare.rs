@@ -1,4 +1,4 @@
-//! `zcodecs compare`.
+//! `zcodecs compare`: the ratio and speed of several chains on a sample of an array.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use zcodecs::{ArrayBytes, BoundChain, CodecChain, Scratch};
 use zcodecs_dataset::Sample;
 use zcodecs_dataset::chain::{short_form, without_shards};
 
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::folders::{FolderArray, open_values};
 use crate::host::Workplace;

@@ -1,4 +1,4 @@
-//! `zcodecs diff`.
+//! `zcodecs diff`: the differences between two datasets.
 
 use std::io;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use zcodecs::{Registry, Scratch};
 use zcodecs_dataset::{Bounds, Difference};
 
 use super::rules::{BoundOptions, Rules};
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Result, blame};
 use crate::folders::Dataset;
 use crate::host::Workplace;

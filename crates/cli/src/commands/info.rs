@@ -1,4 +1,4 @@
-//! `zcodecs info`.
+//! `zcodecs info`: a description of each array and group.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use zcodecs::json::Strictness;
 use zcodecs::{Attributes, Edges, NodeMetadata, Registry, ZarrFormat};
 use zcodecs_dataset::copy::element_count;
 
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::folders::{self, FolderArray, Listing, open_node};
 use crate::terminal::{say, say_json, shape, size};

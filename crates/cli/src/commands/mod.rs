@@ -11,7 +11,7 @@ mod recode;
 mod rules;
 mod write;
 
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
@@ -29,7 +29,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self, context: &mut Context) -> Result<()> {
+    /// `definition` gives that of the whole command line, which completions are made from.
+    pub fn run(&self, context: &mut Context, definition: fn() -> clap::Command) -> Result<()> {
         match self {
             Self::Info(command) => command.run(context),
             Self::Read(command) => command.run(context),
@@ -40,7 +41,7 @@ impl Command {
             Self::Compare(command) => command.run(context),
             Self::Compress(command) => command.run(context),
             Self::Decompress(command) => command.run(context),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(definition()),
         }
     }
 }

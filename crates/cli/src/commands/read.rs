@@ -1,11 +1,11 @@
-//! `zcodecs read`.
+//! `zcodecs read`: an array, or a region of it, as a plain file.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use zcodecs_dataset::copy::{Grain, Plan, Reader, Region, Writer, byte_len, element_count, shape_of, whole};
 
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::flat::FlatWriter;
 use crate::folders::{FolderArray, open_values};

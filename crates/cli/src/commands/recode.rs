@@ -1,4 +1,4 @@
-//! `zcodecs recode`.
+//! `zcodecs recode`: a copy of a dataset with other chunks or codecs.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -13,12 +13,13 @@ use zcodecs_dataset::{Bounds, Destination, Layout, Node, Preference, Readers, Re
 use super::diff;
 use super::rules::{AllOptions, Rules};
 use crate::ancestors::Member;
-use crate::arguments::Context;
+use crate::context::Context;
+use crate::escape::printable;
 use crate::failure::{Failure, Place, Result, blame};
-use crate::folders::{Dataset, Listing, open_file};
+use crate::folders::{Dataset, Listing, digest, open_file};
 use crate::host::{NewFolder, Workplace};
-use crate::journal::{Journal, digest};
-use crate::terminal::{megabytes_per_second, printable, say, say_json, size, warn};
+use crate::journal::Journal;
+use crate::terminal::{megabytes_per_second, say, say_json, size, warn};
 
 /// Copy an array or a group, with other chunks or codecs
 ///

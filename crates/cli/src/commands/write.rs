@@ -1,4 +1,4 @@
-//! `zcodecs write`.
+//! `zcodecs write`: a plain file as a new array.
 
 use std::path::{Path, PathBuf};
 
@@ -10,12 +10,13 @@ use zcodecs_dataset::{Destination, NewArray};
 
 use super::rules::{LayoutOptions, Rules};
 use crate::ancestors::Member;
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Place, Result, blame};
 use crate::flat::{FlatReader, is_npy, open_input};
 use crate::host::{NewFolder, Workplace};
 use crate::limits::read_within;
 
+/// Larger chunks mean fewer files, and more to decode for a small region.
 const DEFAULT_CHUNK_BYTES: u64 = 1 << 20;
 
 /// Create an array from a .npy file or from raw elements

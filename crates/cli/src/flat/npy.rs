@@ -13,6 +13,7 @@ use crate::failure::{Failure, Result};
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a header of more than 10,000 bytes unless it is told otherwise.
 const MAX_HEADER_BYTES: usize = 1 << 20;
+/// The header is padded so that the elements start at a multiple of this.
 const ALIGNMENT: usize = 64;
 
 pub struct Header {

@@ -63,6 +63,7 @@ impl FlatWriter {
             && offset(|range| range.end - 1) + 1 == self.done + element_count(&shape_of(block))
     }
 
+    /// The route from the first block on that is out of order.
     fn detour(&self) -> io::Result<Route> {
         let item_size = self.item_size.unwrap_or(size_of::<Span>());
         let grid = |file, start| GridFile { file, start, shape: self.shape.clone(), item_size };

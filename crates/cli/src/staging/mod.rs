@@ -1,20 +1,22 @@
 //! Outputs that appear whole or not at all.
 
+mod output;
 mod overlap;
 mod replace;
 mod unfinished;
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+pub use output::Output;
 pub use overlap::resolve;
 pub use replace::is_foreign;
 use unfinished::Unfinished;
 pub use unfinished::hold;
 
+use crate::documents::metadata_file;
 use crate::failure::{Failure, Place, Result};
-use crate::folders::metadata_file;
 
 /// A file or folder that is made beside its destination, and renamed to it once it is whole.
 pub struct Staged {
@@ -143,6 +145,8 @@ impl Staged {
         follow()
     }
 
+    /// Renames the new output into place. If that fails, the old one is put back, and what cannot be is kept
+    /// in the unfinished folder.
     fn swap(&self) -> io::Result<()> {
         let (new, old, place) = (self.path(), self.folder.path().join("old"), &self.destination);
         let (is_inside, exists) = (new.starts_with(place), place.symlink_metadata().is_ok());
@@ -190,57 +194,4 @@ fn has_owner_of(_: &fs::Metadata, _: &Path) -> bool {
 
 fn is_empty(folder: &Path) -> bool {
     replace::contents(folder).is_ok_and(|names| names.is_empty())
-}
-
-/// Where `-o` points.
-pub enum Output {
-    File(File, Staged),
-    /// Standard output, a pipe or a device.
-    Stream(Box<dyn Write>, PathBuf),
-}
-
-impl Output {
-    pub fn open(path: &Path, source: &Path, force: bool) -> Result<Self> {
-        if path == Path::new("-") {
-            if io::stdout().is_terminal() && !force {
-                return Err(Failure::Usage(
-                    "will not write binary data to a terminal; redirect it, or give --force".into(),
-                ));
-            }
-            return Ok(Self::Stream(Box::new(io::stdout()), path.into()));
-        }
-        match path.metadata() {
-            Ok(found) if found.is_dir() => Err(Failure::Usage("is a folder".into())).at(path),
-            Ok(found) if !found.is_file() => {
-                Ok(Self::Stream(Box::new(File::options().write(true).open(path).at(path)?), path.into()))
-            }
-            _ => {
-                let staged = Staged::new(path, source, force)?;
-                let _hold = hold();
-                Ok(Self::File(File::create_new(staged.path()).at(path)?, staged))
-            }
-        }
-    }
-
-    /// A place for temporary files.
-    pub fn spare_folder(&self) -> PathBuf {
-        if let Self::File(_, staged) = self { staged.spare_folder() } else { std::env::temp_dir() }
-    }
-
-    pub fn writer(&mut self) -> &mut dyn Write {
-        match self {
-            Self::File(file, _) => file,
-            Self::Stream(stream, _) => stream,
-        }
-    }
-
-    pub fn commit(self) -> Result<()> {
-        match self {
-            Self::File(file, staged) => {
-                drop(file);
-                staged.commit()
-            }
-            Self::Stream(mut stream, path) => stream.flush().at(&path),
-        }
-    }
 }

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use zcodecs::array::rename;
 
 use super::unfinished::PREFIX;
-use crate::folders::metadata_file;
+use crate::documents::metadata_file;
 
 /// Makes all of the `moves`, or undoes them. With the error comes whether the undoing worked.
 pub fn rename_all(moves: &[(PathBuf, PathBuf)]) -> Result<(), (io::Error, bool)> {

@@ -13,7 +13,9 @@ pub const PREFIX: &str = ".zcodecs-unfinished-";
 /// A handler can only set a flag. A thread looks at it this often, since the others may be waiting for a pipe.
 const POLL: Duration = Duration::from_millis(50);
 
+/// The folders to remove on a signal.
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// Each [`hold`] is a reader, and the removal after a signal is the one writer.
 static HOLDS: RwLock<()> = RwLock::new(());
 /// The signal that has come, or 0. Until the first folder is made, signals do what they always do.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-//! `zcodecs compress` and `zcodecs decompress`.
+//! `zcodecs compress` and `zcodecs decompress`: plain files and pipes, with no array.
 
 mod method;
 
@@ -11,7 +11,7 @@ use zcodecs::stream::io::{Reader, Writer};
 use zcodecs::stream::{Decode, FileDecoder, Format};
 use zcodecs::{BytesToBytesCodec, Limits, Scratch, Size, memory};
 
-use crate::arguments::Context;
+use crate::context::Context;
 use crate::failure::{Failure, Place, Result};
 use crate::flat::open_input;
 use crate::limits::read_within;
