@@ -9,7 +9,7 @@ use zcodecs_core::{
     BoundChain, ChunkSpec, CodecChain, DataType, Error, ErrorKind, FillValue, Limits, Registry, Result,
 };
 
-use crate::{Attributes, ChunkGrid, ChunkKeyEncoding, NodeMetadata, ZarrFormat};
+use crate::{Attributes, ChunkGrid, ChunkKeyEncoding, ZarrFormat};
 
 /// The metadata of an array, with its chain bound and ready to run.
 #[derive(Debug)]
@@ -49,14 +49,6 @@ impl ArrayMetadata {
         check_chunk_shapes(&grid, &codecs, &chain).map_err(|error| error.in_member("codecs"))?;
         let (keys, attributes) = Default::default();
         Ok(Self { format: ZarrFormat::V3, grid, keys, codecs, chain, attributes, dimension_names: None })
-    }
-
-    /// Reads a `zarr.json` or a `.zarray`. The error lists every problem, each with its path.
-    pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
-        match NodeMetadata::from_json(json, registry, strictness)? {
-            NodeMetadata::Array(array) => Ok(*array),
-            NodeMetadata::Group(_) => Err(Error::new(ErrorKind::Config, "describes a group, not an array")),
-        }
     }
 
     /// Sets the attributes.

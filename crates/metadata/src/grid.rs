@@ -1,4 +1,4 @@
-//! The grid of an array's chunks.
+//! The grid of an array's chunks: Zarr v3's `regular` grid, and `chunk-grids/rectilinear` of zarr-extensions.
 
 use alloc::format;
 use alloc::vec::Vec;

@@ -1,4 +1,4 @@
-//! The keys under which chunks are stored.
+//! The keys under which chunks are stored: Zarr v3's chunk key encodings `default` and `v2`.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -73,6 +73,8 @@ impl ChunkKeyEncoding {
     pub fn decode(self, key: &str, rank: usize) -> Option<Vec<u64>> {
         let parts = key.split(self.separator).skip(self.prefixed.into()).take(rank);
         let coordinates: Vec<u64> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        // Encoding again refuses other spellings of a number, such as `01` and `+1`, and any other prefix or
+        // ending.
         (coordinates.len() == rank && self.encode(&coordinates) == key).then_some(coordinates)
     }
 }

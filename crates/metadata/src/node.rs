@@ -1,23 +1,12 @@
-//! Groups, and telling them from arrays.
+//! Reading the metadata of a node, which may be an array or a group of either version.
 
 use alloc::boxed::Box;
-use alloc::string::String;
 
-use zcodecs_core::json::{Parser, Strictness, json};
-use zcodecs_core::{Registry, Result};
+use zcodecs_core::json::{Parser, Strictness};
+use zcodecs_core::{Error, ErrorKind, Registry, Result};
 
 use crate::document::Document;
-use crate::{ArrayMetadata, Attributes, v2, v3};
-
-/// A version of the Zarr format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ZarrFormat {
-    /// Metadata in `.zarray` or `.zgroup`, with attributes in `.zattrs`.
-    V2,
-    /// Metadata in `zarr.json`.
-    V3,
-}
+use crate::{ArrayMetadata, Attributes, GroupMetadata, ZarrFormat, v2, v3};
 
 /// The metadata of an array or a group.
 #[derive(Debug)]
@@ -42,13 +31,19 @@ impl NodeMetadata {
         })?;
         Parser::run(registry, &value, strictness, |root| {
             document.note_deviations(&root);
-            match root.get("zarr_format").required().integer(2..=3)? {
-                2 => v2::read(&root),
-                _ => v3::read(
-                    &root,
-                    attributes.map_or_else(Attributes::default, |text| Attributes(text.into())),
-                ),
+            if root.get("zarr_format").required().integer(2..=3)? == 2 {
+                return Some(if v2::is_array(&root) {
+                    Self::Array(Box::new(v2::read_array(&root)?))
+                } else {
+                    Self::Group(GroupMetadata { format: ZarrFormat::V2, attributes: Attributes::default() })
+                });
             }
+            let attributes = attributes.map_or_else(Attributes::default, |text| Attributes(text.into()));
+            Some(if v3::is_array(&root)? {
+                Self::Array(Box::new(v3::read_array(&root)?.with_attributes(attributes)))
+            } else {
+                Self::Group(GroupMetadata::new(attributes))
+            })
         })
     }
 
@@ -62,31 +57,12 @@ impl NodeMetadata {
     }
 }
 
-/// The metadata of a group. Consolidated metadata is not kept: it only repeats what the members have.
-#[derive(Clone, Debug)]
-pub struct GroupMetadata {
-    pub(crate) format: ZarrFormat,
-    pub(crate) attributes: Attributes,
-}
-
-impl GroupMetadata {
-    /// A Zarr v3 group.
-    pub fn new(attributes: Attributes) -> Self {
-        Self { format: ZarrFormat::V3, attributes }
-    }
-
-    /// The version that it was read from.
-    pub fn format(&self) -> ZarrFormat {
-        self.format
-    }
-
-    /// The attributes.
-    pub fn attributes(&self) -> &Attributes {
-        &self.attributes
-    }
-
-    /// The group as a `zarr.json`.
-    pub fn to_v3_json(&self) -> String {
-        self.attributes.added_to(&json!({ "zarr_format": 3, "node_type": "group" }))
+impl ArrayMetadata {
+    /// Reads a `zarr.json` or a `.zarray`. The error lists every problem, each with its path.
+    pub fn from_json(json: &[u8], registry: &Registry, strictness: Strictness) -> Result<Self> {
+        match NodeMetadata::from_json(json, registry, strictness)? {
+            NodeMetadata::Array(array) => Ok(*array),
+            NodeMetadata::Group(_) => Err(Error::new(ErrorKind::Config, "describes a group, not an array")),
+        }
     }
 }

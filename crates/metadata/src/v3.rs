@@ -1,4 +1,4 @@
-//! Reading `zarr.json`.
+//! Reading `zarr.json`: "Array metadata" and "Group metadata" in Zarr v3's core specification.
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -11,9 +11,7 @@ use zcodecs_core::{ChunkSpec, CodecChain, DataType, FillValue};
 
 use crate::array::{check_chunk_shapes, check_dimension_names};
 use crate::v2::from_stored_bytes;
-use crate::{
-    ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat,
-};
+use crate::{ArrayMetadata, ChunkGrid, ChunkKeyEncoding, ZarrFormat};
 
 const COMMON_KEYS: [&str; 3] = ["zarr_format", "node_type", "attributes"];
 const GROUP_KEYS: [&str; 1] = ["consolidated_metadata"];
@@ -28,9 +26,11 @@ const ARRAY_KEYS: [&str; 8] = [
     "dimension_names",
 ];
 
-pub(crate) fn read(root: &Member<'_>, attributes: Attributes) -> Option<NodeMetadata> {
+/// Reads `node_type`, and checks the keys that such a node may have.
+pub(crate) fn is_array(root: &Member<'_>) -> Option<bool> {
     let is_array = root.get("node_type").required().choice(&[("array", true), ("group", false)])?;
     let own_keys: &[&str] = if is_array { &ARRAY_KEYS } else { &GROUP_KEYS };
+    // "Additional fields": only one that says so may be ignored.
     for (key, value) in root.value()?.as_object()? {
         let is_known = COMMON_KEYS.contains(&key.as_str()) || own_keys.contains(&key.as_str());
         if !is_known && value.get("must_understand") != Some(&Value::Bool(false)) {
@@ -38,14 +38,11 @@ pub(crate) fn read(root: &Member<'_>, attributes: Attributes) -> Option<NodeMeta
         }
     }
     root.get("attributes").encoder_only().expect("an object", Value::as_object);
-    Some(if is_array {
-        NodeMetadata::Array(Box::new(read_array(root)?.with_attributes(attributes)))
-    } else {
-        NodeMetadata::Group(GroupMetadata::new(attributes))
-    })
+    Some(is_array)
 }
 
-fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
+pub(crate) fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
+    // Every member is read before any failure ends this, so that all problems are reported together.
     let shape = root.get("shape").required().axes(|len| len.integer(0..=u64::MAX));
     let data_type = root.get("data_type").required().data_type();
     let grid_member = root.get("chunk_grid").required();

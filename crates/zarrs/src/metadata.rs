@@ -1,13 +1,14 @@
 //! A codec's name and configuration in either version of Zarr.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use zarrs::metadata::Configuration;
 use zarrs::plugin::ZarrVersion;
-use zcodecs::NamedCodec;
 use zcodecs::json::{Strictness, Value, json, named};
+use zcodecs::{NamedCodec, Registry};
 
-use crate::plugin::REGISTRY;
+pub(crate) static REGISTRY: LazyLock<Registry> = LazyLock::new(zcodecs::registry);
 
 /// blosc's shuffles by their names in v3. The place of each is its number in v2.
 const SHUFFLES: [&str; 3] = ["noshuffle", "shuffle", "bitshuffle"];

@@ -8,11 +8,10 @@ use zarrs::array::codec::api::{
 use zarrs::array::{Codec, CodecTraitsV2};
 use zarrs::metadata::{v2::MetadataV2, v3::MetadataV3};
 use zarrs::plugin::{ExtensionAliases, ExtensionAliasesConfig, PluginCreateError, ZarrVersion, ZarrVersion2};
-use zcodecs::Registry;
 use zcodecs::json::{Strictness, Value, json};
 
 use crate::compressor::Compressor;
-use crate::metadata::v2_id;
+use crate::metadata::{REGISTRY, v2_id};
 use crate::serializer::Serializer;
 
 // By v2 id. The registry has more codecs, such as `bytes`, which are left to zarrs.
@@ -23,7 +22,6 @@ const COMPRESSORS: [&str; 13] = [
 ];
 const SERIALIZERS: [&str; 3] = ["pcodec", "zfp", "zfpy"];
 
-pub(crate) static REGISTRY: LazyLock<Registry> = LazyLock::new(zcodecs::registry);
 static REGISTERED: Once = Once::new();
 
 /// Has zarrs use these codecs in the Zarr v3 and v2 arrays that it opens from now on. Later calls do nothing.

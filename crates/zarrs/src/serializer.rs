@@ -18,8 +18,7 @@ use zcodecs::{
     Result, Size, memory,
 };
 
-use crate::metadata::Entry;
-use crate::plugin::REGISTRY;
+use crate::metadata::{Entry, REGISTRY};
 use crate::run::{codec_error, limits, to_usize, with_scratch};
 
 /// zfp, zfpy or pcodec, for zarrs' `ArrayBuilder::array_to_bytes_codec`.

@@ -40,6 +40,8 @@ impl<'a> Stages<'a> {
         self.0.first().map(|(codec, _)| codec)
     }
 
+    /// Makes the chain, with `transpose` first for Fortran order and `bytes` where the array becomes bytes,
+    /// and binds it.
     pub fn bind(
         self,
         root: &Member<'a>,

@@ -1,9 +1,8 @@
-//! Reading `.zarray` and `.zgroup`.
+//! Reading `.zarray` and `.zgroup`: "Metadata" under "Arrays", and "Groups", in the Zarr v2 specification.
 
 mod chain;
 mod reinterpret;
 
-use alloc::boxed::Box;
 use core::any::Any;
 
 use zcodecs_bytes::BytesCodec;
@@ -11,19 +10,16 @@ use zcodecs_core::json::Member;
 use zcodecs_core::{ArrayToBytesCodec, ChunkSpec, Codec, DataType, Endian, FillValue, NumpyType, Result};
 use zcodecs_vlen::VlenCodec;
 
-use crate::{
-    ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, GroupMetadata, NodeMetadata, ZarrFormat,
-};
+use crate::{ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, ZarrFormat};
 use chain::Stages;
 
+/// Only the file's name tells a `.zarray` from a `.zgroup`, so any of the main keys of the first stands for it.
+pub(crate) fn is_array(root: &Member<'_>) -> bool {
+    ["shape", "chunks", "dtype"].iter().any(|key| root.get(key).value().is_some())
+}
+
 /// Zarr v2 has readers ignore the keys that they do not know.
-pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
-    if ["shape", "chunks", "dtype"].iter().all(|key| root.get(key).value().is_none()) {
-        return Some(NodeMetadata::Group(GroupMetadata {
-            format: ZarrFormat::V2,
-            attributes: Attributes::default(),
-        }));
-    }
+pub(crate) fn read_array(root: &Member<'_>) -> Option<ArrayMetadata> {
     let shape = root.get("shape").required().axes(|len| len.integer(0..=u64::MAX));
     let chunks = root.get("chunks").required();
     let grid = ChunkGrid::read(shape.as_deref(), &chunks);
@@ -49,7 +45,7 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
         stated.accept(chain.check_fill_value());
     }
     let attributes = Attributes::default();
-    let array = ArrayMetadata {
+    Some(ArrayMetadata {
         format: ZarrFormat::V2,
         grid,
         keys,
@@ -57,8 +53,7 @@ pub(crate) fn read(root: &Member<'_>) -> Option<NodeMetadata> {
         chain,
         attributes,
         dimension_names: None,
-    };
-    Some(NodeMetadata::Array(Box::new(array)))
+    })
 }
 
 /// For an array of objects, the first codec says what they are.
