@@ -1,4 +1,4 @@
-//! Rounding to nearest, with ties to even.
+//! Rounding to nearest, with ties to even: "Format and algorithm" in `codecs/bitround` of zarr-extensions.
 
 use zcodecs_core::codec::{Fidelity, Transform};
 use zcodecs_core::{IntType, Result, Rounding};
@@ -6,17 +6,10 @@ use zcodecs_kernels::numbers::{read_bits, write_bits};
 
 #[derive(Debug)]
 pub(crate) enum Round {
-    Float {
-        size: usize,
-        dropped: u32,
-        infinity: u64,
-    },
+    /// `dropped` low bits of the mantissa become zero. `infinity` is the bit pattern of the positive one.
+    Float { size: usize, dropped: u32, infinity: u64 },
     /// `least` is the least value that rounding may reach.
-    Int {
-        int: IntType,
-        keepbits: u32,
-        least: i128,
-    },
+    Int { int: IntType, keepbits: u32, least: i128 },
 }
 
 /// Rounds bit patterns. A carry out of the mantissa raises the exponent, as it should.
@@ -28,8 +21,12 @@ macro_rules! round_floats {
                 let (mask, under_half) = (<$bits>::MAX << $dropped, (1 << ($dropped - 1)) - 1);
                 for (from, to) in $input.as_chunks().0.iter().zip($output.as_chunks_mut().0) {
                     let bits = <$bits>::from_le_bytes(*from);
+                    // Rounding could turn a NaN into an infinity, or carry into its sign. Both sides are
+                    // positive, and vectors compare signed numbers more cheaply.
                     let is_nan =
                         (bits & <$bits>::MAX >> 1).cast_signed() > ($infinity as $bits).cast_signed();
+                    // Just under half carries only past a tie, and the lowest kept bit makes up the rest if
+                    // it is odd.
                     let rounded = bits.wrapping_add(under_half + (bits >> $dropped & 1)) & mask;
                     // The largest floats, which often mark missing data, round down rather than to infinity.
                     let overflows = rounded & <$bits>::MAX >> 1 == $infinity as $bits;
@@ -41,6 +38,7 @@ macro_rules! round_floats {
     };
 }
 
+/// Keeps `keepbits` of the magnitude, and rounds towards zero where the nearest would be out of range.
 fn round_int(value: i128, int: IntType, keepbits: u32, least: i128) -> i128 {
     let magnitude = value.unsigned_abs() as u64;
     let dropped = (u64::BITS - magnitude.leading_zeros()).saturating_sub(keepbits);

@@ -30,6 +30,8 @@ struct Screen {
 }
 
 impl Screen {
+    /// `None` where every value takes the exact rule: the CPU lacks one of the types or the rounding, or
+    /// there are too many pairs.
     fn new(rule: Rule, keys: Vec<f64>) -> Option<Self> {
         use FloatType::{Float32, Float64};
         let float = match rule.from {
@@ -42,6 +44,7 @@ impl Screen {
             Real::Int(int) => (*int.range().start() as f64, *int.range().end() as f64),
             Real::Float(to @ (Float32 | Float64)) => match (rule.rounding, rule.from) {
                 (Rounding::NearestEven, _) => (-to.to_f64(to.max()), to.to_f64(to.max())),
+                // The CPU rounds to nearest, so for another rounding it serves only where nothing is rounded.
                 (_, Real::Int(_)) => {
                     (-((1u64 << to.mantissa_bits()) as f64), (1u64 << to.mantissa_bits()) as f64)
                 }
@@ -155,6 +158,7 @@ impl Cast {
         match (from, to) {
             (Scalar::Float(float), Scalar::Int(_)) => {
                 with_arithmetic!(float, |a| match self.rule.rounding {
+                    // A loop of its own, in which the usual rounding is a constant.
                     Rounding::NearestEven => a.map(input, work, |x| a.to_integer(x, Rounding::NearestEven)),
                     rounding => a.map(input, work, |x| a.to_integer(x, rounding)),
                 });

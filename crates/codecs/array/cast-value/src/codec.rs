@@ -1,4 +1,4 @@
-//! The codec's configuration.
+//! The codec's configuration: "Codec metadata" in `codecs/cast_value` of zarr-extensions.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -13,19 +13,9 @@ use zcodecs_core::{
 use zcodecs_kernels::numbers::read_bits;
 
 use crate::cast::Cast;
-use crate::exact::{Real, Rule};
+use crate::exact::{OutOfRange, Real, Rule};
 
 const NAME: &str = "cast_value";
-
-/// What becomes of a value that is out of range after rounding. Without a choice it is an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OutOfRange {
-    /// The nearest end of the range, which is an infinity if the type has them.
-    Clamp,
-    /// The integer with the same low bits.
-    Wrap,
-}
 
 /// The Zarr `cast_value` codec.
 #[derive(Clone, Debug)]

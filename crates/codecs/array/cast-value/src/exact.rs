@@ -1,10 +1,19 @@
-//! Casting one value exactly, with a single rounding.
+//! Casting one value exactly, with a single rounding: "Procedure" in `codecs/cast_value` of zarr-extensions.
 
 use zcodecs_core::{DataType, FloatType, IntType, Rounding};
 use zcodecs_kernels::numbers::{Arithmetic, Double, Scalar};
 
-use crate::OutOfRange;
+/// What becomes of a value that is out of range after rounding. Without a choice it is an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutOfRange {
+    /// The nearest end of the range, which is an infinity if the type has them.
+    Clamp,
+    /// The integer with the same low bits.
+    Wrap,
+}
 
+/// An integer or floating-point type. Its values are passed as bit patterns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Real {
     Int(IntType),
@@ -65,6 +74,7 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// `None` if the value has no result in the target type.
     pub fn cast(self, bits: u64) -> Option<u64> {
         match (self.from, self.to) {
             (Real::Int(from), Real::Int(to)) => self.fit_int(from.value(bits), to),

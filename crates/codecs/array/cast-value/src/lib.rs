@@ -22,4 +22,5 @@ mod cast;
 mod codec;
 mod exact;
 
-pub use codec::{CastValueCodec, OutOfRange};
+pub use codec::CastValueCodec;
+pub use exact::OutOfRange;

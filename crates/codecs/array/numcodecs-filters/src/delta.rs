@@ -43,6 +43,7 @@ fn subtract_ints<const SIZE: usize>(later: &[u8], earlier: &[u8], output: &mut [
     );
 }
 
+/// Sets `output` to `later - earlier` as NumPy has it: integers wrap, and bools give whether they differ.
 fn subtract(scalar: Scalar, later: &[u8], earlier: &[u8], output: &mut [u8]) {
     if scalar == Scalar::Bool {
         return output
@@ -83,6 +84,7 @@ fn accumulate(scalar: Scalar, before: &[u8], input: &[u8], output: &mut [u8]) {
             });
         } else {
             a.map(input, output, |x| {
+                // Real and imaginary parts alternate, so the two sums take turns.
                 (sum, other) = (other, a.fit(sum + x));
                 other
             });

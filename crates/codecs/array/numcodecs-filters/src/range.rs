@@ -33,6 +33,8 @@ pub(crate) struct InRange<C> {
 }
 
 impl<C: Conversion> InRange<C> {
+    /// Fails at the first value out of range that is not the fill value. It tries each run between fill
+    /// values whole, and only a run that fails value by value.
     #[cold]
     fn find_loss(&self, decoded: &[u8], encoded: &mut [u8]) -> Result<()> {
         let [from, to] = [self.spec.data_type(), &self.encoded_type].map(|of| of.size().unwrap_or(1));

@@ -1,4 +1,5 @@
-//! `fixedscaleoffset` and `quantize`.
+//! `fixedscaleoffset` and `quantize`. Each step is rounded in the type that NumPy would work in, so that the
+//! bits are numcodecs'.
 
 use zcodecs_core::codec::Fidelity;
 use zcodecs_core::{FloatType, Number, Rounding};
@@ -166,6 +167,7 @@ pub(crate) struct Quantize {
 }
 
 impl Quantize {
+    /// 10^300 is below 2^997, so the scale and its inverse are both normal `f64`s.
     pub const MAX_DIGITS: f64 = 300.0;
 
     /// The scale is the least power of two that is at least 10^digits. A fraction of a digit counts as a whole one.

@@ -10,6 +10,7 @@ pub(crate) const NOT_A_TIME: i64 = i64::MIN;
 /// The Gregorian calendar repeats after 400 years, which have this many days and months.
 const CYCLE_DAYS: i128 = 146_097;
 const CYCLE_MONTHS: i128 = 4800;
+/// In attoseconds, NumPy's finest unit.
 const SECOND: i128 = 10i128.pow(18);
 const DAY: i128 = 86_400 * SECOND;
 
@@ -125,6 +126,7 @@ fn first_day(month: i128) -> i128 {
     365 * years + DAYS_BEFORE[month] + leap_years_through(last_february) - leap_years_through(1969)
 }
 
+/// The month that holds a day, both counted from the start of 1970.
 fn month_of(day: i128) -> i128 {
     // No month starts more than a few days from where months of the mean length would.
     let guess = (day * CYCLE_MONTHS).div_euclid(CYCLE_DAYS);

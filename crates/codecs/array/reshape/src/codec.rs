@@ -1,4 +1,5 @@
-//! The codec.
+//! The codec's configuration and the shape that it gives: `codecs/reshape` of zarr-extensions. The chain
+//! moves the elements.
 
 use alloc::format;
 use alloc::string::String;
@@ -93,6 +94,8 @@ impl ArrayToArrayCodec for ReshapeCodec {
         if product(&encoded).is_none() || product(&encoded) != product(decoded) {
             return Err(refuse(format!("cannot hold exactly the elements of the shape {decoded:?}")));
         }
+        // An axis that is made of named ones must be just those: as many elements lie before it, and after
+        // it, on both sides.
         for (index, len) in self.shape.iter().enumerate() {
             if let (Some(&first), Some(&last)) = (len.axes().first(), len.axes().last())
                 && (product(&encoded[..index]) != product(&decoded[..first])

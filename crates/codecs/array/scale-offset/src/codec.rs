@@ -1,4 +1,4 @@
-//! The codec's configuration.
+//! The codec's configuration: "Codec metadata" in `codecs/scale_offset` of zarr-extensions.
 
 use alloc::boxed::Box;
 use alloc::format;

@@ -1,4 +1,5 @@
-//! The arithmetic, in which every step must stay within the data type.
+//! The arithmetic, in which every step must stay within the data type: "Algorithm" in `codecs/scale_offset`
+//! of zarr-extensions.
 
 use alloc::format;
 

@@ -1,4 +1,5 @@
-//! The codec.
+//! The codec's configuration and the shape that it gives, as Zarr v3's "Transpose codec" specifies them. The
+//! chain moves the elements.
 
 use alloc::vec::Vec;
 

@@ -1,8 +1,8 @@
-//! The checksum itself.
+//! Fletcher-32: `a` is the sum of the words, and `b` the sum of `a` after each word, both modulo 65535.
 
 /// Words that are added up side by side, which the compiler turns into vectors.
 const LANES: usize = 16;
-/// Few enough rows that a lane's sum of sums stays within 32 bits.
+/// Few enough rows that a lane's sum of sums stays within 32 bits: 65535 * 360 * 361 / 2 is below 2^32.
 const MAX_ROWS: usize = 360;
 
 /// The Fletcher-32 of `data`, taken as big-endian 16-bit words, with a zero after an odd last byte.
@@ -28,6 +28,8 @@ fn block_sums(rows: &[[u8; 2 * LANES]]) -> [u64; 2] {
     add_rows(rows, &mut sums, &mut sums_of_sums);
     (0..LANES).fold([0, 0], |[sum, weighted], lane| {
         let (a, b) = (u64::from(sums[lane]), u64::from(sums_of_sums[lane]));
+        // `b` counts each word once for its own row and each later one, and its own row ends `lane` words
+        // sooner than that.
         [sum + a, weighted + LANES as u64 * b - lane as u64 * a]
     })
 }

@@ -1,4 +1,8 @@
-//! The hash itself.
+//! Jenkins's `hashlittle`: three words of state take in blocks of 12 bytes. The constants and rotations
+//! define the hash.
+//!
+//! Each round of `mix` and `finish` treats the three words alike but in turn, so a round here also rotates
+//! their places.
 
 const BLOCK: usize = 12;
 

@@ -1,4 +1,4 @@
-//! The codec's configuration.
+//! The codec's configuration: "Codec Configuration" in `codecs/conditional` of zarr-extensions.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -9,6 +9,7 @@ use zcodecs_core::codec::Budget;
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, Limits, NamedCodec, Result, Size};
 
+/// Our own limit, so that metadata cannot ask for a huge mask before each chunk.
 const MAX_HEADER_BITS: usize = 1 << 16;
 
 /// The Zarr `conditional` codec.

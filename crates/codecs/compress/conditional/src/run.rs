@@ -1,4 +1,5 @@
-//! Encoding and decoding.
+//! Applying and undoing the codecs that a chunk's mask names: "Encoding Process" and "Decoding Process" in
+//! `codecs/conditional` of zarr-extensions.
 
 use alloc::format;
 
@@ -66,6 +67,7 @@ impl ConditionalCodec {
         if let Some(decoded) = codec.decode_in_place(data, scratch) {
             return self.decode_before(index, decoded.map_err(named)?, mask, output, scratch);
         }
+        // The last codec to undo writes straight to the output.
         if applied.next().is_none() {
             // Asked first, so that a size which the data cannot have never makes a buffer grow.
             codec.declared_len(data).map_err(named)?;

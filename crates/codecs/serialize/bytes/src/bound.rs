@@ -1,4 +1,4 @@
-//! Encoding and decoding, which are each one strided copy.
+//! Encoding and decoding, which are each one strided copy: "Format and algorithm" in Zarr v3's "Bytes codec".
 
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -1,4 +1,4 @@
-//! The codec's configuration.
+//! The codec's configuration: "Configuration parameters" in Zarr v3's "Bytes codec".
 
 use alloc::boxed::Box;
 

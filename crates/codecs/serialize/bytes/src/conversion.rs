@@ -15,7 +15,9 @@ pub(crate) enum Conversion {
     Bool,
     /// The bits above this many are arbitrary in the store.
     Unsigned(u32),
+    /// The same, and in memory they repeat the sign.
     Signed(u32),
+    /// A struct of `size` bytes, and the place of each field that needs a change.
     Fields {
         size: usize,
         fields: Vec<(Range<usize>, Conversion)>,

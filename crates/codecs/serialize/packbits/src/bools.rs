@@ -15,6 +15,7 @@ pub(crate) fn pack(bools: &[u8], packed: &mut [u8], high_first: bool) {
     pack_portable(bools, packed, high_first);
 }
 
+/// The reverse of [`pack`], to bytes of 0 or 1.
 pub(crate) fn unpack(packed: &[u8], bools: &mut [u8], high_first: bool) {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     if let Some(cpu) = Cpu::detect() {

@@ -1,4 +1,5 @@
-//! Packing numbers, least significant bit first.
+//! Packing numbers, least significant bit first: "Format and algorithm" in `codecs/packbits` of
+//! zarr-extensions.
 
 use alloc::format;
 
@@ -7,7 +8,20 @@ use zcodecs_core::memory::output_prefix;
 use zcodecs_core::{ArrayView, ArrayViewMut, Error, ErrorKind, Result, Scratch, Size};
 use zcodecs_kernels::numbers::{read_bits, write_bits};
 
-use crate::{PaddingEncoding, bools};
+use crate::bools;
+
+/// Where a byte with the number of padding bits is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PaddingEncoding {
+    /// Nowhere.
+    #[default]
+    None,
+    /// Before the bits.
+    FirstByte,
+    /// After the bits.
+    LastByte,
+}
 
 #[derive(Debug)]
 pub(crate) struct Packing {
@@ -18,6 +32,7 @@ pub(crate) struct Packing {
     /// The numbers in a chunk: two for each complex element.
     pub count: usize,
     pub first_bit: u32,
+    /// How many bits of each number are kept, from `first_bit` up: 1 to 64.
     pub bits: u32,
     pub is_signed: bool,
     pub keeps_all_bits: bool,
@@ -37,6 +52,7 @@ impl Packing {
         (self.count as u128 * u128::from(self.bits)).div_ceil(8) as usize
     }
 
+    /// Only the product's low three bits matter, so it may wrap.
     fn padding_bits(&self) -> u8 {
         (self.count as u8).wrapping_mul(self.bits as u8).wrapping_neg() % 8
     }
@@ -56,6 +72,7 @@ impl Packing {
 
     fn pack(&self, numbers: &[u8], packed: &mut [u8]) {
         let mask = u64::MAX >> (64 - self.bits);
+        // Fewer than 64 bits are held before a number of at most 64 joins them, so 128 are enough.
         let (mut pending, mut held, mut end) = (0u128, 0, 0);
         for number in numbers.chunks_exact(self.size) {
             pending |= u128::from(read_bits(number) >> self.first_bit & mask) << held;

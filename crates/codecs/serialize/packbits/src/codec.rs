@@ -1,4 +1,4 @@
-//! The configuration of the Zarr codec.
+//! The configuration of the Zarr codec: "Configuration parameters" in `codecs/packbits` of zarr-extensions.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -8,20 +8,7 @@ use zcodecs_core::codec::BoundSerializer;
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::{ArrayToBytesCodec, ChunkSpec, DataType, Error, ErrorKind, Limits, NamedCodec, Result};
 
-use crate::bound::Packing;
-
-/// Where a byte with the number of padding bits is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PaddingEncoding {
-    /// Nowhere.
-    #[default]
-    None,
-    /// Before the bits.
-    FirstByte,
-    /// After the bits.
-    LastByte,
-}
+use crate::bound::{Packing, PaddingEncoding};
 
 /// The Zarr `packbits` codec.
 #[derive(Clone, Debug, Default)]

@@ -20,5 +20,6 @@ mod bound;
 mod codec;
 mod numcodecs;
 
-pub use codec::{PackbitsCodec, PaddingEncoding};
+pub use bound::PaddingEncoding;
+pub use codec::PackbitsCodec;
 pub use numcodecs::NumcodecsPackbitsCodec;

@@ -1,17 +1,14 @@
-//! The codec's configuration.
+//! The codec's configuration: "Configuration parameters" in Zarr v3's "Sharding codec".
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use zcodecs_bytes::BytesCodec;
-use zcodecs_core::codec::BoundSerializer;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{ArrayToBytesCodec, ChunkSpec, CodecChain, Error, ErrorKind, Limits, NamedCodec, Result};
+use zcodecs_core::{CodecChain, Error, ErrorKind, NamedCodec, Result};
 use zcodecs_crc32c::Crc32cCodec;
 
 use crate::Location;
-use crate::shard::Shard;
 
 pub(crate) const NAME: &str = "sharding_indexed";
 
@@ -94,12 +91,6 @@ impl NamedCodec for ShardingCodec {
             config["index_location"] = self.index_location.name().into();
         }
         Some(config)
-    }
-}
-
-impl ArrayToBytesCodec for ShardingCodec {
-    fn bind(&self, decoded: &ChunkSpec, limits: &Limits) -> Result<Box<dyn BoundSerializer>> {
-        Ok(Box::new(Shard::new(self, decoded, limits)?))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::index::Entry;
 use crate::shard::{Shard, in_inner_chunk};
 
 impl Shard {
+    /// Sets `target` to the region that `tiling` cuts. An inner chunk that is absent gives the fill value.
     pub fn decode_tiles(
         &self,
         stored: Stored<'_>,

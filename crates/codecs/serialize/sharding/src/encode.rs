@@ -23,6 +23,7 @@ impl Shard {
         output_prefix(output, self.index.encoded_len)?;
         let body_len = output.len() - start;
         let threads = self.inner.concurrency_for(count).min(scratch.threads());
+        // Without a bound, or room for it, one batch takes all the inner chunks.
         let (batch_len, room) = match self.inner.encoded_size().bound() {
             Some(bound @ 1..) if threads > 1 && bound.saturating_mul(count) <= body_len => {
                 let batch_len = count.div_ceil(threads * BATCHES_PER_THREAD);
@@ -42,6 +43,7 @@ impl Shard {
                 self.encode_batch(shard, first, entries, output, scratch)
             })?;
 
+            // Each batch moves down to the end of the one before, which is never past its own start.
             let mut end = start;
             for (batch, entries) in entries.chunks_mut(batch_len).enumerate() {
                 let batch_start = end;

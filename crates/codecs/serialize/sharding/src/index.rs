@@ -1,4 +1,6 @@
-//! A shard's index: an offset and a length for each inner chunk.
+//! A shard's index, as "Binary shard format" in Zarr v3's "Sharding codec" has it: an array of `uint64` with
+//! the shape of the grid of inner chunks and a last axis of 2, for the offset and the length. It has a chain
+//! of its own.
 
 use alloc::vec::Vec;
 

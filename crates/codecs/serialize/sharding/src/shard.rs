@@ -1,10 +1,12 @@
 //! The codec, bound to the description of a shard.
 
+use alloc::boxed::Box;
 use core::any::Any;
 
 use zcodecs_core::codec::{BoundSerializer, Budget, InnerChunks, PartialDecoder};
 use zcodecs_core::{
-    ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Error, ErrorKind, Limits, Result, Scratch, Size, Tiling,
+    ArrayToBytesCodec, ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Error, ErrorKind, Limits, Result,
+    Scratch, Size, Tiling,
 };
 
 use crate::ShardingCodec;
@@ -18,6 +20,12 @@ pub(crate) struct Shard {
     pub tiling: Tiling,
     /// What an inner chunk may hold.
     pub budget: Budget,
+}
+
+impl ArrayToBytesCodec for ShardingCodec {
+    fn bind(&self, decoded: &ChunkSpec, limits: &Limits) -> Result<Box<dyn BoundSerializer>> {
+        Ok(Box::new(Shard::new(self, decoded, limits)?))
+    }
 }
 
 impl Shard {

@@ -1,4 +1,5 @@
-//! Encoding and decoding the shared format.
+//! Encoding and decoding the shared format: "Format and algorithm" in `codecs/vlen-bytes` and
+//! `codecs/vlen-utf8` of zarr-extensions.
 
 use alloc::format;
 use core::ops::Range;
@@ -79,6 +80,8 @@ struct Stretch<'a> {
 }
 
 impl<'a> Stretch<'a> {
+    /// How far a stretch reaches past its first string. A longer one spreads the cost of a pass, but more of
+    /// it is wasted after a length that is not UTF-8.
     const LEN: usize = 2048;
 
     /// Whether the string at `range` is surely UTF-8. Ranges must come in order.

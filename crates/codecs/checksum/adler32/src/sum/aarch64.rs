@@ -9,6 +9,7 @@ pub const PATHS: [Path; 1] = [|rows| Some(sums(Neon::detect()?, rows))];
 
 kernel! {
     fn sums(_cpu: Neon, rows: &[Row]) -> [u64; 2] {
+        // `earlier` counts each byte once for every later row, which weighs 64.
         let (mut sum, mut earlier) = (vdupq_n_u32(0), vdupq_n_u32(0));
         let mut columns = [[vdupq_n_u16(0); 2]; 4];
         for row in rows {

@@ -1,4 +1,8 @@
-//! The checksum itself.
+//! Adler-32 (RFC 1950, sections 2.2 and 8.2): `a` is 1 plus the sum of the bytes, and `b` the sum of `a`
+//! after each byte, both modulo 65521.
+//!
+//! So n bytes add their sum to `a`, and to `b` they add n times `a` and each byte times its distance from the
+//! end. Vectors form those two sums in any order.
 
 #[cfg(target_arch = "aarch64")]
 #[path = "aarch64.rs"]
@@ -19,7 +23,8 @@ mod vector {
 }
 
 const MODULUS: u32 = 65521;
-/// A column of this many bytes adds up to less than 2^16.
+/// The rows between two reductions. A column of this many bytes adds up to less than 2^16, and the paths'
+/// 32-bit lanes stay below 2^28.
 const MAX_ROWS: usize = 256;
 
 type Row = [u8; 64];
@@ -60,7 +65,7 @@ fn update_by(sum: u32, data: &[u8], path: Path) -> u32 {
 }
 
 fn portable([mut a, mut b]: [u32; 2], data: &[u8]) -> [u32; 2] {
-    // Few enough bytes that `b` stays within 32 bits.
+    // Few enough bytes that `b` stays within 32 bits: 4097 * 65535 + 255 * 4096 * 4097 / 2 is below 2^32.
     for block in data.chunks(4096) {
         let mut add = |byte: u8| {
             a += u32::from(byte);

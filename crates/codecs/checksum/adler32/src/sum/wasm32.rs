@@ -9,6 +9,7 @@ pub const PATHS: [Path; 1] = [|rows| Some(sums(Simd128::detect()?, rows))];
 
 kernel! {
     fn sums(_cpu: Simd128, rows: &[Row]) -> [u64; 2] {
+        // `earlier` counts each byte once for every later row, which weighs 64.
         let (mut sum, mut earlier) = (u32x4_splat(0), u32x4_splat(0));
         let mut columns = [[u16x8_splat(0); 2]; 4];
         for row in rows {

@@ -1,7 +1,11 @@
 //! SSSE3, AVX2 and AVX-512.
 //!
-//! Within a pair of vectors, the weights are lowered so that half are negative. The products of both
-//! vectors can then be added in 16 bits.
+//! A byte's weight is its distance from the end of its pair of vectors, plus a pair's length for each later
+//! pair. `earlier` sums the bytes once for each later pair.
+//!
+//! Within a pair, the weights are lowered by a vector's length, so that half are negative. The products of
+//! both vectors can then be added in 16 bits: two neighbours give at most 255 * (32 + 31), and the second
+//! vector only takes away.
 
 use zcodecs_simd::arch::*;
 use zcodecs_simd::{Avx2, Avx512, Sse42, kernel, load};
@@ -90,6 +94,8 @@ kernel! {
         let add = |[a, b, c, d]: [__m512i; 4]| _mm512_add_epi32(_mm512_add_epi32(a, b), _mm512_add_epi32(c, d));
         let total = |lanes| i64::from(_mm512_reduce_add_epi32(lanes));
         let [first, second, third, _] = sums;
+        // `earlier` has counted whole groups of four rows. Within a group, 3, 2 and 1 rows follow the first
+        // three.
         let before = add([first, first, first, _mm512_add_epi32(_mm512_add_epi32(second, second), third)]);
         let (sum, rows_before) = (total(add(sums)), 4 * total(add(earlier)) + total(before));
         [sum as u64, (64 * rows_before + 32 * sum + total(add(weighted))) as u64]

@@ -6,10 +6,15 @@
 
 use super::shifted;
 
-/// How many units are in flight.
+/// How many units are in flight, so that one's multiplication need not wait for the last. More would make the
+/// input longer that is too short to fold.
 const LANES: usize = 4;
 
 /// The factors for the two halves of a 16-byte lane that move it `bytes` forward.
+///
+/// The low half comes 64 bits before the high one. Both powers are 33 short, which the multiplication makes
+/// up: 32 as a factor fills only the low half of its reflected word, and 1 as a product of two words has only
+/// 127 bits.
 const fn factors(bytes: usize) -> [u64; 2] {
     [shifted(1 << 31, 8 * bytes + 31) as u64, shifted(1 << 31, 8 * bytes - 33) as u64]
 }
@@ -49,5 +54,6 @@ pub fn update<V: Copy, const UNIT: usize, const VECTOR: usize>(
     for unit in spare_units {
         sum = advance(sum, const { factors(UNIT) }, reduce(0, unit));
     }
+    // One vector is left, which has the CRC of all before it.
     serial(serial(0, &bytes_of(sum)), tail)
 }

@@ -1,4 +1,5 @@
-//! The checksum itself. Each path updates the bare register, without the inversions at both ends.
+//! CRC-32C, by the fastest path that the CPU has. Each path updates the bare register, without the inversions
+//! at both ends.
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
@@ -30,7 +31,8 @@ pub fn update(crc: u32, data: &[u8]) -> u32 {
     !PATHS.iter().find_map(|path| path(!crc, data)).unwrap_or_else(|| portable::update(!crc, data))
 }
 
-/// `value` times x to the `power`, modulo the polynomial. The highest bit stands for x to the 0.
+/// `value` times x to the `power`, modulo Castagnoli's polynomial. Bits are reflected: the highest stands for
+/// x to the 0.
 const fn shifted(mut value: u32, mut power: usize) -> u32 {
     while power > 0 {
         value = (value >> 1) ^ ((value & 1) * 0x82f6_3b78);

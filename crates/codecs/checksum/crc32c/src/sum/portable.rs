@@ -1,4 +1,4 @@
-//! Eight bytes at a time, from tables.
+//! Slicing-by-8: eight bytes at a time, from tables.
 
 use super::shifted;
 
