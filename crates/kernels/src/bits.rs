@@ -5,7 +5,8 @@
 
 use zcodecs_simd::{window, window_mut};
 
-/// The most bits that one narrow read or write may move.
+/// The most bits that one narrow read or write may move. A position lies up to 7 bits into its byte, so these
+/// fit the one `u64` that is loaded or stored there, with a bit to spare.
 pub const NARROW: u32 = 56;
 
 /// The low `count` bits of `value`, for a `count` below 64.
@@ -97,6 +98,7 @@ impl<'a> BitReader<'a> {
     }
 }
 
+/// The word at `index` where fewer than 8 bytes are left, with zeros after them.
 #[cold]
 fn last_word(bytes: &[u8], index: usize) -> u64 {
     bytes.get(index..).unwrap_or_default().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
@@ -140,6 +142,7 @@ impl<'a> BitWriter<'a> {
             Some(bytes) => *bytes = word.to_le_bytes(),
             None => store_last_word(self.bytes, index, word),
         }
+        // Drops the finished bytes. The sum is at most 63, so the mask rounds it down to a multiple of 8.
         self.pending = word >> ((used + count) & 56);
         self.position += u64::from(count);
     }
@@ -172,6 +175,7 @@ impl<'a> BitWriter<'a> {
             let byte = self.bytes.get(byte_of(position)).copied().unwrap_or(0);
             self.pending = low_bits(byte.into(), (position % 8) as u32);
             self.position = position;
+            // Clears the bits that were taken back in the slice too.
             self.write(0, 0);
         }
     }

@@ -120,6 +120,8 @@ impl Stream {
         let (tables, rest) = workspace.bytes(layout.total())?.split_at_mut(layout.tables);
         let (pending, buffer) = rest.split_at_mut(layout.written);
         while drain(&pending[..self.written], &mut self.given, output) {
+            // Each round writes one header, block or end. It goes straight to an output with room for the
+            // worst case, and else through `pending`.
             let is_direct = output.len() >= layout.written;
             let target = &mut if is_direct { &mut output[..layout.written] } else { &mut *pending };
             let is_idle = input.is_empty() && self.start == self.end;
@@ -151,6 +153,7 @@ impl Stream {
                     }
                     format.write_block(&buffer[..self.end], self.start, target, tables)?;
                     if format.is_linked() {
+                        // The end of all so far becomes the next block's prefix.
                         self.start = self.end.min(layout.prefix);
                         buffer.copy_within(self.end - self.start..self.end, 0);
                     }

@@ -7,7 +7,10 @@
 const WORD: usize = 4;
 /// The longest distance, in bytes.
 const REACH: usize = 300 * WORD;
+/// The bytes that are cancelled at once. Every distance is longer, so none of them depends on another.
 const LANE: usize = 16;
+/// The bytes between two moves of the last `REACH` to the buffer's start. More would mean fewer moves and
+/// more stack. It must hold the tail, which is shorter than `REACH + LANE`.
 const BLOCK: usize = 128 * LANE;
 
 /// Updates the bare register of gzip's CRC-32, without the inversions at both ends.
@@ -22,6 +25,7 @@ pub fn update_crc32c(crc: u32, data: &[u8]) -> u32 {
     update(crc, data, const { &table(0x82f6_3b78) }, [65, 155, 170, 195, 209])
 }
 
+/// What each byte leaves in a reflected register.
 const fn table(polynomial: u32) -> [u32; 256] {
     let (mut table, mut byte) = ([0; 256], 0);
     while byte < 256 {
@@ -52,6 +56,7 @@ fn update<const N: usize>(crc: u32, data: &[u8], table: &[u32; 256], distances: 
     let mut buffer = [0; REACH + BLOCK];
     for (index, block) in head.chunks(BLOCK).enumerate() {
         buffer[REACH..][..block.len()].copy_from_slice(block);
+        // A CRC that starts from `crc` is one that starts from 0, with `crc` added to the first bytes.
         if index == 0 {
             buffer[REACH..].iter_mut().zip(crc.to_le_bytes()).for_each(|(byte, other)| *byte ^= other);
         }
@@ -64,6 +69,8 @@ fn update<const N: usize>(crc: u32, data: &[u8], table: &[u32; 256], distances: 
         }
         buffer.copy_within(block.len()..block.len() + REACH, 0);
     }
+    // The tail only takes in what the head has passed on. The head is all zeros now, which leave a register
+    // of 0 as it is.
     let (cancelled, rest) = buffer.split_at_mut(REACH);
     let rest = &mut rest[..tail.len()];
     rest.copy_from_slice(tail);

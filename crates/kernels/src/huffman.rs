@@ -1,8 +1,12 @@
-//! Length-limited Huffman codes.
+//! Length-limited Huffman codes, for the encoders of deflate, zstd and bzip2.
+//!
+//! The symbols are sorted by frequency, and Huffman's tree is built from two queues in linear time. Only the
+//! number of leaves at each depth is kept, as the rarest symbols are the deepest. Where the tree is too deep,
+//! lengths are traded until Kraft's sum is 1 again.
 
-/// The most symbols that an alphabet may have.
+/// The most symbols that an alphabet may have: deflate's literals and lengths.
 pub const MAX_SYMBOLS: usize = 288;
-/// The highest limit on a code's length.
+/// The highest limit on a code's length: bzip2's.
 pub const MAX_LIMIT: u32 = 20;
 
 /// A key is a weight above a tag: a leaf's symbol, or how many nodes were merged before a node.
@@ -27,6 +31,8 @@ pub fn code_lengths(frequencies: &[u32], limit: u32, lengths: &mut [u8]) -> u32 
     assert!(frequencies.len() == lengths.len() && lengths.len() <= MAX_SYMBOLS && limit <= MAX_LIMIT);
     lengths.fill(0);
     let total: u64 = frequencies.iter().map(|&frequency| u64::from(frequency)).sum();
+    // Scaled weights add up to less than 2^22, and 1 more for each that is raised to 1. So any node's weight
+    // fits the 23 bits above a tag.
     let scale = u64::BITS - (total >> 22).leading_zeros();
     let (mut first, mut second): (Keys, Keys) = ([0; _], [0; _]);
     let (mut count, mut all_bits) = (0, 0);
@@ -67,6 +73,7 @@ fn sort<'a>(
     count: usize,
     bits: u32,
 ) -> (&'a mut Keys, &'a mut Keys) {
+    // Quadratic, so only for few keys, where clearing and summing a radix sort's counts would cost more.
     if count <= 40 {
         // Keys are distinct, so a key's place is the number of smaller ones. This has no branch to miss.
         for &key in &keys[..count] {
@@ -74,6 +81,8 @@ fn sort<'a>(
         }
         return (spare, keys);
     }
+    // A radix sort, least significant digit first. It is stable, so equal weights stay in the order of their
+    // symbols.
     let passes = bits.div_ceil(8);
     let digit_bits = bits.div_ceil(passes);
     let mask = (1 << digit_bits) - 1;
@@ -103,6 +112,8 @@ fn merge(leaves: &mut Keys, nodes: &mut Keys, count: usize, limit: usize) -> Lon
     for parent in 0..count - 1 {
         let [leaf0, leaf1] = [leaves[leaf] & !TAG, leaves[leaf + 1] & !TAG];
         let [node0, node1] = [nodes[node] & !TAG, nodes[node + 1] & !TAG];
+        // The two lightest of two sorted queues, without a branch. A queue that is empty shows `u32::MAX`,
+        // which is never chosen while two real keys are left.
         nodes[parent] = (leaf0.min(node1) + leaf1.min(node0)) | node as u32;
         // Ties go to leaves, which keeps the tree shallow.
         let leaves_taken = usize::from(leaf0 <= node1) + usize::from(leaf1 <= node0);
@@ -115,6 +126,7 @@ fn merge(leaves: &mut Keys, nodes: &mut Keys, count: usize, limit: usize) -> Lon
     let mut first_of_level = count - 2;
     for leaves_below in &mut longer[1..=limit] {
         let nodes_below = (nodes[first_of_level] & TAG) as usize;
+        // Those nodes have two children each. `nodes_below` of the children are nodes, and the rest leaves.
         *leaves_below = 2 * first_of_level - nodes_below;
         first_of_level = nodes_below;
     }
@@ -125,6 +137,7 @@ fn merge(leaves: &mut Keys, nodes: &mut Keys, count: usize, limit: usize) -> Lon
 fn enforce_limit(leaves: &[u32], longer: &mut Longer, limit: usize) {
     longer[limit] = 0;
     let weight = |rank: usize| u64::from(leaves[rank] >> TAG_BITS);
+    // A code's share of Kraft's sum, in units of the longest code's.
     let space = |length: usize| 1i64 << (limit - length);
     let used: i64 =
         (1..=limit).map(|length| (longer[length - 1] - longer[length]) as i64 * space(length)).sum();

@@ -94,6 +94,9 @@ pub fn decode_resuming(
     }
 }
 
+/// The room to start with, where no size is stated: a ratio of 4, or all of a warm buffer. More would waste
+/// memory on data that does not compress, and less would mean more rounds. It follows the input's real
+/// length, never a header.
 fn first_guess(buffer: &[u8], encoded_len: usize, limit: usize) -> usize {
     encoded_len.saturating_mul(4).max(buffer.len()).max(256).min(limit)
 }

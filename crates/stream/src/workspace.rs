@@ -16,6 +16,7 @@ pub trait Workspace {
 impl Workspace for &mut [u8] {
     #[inline]
     fn bytes(&mut self, len: usize) -> Result<&mut [u8], Fault> {
+        // `start` is the distance to the next aligned address.
         let (given, start) = (self.len(), self.as_ptr().addr().wrapping_neg() & WORKSPACE_SLACK);
         let bytes = self.get_mut(start..).and_then(|aligned| aligned.get_mut(..len));
         bytes.ok_or(Fault::workspace(len.saturating_add(WORKSPACE_SLACK), given))

@@ -164,6 +164,7 @@ impl Arithmetic for Emulated {
     }
 
     fn fit(self, value: f64) -> f64 {
+        // Past the range, the product is an infinity of the value's sign. NaN stays NaN.
         let fitted = self.0.from_f64(value, Rounding::NearestEven).filter(|_| !value.is_nan());
         fitted.map_or(value * f64::INFINITY, |bits| self.0.to_f64(bits))
     }

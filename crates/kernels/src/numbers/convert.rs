@@ -130,6 +130,7 @@ fn from_integer(from: Scalar, input: &[u8], to: Scalar, output: &mut [u8]) {
     );
 }
 
+/// Converts by way of `middle`, for the pairs that have no loop of their own.
 #[inline(never)]
 fn through(middle: Scalar, from: Scalar, input: &[u8], to: Scalar, output: &mut [u8]) {
     let mut batch = Batch::default();

@@ -8,6 +8,8 @@ pub(super) fn to_i64(value: f64) -> i64 {
     if (-END..END).contains(&value) { value as i64 } else { i64::MIN }
 }
 
+/// x86 before AVX-512 converts only to signed integers, so the upper half is moved down first and back
+/// afterwards.
 pub(super) fn to_u64(value: f64) -> u64 {
     const HALF: f64 = (1u64 << 63) as f64;
     if value >= HALF { (to_i64(value - HALF) ^ i64::MIN) as u64 } else { to_i64(value) as u64 }

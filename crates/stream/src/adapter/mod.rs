@@ -52,6 +52,7 @@ impl<D: Decode> Coder for Decoding<D> {
             Status::NeedsInput if flush == Flush::Finish && progress.produced == 0 => {
                 self.decoder.finish()?
             }
+            // Any status but `NeedsInput` and `End` brings another call, which then takes the arm above.
             Status::NeedsInput if flush == Flush::Finish => {
                 return Ok(Progress { status: Status::MemberEnd, ..progress });
             }

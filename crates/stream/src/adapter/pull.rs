@@ -1,4 +1,4 @@
-//! A reader's state.
+//! The state of a reader, whatever traits it and its inner reader have.
 
 use core::ops::Range;
 
@@ -72,6 +72,8 @@ impl<C: Coder, W: Workspace> Buffered<C, W> {
         Ok(None)
     }
 
+    /// Where the inner reader puts more input. All before is consumed, and if that filled the buffer, it
+    /// grows.
     pub fn room(&mut self) -> Result<&mut [u8], Fault> {
         self.buffer.grow(core::mem::take(&mut self.unread).end);
         self.buffer.bytes()

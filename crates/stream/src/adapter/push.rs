@@ -1,4 +1,4 @@
-//! A writer's state.
+//! The state of a writer, whatever traits it and its inner writer have.
 
 use core::ops::Range;
 
@@ -10,6 +10,7 @@ use crate::{Fault, Flush, Status, Workspace, fault};
 pub struct Push<C, W> {
     pub coder: C,
     buffer: Buffer<W>,
+    /// How much of the buffer holds output that is not sent yet, or is being sent.
     filled: usize,
     /// What the inner writer must take before the coder goes on.
     due: Range<usize>,
@@ -61,11 +62,13 @@ impl<C: Coder, W: Workspace> Push<C, W> {
                 Status::End if !data.is_empty() => {
                     return Err(fault!(Usage, "bytes follow the stream's end"));
                 }
+                // The coder has flushed, but the flush is over only when the inner writer has it all.
                 _ if now != Flush::None && self.filled > 0 => {
                     (self.pending, self.due.end) = (now, self.filled)
                 }
                 _ => {
                     self.pending = Flush::None;
+                    // Otherwise that was an earlier call's flush, and this call's own work comes next.
                     if now == flush {
                         return Ok(Some(0));
                     }

@@ -1,4 +1,5 @@
-//! Writers.
+//! Writers that compress or decompress into another. One polling loop serves the blocking and the async
+//! traits.
 
 use core::task::{Poll, ready};
 use core::{fmt, mem};

@@ -1,4 +1,5 @@
-//! Readers.
+//! Readers that compress or decompress what another gives. One polling loop serves the blocking and the async
+//! traits.
 
 use core::ops::Range;
 use core::task::{Poll, ready};
