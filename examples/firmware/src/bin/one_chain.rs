@@ -1,4 +1,4 @@
-//! The least program that binds a chain, encodes and decodes. `tests/targets/embedded` weighs it and never runs it.
+//! The least program that binds a chain, encodes and decodes. `.ci/run embedded` weighs it and never runs it.
 //! The variable `CHAIN` names one of `cases`, and with `DECODE_ONLY` set its compressor only decodes.
 #![no_std]
 #![no_main]

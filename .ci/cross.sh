@@ -1,7 +1,7 @@
 # Sourced by the scripts that build for other targets: it installs their tools into the cache.
 # It needs an x86-64 Debian with micromamba, and neither root nor a target from rustup.
 
-repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${ZCODECS_CACHE:-~/.cache/zcodecs}
 root=$cache/debian
 python=$cache/python/bin/python
