@@ -8,6 +8,7 @@ use zcodecs_array::Store;
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{DataType, Error, ErrorKind, FillValue, Registry, Result, Scratch};
 use zcodecs_metadata::{ArrayMetadata, Attributes, GroupMetadata, ZarrFormat};
+use zcodecs_objects::Syntax;
 
 use crate::auto::{self, Wishes};
 use crate::chain::{self, short_form};
@@ -119,6 +120,10 @@ impl<'a> Step<'a> {
         is_exact: bool,
     ) -> Result<Option<Error>> {
         let (data_type, attributes) = (old.data_type(), self.meaning.attributes.clone());
+        if Syntax::of(data_type).is_some() && self.layout.format != ZarrFormat::V2 {
+            self.notes
+                .push(format!("holds objects, which Zarr v3 has no type for, so it has ours: {data_type}"));
+        }
         let asked = rule
             .codecs
             .as_ref()
@@ -186,7 +191,8 @@ impl<'a> Step<'a> {
 
     /// Chooses the source's codecs, and lossless ones to fall back on if those can change a value.
     fn keep_codecs(&mut self, old: &ArrayMetadata, blank: &Blank<'_>) -> Result<()> {
-        let (stored, is_v2) = (old.codecs().to_json(), old.format() == ZarrFormat::V2);
+        let stored = chain::for_any_shape(&old.codecs().to_json(), blank.registry);
+        let is_v2 = old.format() == ZarrFormat::V2;
         let own = if is_v2 { chain::from_v2(&stored, blank.data_type, blank.registry) } else { Ok(stored) };
         let same = own.clone().and_then(|own| blank.with_codecs(&own));
         let lossless = || {

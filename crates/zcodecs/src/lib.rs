@@ -46,6 +46,8 @@ extern crate std;
 
 #[cfg(feature = "json")]
 mod builtin;
+#[cfg(feature = "json")]
+mod imagecodecs;
 pub mod stream;
 
 #[cfg(all(feature = "json", feature = "std"))]
@@ -61,6 +63,8 @@ pub use zcodecs_metadata::*;
 // One module for each format.
 #[cfg(feature = "adler32")]
 pub use zcodecs_adler32 as adler32;
+#[cfg(feature = "aec")]
+pub use zcodecs_aec as aec;
 #[cfg(feature = "bitround")]
 pub use zcodecs_bitround as bitround;
 #[cfg(feature = "blosc")]
@@ -82,14 +86,24 @@ pub use zcodecs_crc32c as crc32c;
 pub use zcodecs_deflate as deflate;
 #[cfg(feature = "fletcher32")]
 pub use zcodecs_fletcher32 as fletcher32;
+#[cfg(feature = "hdf5-filters")]
+pub use zcodecs_hdf5_filters as hdf5_filters;
 #[cfg(feature = "lookup3")]
 pub use zcodecs_lookup3 as lookup3;
 #[cfg(feature = "lz4")]
 pub use zcodecs_lz4 as lz4;
+#[cfg(feature = "lzf")]
+pub use zcodecs_lzf as lzf;
 #[cfg(feature = "lzma")]
 pub use zcodecs_lzma as lzma;
+#[cfg(feature = "lzw")]
+pub use zcodecs_lzw as lzw;
+#[cfg(feature = "n5")]
+pub use zcodecs_n5 as n5;
 #[cfg(feature = "numcodecs-filters")]
 pub use zcodecs_numcodecs_filters as numcodecs_filters;
+#[cfg(feature = "objects")]
+pub use zcodecs_objects as objects;
 #[cfg(feature = "packbits")]
 pub use zcodecs_packbits as packbits;
 #[cfg(feature = "pcodec")]
@@ -104,6 +118,10 @@ pub use zcodecs_sharding as sharding;
 pub use zcodecs_shuffle as shuffle;
 #[cfg(feature = "snappy")]
 pub use zcodecs_snappy as snappy;
+#[cfg(feature = "tiff")]
+pub use zcodecs_tiff as tiff;
+#[cfg(feature = "tiff-packbits")]
+pub use zcodecs_tiff_packbits as tiff_packbits;
 #[cfg(feature = "transpose")]
 pub use zcodecs_transpose as transpose;
 #[cfg(feature = "vlen")]

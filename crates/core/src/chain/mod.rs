@@ -12,6 +12,7 @@ mod encoded_chunk;
 mod fidelity;
 mod filter;
 mod filter_selection;
+mod nested;
 mod partial;
 mod reshape;
 mod select;

@@ -29,6 +29,11 @@ impl Registry {
         self.add_all(C::NAMES, |config| Some(Codec::Compressor(Box::new(C::read(config)?))))
     }
 
+    /// Adds a codec whose kind depends on its configuration, under all its names.
+    pub fn add_any<C: FromConfig + Into<Codec>>(&mut self) -> &mut Self {
+        self.add_all(C::NAMES, |config| C::read(config).map(Into::into))
+    }
+
     /// Adds one name, with a function that reads its configuration.
     pub fn add_codec(&mut self, name: &'static str, read: fn(&Config<'_>) -> Option<Codec>) -> &mut Self {
         self.add_all(&[name], read)

@@ -55,6 +55,9 @@ impl Loss {
             SHARDING => Self::of_chain(setting("codecs"), from, registry),
             "bytes" | "transpose" | "reshape" | "pcodec" => Self::None,
             "vlen-utf8" | "vlen-bytes" | "vlen-ndarray" | "vlen-array" => Self::None,
+            "json2" | "msgpack2" | "n5_default" => Self::None,
+            "imagecodecs_delta" | "imagecodecs_floatpred" | "imagecodecs_bitshuffle" => Self::None,
+            name if name.ends_with("HorizontalDeltaCodec") || name.ends_with("ChunkyCodec") => Self::None,
             "packbits" if *from == DataType::Bool => Self::None,
             // Differences that wrap around are undone by sums that do.
             "delta" if from == to && matches!(from, DataType::Int(_)) => Self::None,

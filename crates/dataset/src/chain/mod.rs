@@ -10,7 +10,7 @@ pub(crate) use loss::Loss;
 use portable::for_zarr_python;
 pub(crate) use portable::readers_of;
 pub use rewrite::without_shards;
-pub(crate) use rewrite::{from_v2, in_shard, lossless, plain_serializer};
+pub(crate) use rewrite::{for_any_shape, from_v2, in_shard, lossless, plain_serializer};
 pub(crate) use v2::zarray;
 
 use alloc::format;

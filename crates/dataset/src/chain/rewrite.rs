@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use zcodecs_core::json::{Strictness, Value, json};
 use zcodecs_core::{Codec, DataType, Registry, Result};
+use zcodecs_objects::Syntax;
 
 use super::portable::split_quantize;
 use super::{Loss, SHARDING, entries, read, short_name};
@@ -13,6 +14,7 @@ pub fn plain_serializer(data_type: &DataType) -> Value {
     match data_type {
         DataType::String => json!({ "name": "vlen-utf8" }),
         DataType::Bytes => json!({ "name": "vlen-bytes" }),
+        _ if let Some(syntax) = Syntax::of(data_type) => json!({ "name": syntax.codec_name() }),
         _ if data_type.size().is_none() => json!({ "name": "vlen-ndarray" }),
         _ => json!({ "name": "bytes", "configuration": { "endian": "little" } }),
     }
@@ -36,6 +38,9 @@ pub fn from_v2(list: &Value, data_type: &DataType, registry: &Registry) -> Resul
                 entry = plain_serializer(&chain.data_type)
             }
             name @ ("zstd" | "gzip") => entry["name"] = name.into(),
+            // imagecodecs' own Zarr v3 codec of this name takes an array.
+            "imagecodecs_bitshuffle" => {}
+            name if name.starts_with("imagecodecs_") => entry["name"] = name.into(),
             "blosc" => {
                 let shuffle = match entry["configuration"]["shuffle"].as_i64() {
                     Some(0) => "noshuffle",
@@ -58,6 +63,27 @@ pub fn from_v2(list: &Value, data_type: &DataType, registry: &Registry) -> Resul
         }
     }
     Ok(chain.list.into())
+}
+
+/// `list` with TIFF's predictors in the form that imagecodecs has for Zarr v3, which suits chunks of any shape.
+pub fn for_any_shape(list: &Value, registry: &Registry) -> Value {
+    let (mut kept, mut rest) = (Vec::new(), entries(list).iter());
+    while let Some(entry) = rest.next() {
+        let (name, settings) = (short_name(entry), &entry["configuration"]);
+        if !matches!(name, "imagecodecs_delta" | "imagecodecs_floatpred") {
+            kept.push(entry.clone());
+            continue;
+        }
+        let kind = |entry: &Value| registry.codec(entry, Strictness::Tolerant);
+        if name == "imagecodecs_floatpred" && matches!(kind(entry), Ok(Codec::Filter(_))) {
+            // In this form it is the serializer itself.
+            rest.find(|entry| !matches!(kind(entry), Ok(Codec::Filter(_))));
+        }
+        kept.push(
+            json!({ "name": name, "configuration": { "axis": settings["axis"], "dist": settings["dist"] } }),
+        );
+    }
+    kept.into()
 }
 
 /// `list` without what can change a value. It keeps the order of the axes, shards, compressors and checksums.

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{DataType, Endian, FillValue, NumpyType, Registry, Result};
 use zcodecs_metadata::ChunkGrid;
+use zcodecs_objects::Syntax;
 
 use super::{SHARDING, entries, for_zarr_python, read, short_name};
 use crate::usage;
@@ -23,6 +24,7 @@ pub fn zarray(
         return Err(usage("Zarr v2 has no rectilinear grids; give regular --chunks"));
     }
     let (mut order, mut filters, mut handed) = ("C", Vec::new(), data_type.clone());
+    let mut shape = grid.chunk_shape().to_vec();
     let axes = || 0..grid.shape().len();
     for (index, entry) in entries(list).iter().enumerate() {
         let next = read(entry, &handed, registry)?.1;
@@ -32,21 +34,23 @@ pub fn zarray(
             "transpose"
                 if index == 0 && entry["configuration"]["order"] == Value::from_iter(axes().rev()) =>
             {
-                order = "F"
+                order = "F";
+                shape.reverse();
             }
             _ => {
                 for entry in for_zarr_python(entry.clone(), &handed)? {
-                    filters.push(filter(&entry, &handed, registry)?);
+                    filters.push(filter(&entry, &handed, &shape, registry)?);
                 }
             }
         }
         handed = next;
     }
     let is_compressor = |last: &mut Value| {
+        let id = last["id"].as_str().unwrap_or_default();
         matches!(
-            last["id"].as_str(),
-            Some("blosc" | "bz2" | "gzip" | "lz4" | "lzma" | "pcodec" | "zfpy" | "zlib" | "zstd")
-        )
+            id,
+            "blosc" | "bshuf" | "bz2" | "gzip" | "lz4" | "lzma" | "pcodec" | "zfpy" | "zlib" | "zstd"
+        ) || id.strip_prefix("imagecodecs_").is_some_and(|id| !matches!(id, "delta" | "floatpred"))
     };
     let compressor = filters.pop_if(is_compressor);
     Ok(json!({
@@ -61,7 +65,7 @@ pub fn zarray(
     }))
 }
 
-fn filter(entry: &Value, handed: &DataType, registry: &Registry) -> Result<Value> {
+fn filter(entry: &Value, handed: &DataType, shape: &[usize], registry: &Registry) -> Result<Value> {
     let (name, mut settings) =
         (short_name(entry), entry["configuration"].as_object().cloned().unwrap_or_default());
     match entry["name"].as_str().unwrap_or_default() {
@@ -76,6 +80,15 @@ fn filter(entry: &Value, handed: &DataType, registry: &Registry) -> Result<Value
         "zstd" => settings.retain(|key, value| key != "checksum" || *value == true),
         "gzip" | "crc32c" | "vlen-utf8" | "vlen-bytes" => {}
         SHARDING => return Err(usage("Zarr v2 has no shards")),
+        // In Zarr v2 these are handed bytes, and must be told what those hold.
+        _ if matches!(name, "imagecodecs_delta" | "imagecodecs_floatpred") => {
+            settings.entry("shape").or_insert(shape.into());
+            settings.entry("dtype").or_insert(handed.to_json());
+        }
+        "imagecodecs_bitshuffle" => {
+            settings.entry("itemsize").or_insert(handed.size().into());
+        }
+        _ if name.starts_with("imagecodecs_") => {}
         full if full == name => return Err(usage(format!("Zarr v2 has no {name} here"))),
         "numcodecs.delta" | "numcodecs.fixedscaleoffset" | "numcodecs.quantize" => {
             settings.entry("dtype").or_insert(handed.to_json());
@@ -96,6 +109,7 @@ fn filter(entry: &Value, handed: &DataType, registry: &Registry) -> Result<Value
 fn dtype(data_type: &DataType) -> Result<Value> {
     match data_type {
         DataType::String | DataType::Bytes => Ok("|O".into()),
+        _ if Syntax::of(data_type).is_some() => Ok("|O".into()),
         DataType::Struct(fields) => {
             fields.iter().map(|field| Ok(json!([field.name(), dtype(field.data_type())?]))).collect()
         }
@@ -113,6 +127,7 @@ fn spell_fill_value(fill_value: &FillValue, data_type: &DataType) -> Value {
     };
     let spelt = fill_value.to_json(data_type);
     match data_type {
+        _ if let Some(syntax) = Syntax::of(data_type) => syntax.object(fill_value),
         DataType::Struct(_) | DataType::RawBytes(_) => BASE64_STANDARD.encode(fill_value.as_bytes()).into(),
         DataType::Float(_) => plain(&spelt),
         DataType::Complex(_) => entries(&spelt).iter().map(plain).collect(),

@@ -6,8 +6,9 @@ mod reinterpret;
 use core::any::Any;
 
 use zcodecs_bytes::BytesCodec;
-use zcodecs_core::json::Member;
+use zcodecs_core::json::{Member, Value};
 use zcodecs_core::{ArrayToBytesCodec, ChunkSpec, Codec, DataType, Endian, FillValue, NumpyType, Result};
+use zcodecs_objects::{ObjectCodec, Syntax};
 use zcodecs_vlen::VlenCodec;
 
 use crate::{ArrayMetadata, Attributes, ChunkGrid, ChunkKeyEncoding, ZarrFormat};
@@ -63,6 +64,12 @@ fn read_type(dtype: &Member<'_>, first: Option<&Codec>) -> Option<NumpyType> {
     let vlen_type = serializer.and_then(<dyn Any>::downcast_ref).and_then(VlenCodec::data_type);
     let kind = dtype.value()?.as_str().and_then(|text| text.trim_start_matches(['<', '>', '|']).get(..1));
     let data_type = match (kind, vlen_type) {
+        _ if let Some(objects) = serializer.and_then(<dyn Any>::downcast_ref::<ObjectCodec>) => {
+            if kind != Some("O") {
+                dtype.tolerate("should be \"|O\", since the first filter stores any objects");
+            }
+            objects.syntax().data_type()
+        }
         (Some("O"), Some(data_type)) => data_type,
         (Some("O"), None) if serializer.is_some() => DataType::String,
         (Some("O"), None) => {
@@ -93,6 +100,10 @@ fn read_type(dtype: &Member<'_>, first: Option<&Codec>) -> Option<NumpyType> {
 fn read_fill_value(member: Member<'_>, stored_type: &NumpyType) -> Option<FillValue> {
     let data_type = stored_type.data_type();
     let _ = member.clone().encoder_only().required();
+    if let Some(syntax) = Syntax::of(data_type) {
+        let Some(object) = member.value() else { return syntax.fill_value(&Value::Null) };
+        return member.expect("null, a number, a truth value or a string", |_| syntax.fill_value(object));
+    }
     // numcodecs' own default for objects is 0, which stands for no value, as null does.
     if member.value().is_none_or(|value| value.is_null() || (value == 0 && data_type.size().is_none())) {
         return member.accept(FillValue::zero(data_type));

@@ -18,7 +18,8 @@ from .._buffers import as_bytes, little_endian
 from ..exceptions import CodecError, PluginCreateError
 from .elements import Elements
 
-_NAMES = frozenset(_native.codec_names())
+# Ours give the spelling of each object, and zarr wants the object.
+_NAMES = frozenset(_native.codec_names()) - {"numcodecs.json2", "numcodecs.msgpack2"}
 
 
 def _is_stock(kind: type) -> bool:

@@ -86,7 +86,7 @@ fn deviations_are_read_and_still_reported() {
             v3(json!({ "codecs": [little(), codec("numcodecs.shuffle", json!({ "id": "shuffle" }))] })),
             "codecs[1].configuration.id",
         ),
-        (v3(json!({ "codecs": [little(), "imagecodecs_zstd"] })), "codecs[1]"),
+        (v3(json!({ "codecs": [little(), "imagecodecs_blosc2"] })), "codecs[1]"),
         (v3(json!({ "fill_value": 1.0 })), "fill_value"),
         (v2(json!({ "fill_value": [-32767] })), "fill_value"),
         (v2(json!({ "dtype": "|S2", "fill_value": "x" })), "fill_value"),
@@ -101,7 +101,7 @@ fn deviations_are_read_and_still_reported() {
         (v2(json!({ "shape": [2.0, 2] })), "shape[0]"),
         (v2(json!({ "shape": [0, 2], "chunks": [0, 2] })), "chunks"),
         (v2(json!({ "compressor": { "id": "zlib", "level": "4" } })), "compressor.level"),
-        (v2(json!({ "compressor": { "id": "imagecodecs_zlib" } })), "compressor.id"),
+        (v2(json!({ "compressor": { "id": "imagecodecs_blosc2" } })), "compressor.id"),
         (v2(json!({ "dtype": "<U4", "fill_value": "", "filters": [{ "id": "vlen-utf8" }] })), "dtype"),
     ];
     for (document, path) in cases {
@@ -155,7 +155,7 @@ fn what_is_in_doubt_is_refused_by_name() {
         (v3(json!({ "chunk_grid": huge })), "chunk_grid: the chunk's number of elements"),
         (v3(json!({ "storage_transformers": ["x"] })), "storage transformers"),
         (v2(json!({ "filters": [{ "id": "pickle" }] })), "never supported"),
-        (v2(json!({ "filters": [{ "id": "json2" }] })), "\"json2\" is not supported"),
+        (v2(json!({ "filters": [{ "id": "imagecodecs_jpeg" }] })), "\"imagecodecs_jpeg\" is an image codec"),
         (v3(json!({ "data_type": "float32", "fill_value": null })), "both NaN and zero"),
         (v2(json!({ "dtype": "|O" })), "needs a first filter"),
         (v2(json!({ "filters": [{ "id": "shuffle", "elementsize": 0 }] })), "filters[0].elementsize"),

@@ -39,6 +39,8 @@ mod dictionary;
 mod encode;
 mod format;
 mod gzip_header;
+#[cfg(feature = "codec")]
+mod raw_codec;
 
 #[cfg(feature = "codec")]
 pub use codec::{GzipCodec, ZlibCodec};
@@ -54,6 +56,8 @@ pub use encode::{
 };
 pub use format::Format;
 pub use gzip_header::GzipHeader;
+#[cfg(feature = "codec")]
+pub use raw_codec::RawDeflateCodec;
 pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status, UseDictionary};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};

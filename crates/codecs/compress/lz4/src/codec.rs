@@ -69,11 +69,7 @@ impl BytesToBytesCodec for Lz4Codec {
     }
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
-        if decoded.len() > MAX_LEN {
-            let message = format_args!("{} bytes are more than the limit of {MAX_LEN}", decoded.len());
-            return Err(Error::detailed(ErrorKind::Limit, "the chunk is too long", message).in_codec(NAME));
-        }
-        memory::output_prefix(output, HEADER_LEN)?.copy_from_slice(&(decoded.len() as u32).to_le_bytes());
+        write_header(decoded, output)?;
         let (block, mode) = (&mut output[HEADER_LEN..], Mode::Fast(self.acceleration));
         Ok(HEADER_LEN
             + scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, block, mode))?)
@@ -102,6 +98,16 @@ impl BytesToBytesCodec for Lz4Codec {
     fn declared_len(&self, encoded: &[u8]) -> Result<Option<u64>> {
         Ok(Some(split_header(encoded)?.0.into()))
     }
+}
+
+/// Writes the length of `decoded`, and returns that of the header.
+pub(crate) fn write_header(decoded: &[u8], output: &mut [u8]) -> Result<usize> {
+    if decoded.len() > MAX_LEN {
+        let message = format_args!("{} bytes are more than the limit of {MAX_LEN}", decoded.len());
+        return Err(Error::detailed(ErrorKind::Limit, "the chunk is too long", message).in_codec(NAME));
+    }
+    memory::output_prefix(output, HEADER_LEN)?.copy_from_slice(&(decoded.len() as u32).to_le_bytes());
+    Ok(HEADER_LEN)
 }
 
 /// The decoded length, which the block is able to reach, and the block.

@@ -25,6 +25,8 @@ mod codec;
 mod decode;
 mod encode;
 pub mod frame;
+#[cfg(feature = "codec")]
+mod imagecodecs;
 
 #[cfg(feature = "codec")]
 pub use codec::Lz4Codec;
@@ -34,6 +36,8 @@ pub use decode::{decompress_in, decompress_workspace_len};
 #[cfg(feature = "alloc")]
 pub use encode::{Encoder, compress};
 pub use encode::{Mode, compress_in, compress_workspace_len, max_compressed_len};
+#[cfg(feature = "codec")]
+pub use imagecodecs::{Lz4BlockCodec, Lz4FrameCodec};
 pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};

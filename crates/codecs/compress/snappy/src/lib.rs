@@ -14,10 +14,14 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "codec")]
+mod codec;
 mod decode;
 mod encode;
 pub mod frame;
 
+#[cfg(feature = "codec")]
+pub use codec::SnappyCodec;
 #[cfg(feature = "alloc")]
 pub use decode::{Decoder, decompress};
 pub use decode::{decompress_in, decompress_workspace_len};
