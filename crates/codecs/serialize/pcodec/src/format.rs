@@ -1,30 +1,32 @@
-//! What the encoder and the decoder share of the format.
+//! What the encoder and the decoder share of the format, which FORMAT.md describes.
 
 pub const MAGIC: u64 = u32::from_le_bytes(*b"pco!") as u64;
+/// The newest versions that are read: of the framing, and of the chunks in it.
 pub const STANDALONE_VERSION: u64 = 3;
 pub const MAJOR_VERSION: u64 = 4;
 pub const MINOR_VERSION: u64 = 1;
 
+/// The most numbers in a chunk, whose count has 24 bits.
 pub const MAX_PAGE_LEN: usize = 1 << 24;
+/// The values of one variable that are coded before the next one's.
 pub const BATCH_LEN: usize = 256;
+/// The highest order of consecutive differences, which has 3 bits.
 pub const MAX_ORDER: usize = 7;
 /// The count of interleaved ANS states.
 pub const LANES: usize = 4;
 
-/// How a number is made from its primary and secondary values.
+/// How a number is made from its primary value `p` and its secondary value `s`: the first table of "Model".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
+    /// `p` is the number's rank.
     Classic,
-    IntMult {
-        base: u64,
-    },
-    /// The base is a float's bits.
-    FloatMult {
-        base: u64,
-    },
-    FloatQuant {
-        low_bits: u32,
-    },
+    /// The rank is `p * base + s`.
+    IntMult { base: u64 },
+    /// The number lies `s` floats from a whole multiple of the base, which is a float's bits.
+    FloatMult { base: u64 },
+    /// `s` is the float's `low_bits`, and `p` the rest of its rank.
+    FloatQuant { low_bits: u32 },
+    /// `p` is an index into a list of numbers.
     Dict,
 }
 
@@ -34,21 +36,17 @@ impl Mode {
     }
 }
 
-/// How each value is predicted from earlier ones.
+/// How each value is predicted from earlier ones: "Undoing deltas".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Delta {
     #[default]
     None,
-    Consecutive {
-        order: usize,
-    },
-    Lookback {
-        window_log: u32,
-        state_log: u32,
-    },
-    Conv {
-        order: usize,
-    },
+    /// By the one before, `order` times over.
+    Consecutive { order: usize },
+    /// By one that a variable of its own points back to, as in LZ77.
+    Lookback { window_log: u32, state_log: u32 },
+    /// By a weighted sum of the `order` values before.
+    Conv { order: usize },
 }
 
 impl Delta {
@@ -71,7 +69,8 @@ pub struct Bin {
     pub weight: u32,
 }
 
-/// Gives each ANS state the index of its bin. The weights must add up to the count of states.
+/// Gives each ANS state the index of its bin, as "ANS" has it. The weights must add up to the count of
+/// states. That is a power of two and the stride is odd, so each state is met once.
 pub fn spread(bins: &[Bin], owners: &mut [u16]) {
     let (stride, mut state) = ((3 * owners.len() / 5) | 1, 0);
     for (index, bin) in bins.iter().enumerate() {

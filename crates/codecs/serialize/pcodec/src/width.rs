@@ -139,12 +139,13 @@ impl Width {
         self.float_near(self.dense_limit() as f64) - self.dense_limit()
     }
 
-    /// The float `base` times the whole float that has this rank among the whole floats. Ignores higher
-    /// bits of `rank`.
+    /// The float `base` times the whole float that has this rank among the whole floats: `whole(p) * base` in
+    /// FORMAT.md. Ignores higher bits of `rank`.
     #[inline(always)]
     pub fn multiple(self, rank: u64, base: u64) -> u64 {
         let negative = self.top_mask(!rank);
         let index = self.magnitude(rank ^ negative);
+        // A dense index fits 25 bits at these widths, and vectors convert from `i32`. Any other is not used.
         let dense = match self.0 {
             16 => self.float_near((index as i32).into()),
             32 => (index as i32 as f32).to_bits().into(),
@@ -154,6 +155,7 @@ impl Width {
         let whole = whole & self.mask() | negative & self.middle();
         let product = match self.0 {
             32 => (f32::from_bits(whole as u32) * f32::from_bits(base as u32)).to_bits().into(),
+            // The product of two `f16` is exact in an `f32`, so it is rounded only once.
             _ => self.float_near(self.value_of(whole) * self.value_of(base)),
         };
         // CPUs differ in which NaN a product is. Streams rely on x86 and Arm, which only make it quiet.

@@ -1,4 +1,5 @@
-//! The compression modes, and the four limits on a block that each of them comes down to.
+//! The compression modes, and the four limits on a block that each of them comes down to: "Limits" in
+//! FORMAT.md.
 
 use alloc::format;
 
@@ -29,7 +30,7 @@ pub enum Mode {
     },
 }
 
-/// The limits on each block.
+/// The limits on each block: zfp's `minbits`, `maxbits`, `maxprec` and `minexp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     pub min_bits: u32,
@@ -42,7 +43,8 @@ pub struct Budget {
 pub const MAX_MIN_BITS: u32 = 1 << 15;
 
 impl Budget {
-    /// The limits that never take effect.
+    /// The limits that never take effect, with the values that a header's short codes imply. The least `f64`
+    /// is 2 to the -1074.
     pub const OPEN: Self = Self { min_bits: 1, max_bits: 16658, max_precision: 64, min_exponent: -1074 };
     pub const REVERSIBLE: Self = Self { min_exponent: Self::OPEN.min_exponent - 1, ..Self::OPEN };
 
@@ -56,6 +58,7 @@ impl Budget {
                     return invalid(format!("the rate must be from 0 to {most}, not {rate}"));
                 }
                 let bits = (rate * f64::from(block_len) + 0.5) as u32;
+                // A block of floats needs room for its exponent at any rate.
                 let bits = bits.max(preamble_bits(number_type, false));
                 Self { min_bits: bits, max_bits: bits, ..Self::OPEN }
             }
@@ -89,6 +92,8 @@ impl Budget {
     /// The planes to keep of a lossy float block of `block_len` values below 2 to the `exponent`.
     #[inline(always)]
     pub fn precision(&self, exponent: i32, block_len: usize) -> u32 {
+        // `E - minexp + 2d + 2` in "Preambles". The inverse transform magnifies an error up to 3.75 times
+        // along each axis, which the two more planes for each make up for.
         let planes = (exponent + block_len.ilog2() as i32 + 2).saturating_sub(self.min_exponent);
         self.max_precision.min(planes.max(0) as u32)
     }
@@ -99,6 +104,7 @@ impl Budget {
         self.max_bits.checked_sub(preamble_bits as u32).unwrap_or(u32::MAX)
     }
 
+    /// The length of the longest block that the encoder can write.
     pub fn most_block_bits(&self, number_type: NumberType, block_len: u32) -> u32 {
         let preamble = preamble_bits(number_type, self.is_reversible());
         let planes = self.max_precision.min(8 * number_type.stored().size() as u32);
@@ -108,7 +114,8 @@ impl Budget {
     }
 }
 
-/// The most bits that come before a block's planes.
+/// The most bits that come before a block's planes, as the flags, the exponent and the count of planes of
+/// "Preambles".
 fn preamble_bits(number_type: NumberType, reversible: bool) -> u32 {
     let (lossy, lossless) = match number_type.stored() {
         NumberType::F32 => (1 + 8, 2 + 8 + 5),
@@ -119,6 +126,7 @@ fn preamble_bits(number_type: NumberType, reversible: bool) -> u32 {
     if reversible { lossless } else { lossy }
 }
 
+/// Exact for subnormal numbers too, whose bits count in units of 2 to the -1074.
 fn floor_log2(positive: f64) -> i32 {
     match positive.to_bits() >> 52 {
         0 => positive.to_bits().ilog2() as i32 - 1074,

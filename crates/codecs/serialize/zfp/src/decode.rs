@@ -1,4 +1,7 @@
-//! The decoder.
+//! The decoder: "Blocks" in FORMAT.md.
+//!
+//! Every sequence of bits is a valid block, so nothing is checked inside one. The reader gives zeros past the
+//! end of the stream, and is asked after each block whether it got there.
 
 use alloc::format;
 
@@ -8,7 +11,7 @@ use crate::budget::Budget;
 use crate::grid::Cursor;
 use crate::settings::instance;
 use crate::word::{Word, update};
-use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings, float, header, planes, transform};
+use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings, float, planes, transform};
 
 /// Decompresses arrays. It never allocates.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +60,7 @@ fn truncated(data: &[u8]) -> Error {
 pub(crate) fn open<'a>(data: &'a [u8], settings: &Settings) -> Result<(Settings, BitReader<'a>)> {
     let (mut settings, mut reader) = (*settings, BitReader::new(data));
     if settings.header {
-        let found = header::read(&mut reader).map_err(|error| error.in_codec(NAME))?;
+        let found = Settings::read_header(&mut reader).map_err(|error| error.in_codec(NAME))?;
         let expected = settings.number_type.stored();
         if found.number_type != expected {
             let message = format!("the stream holds {:?} numbers, not {expected:?}", found.number_type);
@@ -65,6 +68,8 @@ pub(crate) fn open<'a>(data: &'a [u8], settings: &Settings) -> Result<(Settings,
         }
         settings = Settings { number_type: settings.number_type, ..found };
     }
+    // This ties the array's size to the stream's, before a caller allocates for it. Only a `maxbits` of 0
+    // lets a block take no bits.
     let least_block_bits = settings.budget.min_bits.max(settings.budget.max_bits.min(1));
     if settings.grid.block_count().saturating_mul(least_block_bits.into()) > reader.remaining() {
         return Err(truncated(data));
@@ -72,6 +77,8 @@ pub(crate) fn open<'a>(data: &'a [u8], settings: &Settings) -> Result<(Settings,
     Ok((settings, reader))
 }
 
+/// Decodes blocks of `N` words until the array is full or the stream is over. The reader goes by value, to
+/// stay in registers.
 fn decode_blocks<'a, W: Word, const N: usize>(
     reader: BitReader<'a>,
     array: &mut [u8],
@@ -81,6 +88,8 @@ fn decode_blocks<'a, W: Word, const N: usize>(
         #[inline(always)]
         || {
             let (mut reader, Settings { number_type, budget, .. }) = (reader, *settings);
+            // Unsigned numbers are coded as signed ones, so a loss can take one below zero, where it would
+            // read as huge.
             let may_undershoot =
                 matches!(number_type, NumberType::U32 | NumberType::U64) && !budget.is_reversible();
             let mut cursor = Cursor::<N>::new(&settings.grid);
@@ -88,6 +97,7 @@ fn decode_blocks<'a, W: Word, const N: usize>(
             loop {
                 let start = reader.position();
                 decode_block(&mut reader, &mut block, &mut coefficients, number_type.is_float(), &budget);
+                // The padding up to `minbits`.
                 reader.skip(budget.min_bits.saturating_sub((reader.position() - start) as u32));
                 if W::BITS == 32 && number_type.size() < 4 {
                     number_type.demote(&mut block);
@@ -108,6 +118,7 @@ fn decode_blocks<'a, W: Word, const N: usize>(
     )
 }
 
+/// Reads a block's preamble, by the table in "Preambles", and then its planes.
 #[inline(always)]
 fn decode_block<W: Word, const N: usize>(
     reader: &mut BitReader,
@@ -117,6 +128,7 @@ fn decode_block<W: Word, const N: usize>(
     budget: &Budget,
 ) {
     let (start, reversible) = (reader.position(), budget.is_reversible());
+    // Floats that have no exponent are coded by their bits.
     let (mut precision, mut exponent) = (budget.max_precision, None);
     if is_float {
         if reader.read(1) == 0 {

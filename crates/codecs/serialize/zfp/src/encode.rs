@@ -1,4 +1,5 @@
-//! The encoder.
+//! The encoder: "Blocks" in FORMAT.md. Each block is gathered, widened to the stored type, checked against
+//! what the mode can hold, transformed, and written plane by plane.
 
 use alloc::format;
 
@@ -31,7 +32,7 @@ impl Encoder {
         settings.check_array(data)?;
         let mut writer = BitWriter::new(output);
         if settings.header {
-            header::write(&mut writer, &settings);
+            header::write(&mut writer, settings.number_type, settings.shape(), settings.budget);
         }
         if !data.is_empty() {
             writer = instance!(encode_blocks, settings)(data, writer, &settings)?;
@@ -44,6 +45,7 @@ impl Encoder {
     }
 }
 
+/// Encodes an array that is not empty in blocks of `N` words. The writer goes by value, to stay in registers.
 fn encode_blocks<'a, W: Word, const N: usize>(
     data: &[u8],
     writer: BitWriter<'a>,
@@ -85,7 +87,8 @@ fn encode_blocks<'a, W: Word, const N: usize>(
     )
 }
 
-/// The position of a value that the mode cannot hold.
+/// The position of a value that the mode cannot hold. The lossy transform adds pairs of values, so it needs a
+/// bit to spare.
 #[inline(always)]
 fn first_unfit<W: Word, const N: usize>(block: &[W; N], of: NumberType, reversible: bool) -> Option<usize> {
     /// `flag` sets the sign bit of such a value.
@@ -96,8 +99,11 @@ fn first_unfit<W: Word, const N: usize>(block: &[W; N], of: NumberType, reversib
     let unsigned = matches!(of, NumberType::U32 | NumberType::U64);
     match (reversible, unsigned) {
         (true, _) => None,
+        // Either of the top two bits is set.
         (false, true) => first(block, |word| word | word << 1),
+        // Only the exponent of NaN and the infinities carries into the sign bit.
         _ if of.is_float() => first(block, |word| (word & !W::SIGN).plus(W::of(1 << W::MANTISSA_BITS))),
+        // The top two bits differ.
         _ => first(block, |word| word ^ word << 1),
     }
 }
@@ -113,6 +119,7 @@ fn unfit(settings: &Settings) -> Error {
     Error::new(ErrorKind::Value, message).in_codec(NAME)
 }
 
+/// Writes a block's preamble, by the table in "Preambles", and then its planes.
 #[inline(always)]
 fn encode_block<W: Word, const N: usize>(
     writer: &mut BitWriter,
@@ -127,6 +134,7 @@ fn encode_block<W: Word, const N: usize>(
         let largest = float::largest(block);
         let mut exponent = float::exponent(largest);
         if reversible {
+            // -0 has the magnitude 0, and must come back as it was.
             if largest == W::ZERO && union(block, |word| word) == W::ZERO {
                 return writer.write(0, 1);
             }
@@ -151,6 +159,7 @@ fn encode_block<W: Word, const N: usize>(
     transform::forward(block, coefficients, reversible);
     let used = union(coefficients, |word| word);
     if reversible {
+        // Planes below the lowest set bit of any coefficient are left out.
         precision = W::BITS.saturating_sub(used.wide().trailing_zeros()).min(precision).max(1);
         writer.write((precision - 1).into(), W::BITS.ilog2());
     }

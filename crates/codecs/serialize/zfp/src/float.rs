@@ -1,4 +1,4 @@
-//! Blocks of floats as integers that share one exponent.
+//! Blocks of floats as integers that share one exponent: "Floats to integers" in FORMAT.md.
 //!
 //! A block's exponent is kept as the stream has it: one more than the exponent field of its largest float.
 
@@ -36,6 +36,7 @@ fn significand_and_shift<W: Word>(float: W, exponent: u32) -> (W, u32) {
 pub fn to_integers<W: Word, const N: usize>(block: &mut [W; N], exponent: u32) {
     update(block, |float| {
         let (significand, shift) = significand_and_shift(float, exponent);
+        // Inverting and adding one negates, with no branch.
         (significand >> shift ^ float.sign_mask()).minus(float.sign_mask())
     });
 }
@@ -43,6 +44,7 @@ pub fn to_integers<W: Word, const N: usize>(block: &mut [W; N], exponent: u32) {
 /// Whether reversible mode may use [`to_integers`].
 #[inline(always)]
 pub fn converts_exactly<W: Word, const N: usize>(block: &[W; N], exponent: u32) -> bool {
+    // The bits that the shift drops, and one more for -0, which no integer stands for.
     let lost = |float: W| {
         let (significand, shift) = significand_and_shift(float, exponent);
         significand ^ significand >> shift << shift | W::of((float == W::SIGN).into())
@@ -51,6 +53,8 @@ pub fn converts_exactly<W: Word, const N: usize>(block: &[W; N], exponent: u32) 
     exponent >= W::BITS - 2 && union(block, lost) == W::ZERO
 }
 
+/// Multiplies by the float `2^(E + 2 - B)`, whose exponent field is `exponent + 2 - B`. Where that is below 1
+/// the scale is subnormal, or zero.
 #[inline(always)]
 pub fn from_integers<W: Word, const N: usize>(block: &mut [W; N], exponent: u32) {
     let scale = match exponent.checked_sub(W::BITS - 1) {
@@ -60,7 +64,7 @@ pub fn from_integers<W: Word, const N: usize>(block: &mut [W; N], exponent: u32)
     update(block, |integer| integer.scaled(scale));
 }
 
-/// Turns floats into integers in the same order, or back.
+/// Turns floats into integers in the same order, or back, by inverting all but the sign of the negative ones.
 #[inline(always)]
 pub fn reinterpret<W: Word, const N: usize>(block: &mut [W; N]) {
     update(block, |word| word ^ word.sign_mask() >> 1);

@@ -1,8 +1,9 @@
-//! How an array is cut into blocks, and moving their elements.
+//! How an array is cut into blocks, and moving their elements: "Blocks" in FORMAT.md.
 
 use crate::word::Word;
 
-/// For each count of elements that an edge block has along an axis, the element that fills each position.
+/// For an edge block with 1, 2, 3 or 4 elements along an axis, the element that fills each position. No entry
+/// passes the last element, so every index that a [`Cursor`] gives is inside the array.
 const PADDING: [[usize; 4]; 4] = [[0, 0, 0, 0], [0, 1, 1, 0], [0, 1, 2, 0], [0, 1, 2, 3]];
 
 /// An array's shape. The product of its lengths fits a `usize`.
@@ -56,10 +57,12 @@ impl<const N: usize> Cursor<N> {
         cursor
     }
 
+    /// Moves the block's corner along `axis` to `start`, which is below that axis's length.
     #[inline(always)]
     fn place(&mut self, axis: usize, start: usize) {
         self.corner[axis] = start;
         let steps = &PADDING[(self.lengths[axis] - start - 1).min(3)];
+        // Spelt out, so that the compiler knows it.
         let stride = if axis == 0 { 1 } else { self.strides[axis] };
         for (offset, step) in self.offsets[axis].iter_mut().zip(steps) {
             *offset = (start + step) * stride;
@@ -79,6 +82,8 @@ impl<const N: usize> Cursor<N> {
         false
     }
 
+    /// The index in the array that the slower axes give a row of the block. `row` has two bits for each of
+    /// them.
     #[inline(always)]
     fn row_start(&self, row: usize) -> usize {
         (1..Self::RANK).map(|axis| self.offsets[axis][row >> (2 * axis - 2) & 3]).sum()
@@ -90,6 +95,7 @@ impl<const N: usize> Cursor<N> {
         self.row_start(position / 4) + self.offsets[0][position % 4]
     }
 
+    /// Whether each row is four neighbours in the array, and so one load or store.
     #[inline(always)]
     fn has_whole_rows(&self) -> bool {
         self.lengths[0] - self.corner[0] >= 4

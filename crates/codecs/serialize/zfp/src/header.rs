@@ -1,24 +1,36 @@
-//! The optional header, which gives a stream's type, shape and mode.
+//! The optional header, which gives a stream's type, shape and mode: "Header" in FORMAT.md.
 
 use alloc::format;
 
 use zcodecs_kernels::bits::{BitReader, BitWriter};
 
 use crate::budget::{Budget, MAX_MIN_BITS};
-use crate::{Error, ErrorKind, Mode, NumberType, Result, Settings};
+use crate::{Error, ErrorKind, NumberType, Result};
 
+/// The magic, the type and shape, and a mode in its long form.
 pub const MAX_BITS: u64 = 32 + 52 + 64;
 
 const MAGIC: u64 = u32::from_le_bytes(*b"zfp\0") as u64;
 const VERSION: u64 = 5;
+/// In the order of their codes.
 const TYPES: [NumberType; 4] = [NumberType::I32, NumberType::I64, NumberType::F32, NumberType::F64];
 
-/// The 12-bit codes at which each kind of mode starts.
+/// The 12-bit codes at which each kind of mode starts. Those of a fixed rate come first.
 const PRECISION: u32 = 2048;
 const REVERSIBLE: u32 = 2176;
 const ACCURACY: u32 = 2177;
 const LONG: u32 = 4095;
+/// What the long form adds to `minexp`, to store it without a sign.
 const LONG_EXPONENT_BIAS: i32 = 16495;
+
+/// A header's fields, which may not make sense together.
+pub struct Header {
+    pub number_type: NumberType,
+    /// In C order. The first `rank` count.
+    pub shape: [usize; 4],
+    pub rank: usize,
+    pub budget: Budget,
+}
 
 /// The bits that hold each length of a shape.
 pub fn length_bits(rank: usize) -> u32 {
@@ -35,6 +47,7 @@ pub fn representable(budget: Budget) -> Budget {
     }
 }
 
+/// The 12-bit code that stands for all four limits, if the C library would use one.
 fn short_code(budget: Budget) -> Option<u32> {
     let Budget { min_bits, max_bits, max_precision, min_exponent } = budget;
     let any_size = min_bits == 1 && max_bits >= Budget::OPEN.max_bits;
@@ -49,12 +62,13 @@ fn short_code(budget: Budget) -> Option<u32> {
     }
 }
 
-pub fn write(writer: &mut BitWriter, settings: &Settings) {
-    let (rank, budget) = (settings.grid.rank, settings.budget);
+/// The shape must fit [`length_bits`], and the budget be [`representable`].
+pub fn write(writer: &mut BitWriter, number_type: NumberType, shape: &[usize], budget: Budget) {
+    let rank = shape.len();
     writer.write(MAGIC | VERSION << 24, 32);
-    writer.write(TYPES.iter().take_while(|&&other| other != settings.number_type.stored()).count() as u64, 2);
+    writer.write(TYPES.iter().take_while(|&&other| other != number_type.stored()).count() as u64, 2);
     writer.write(rank as u64 - 1, 2);
-    for &length in settings.shape().iter().rev() {
+    for &length in shape.iter().rev() {
         writer.write(length as u64 - 1, length_bits(rank));
     }
     let code = short_code(budget);
@@ -67,7 +81,8 @@ pub fn write(writer: &mut BitWriter, settings: &Settings) {
     }
 }
 
-pub fn read(reader: &mut BitReader) -> Result<Settings> {
+pub fn read(reader: &mut BitReader) -> Result<Header> {
+    // Past the end every field reads as zero, so a short stream is reported below, as cut.
     let (magic, version) = (reader.read(24), reader.read(8));
     if !reader.overran() && magic != MAGIC {
         return Err(Error::new(ErrorKind::Corrupt, "the stream does not start with `zfp`").at_byte(0));
@@ -82,15 +97,11 @@ pub fn read(reader: &mut BitReader) -> Result<Settings> {
     for length in shape[..rank].iter_mut().rev() {
         *length = usize::try_from(reader.read(length_bits(rank)) + 1).unwrap_or(usize::MAX);
     }
-    let Budget { min_bits, max_bits, max_precision, min_exponent } = read_budget(reader);
+    let budget = read_budget(reader);
     if reader.overran() {
         return Err(Error::new(ErrorKind::Truncated, "the stream ends in its header").at_byte(0));
     }
-    let mode = Mode::Expert { min_bits, max_bits, max_precision, min_exponent };
-    Settings::new(number_type, &shape[..rank], mode).and_then(Settings::with_header).map_err(|error| {
-        let kind = if error.kind() == ErrorKind::Config { ErrorKind::Corrupt } else { error.kind() };
-        Error::new(kind, format!("in the header, {}", error.message())).at_byte(4)
-    })
+    Ok(Header { number_type, shape, rank, budget })
 }
 
 fn read_budget(reader: &mut BitReader) -> Budget {

@@ -76,5 +76,6 @@ pub fn max_compressed_len(settings: Settings) -> usize {
     let block_bits = settings.budget.most_block_bits(settings.number_type, settings.grid.block_len());
     let header_bits = if settings.header { header::MAX_BITS } else { 0 };
     let bits = settings.grid.block_count().saturating_mul(block_bits.into()).saturating_add(header_bits);
+    // A stream ends on a multiple of 64 bits.
     usize::try_from(bits.div_ceil(64) * 8).unwrap_or(usize::MAX)
 }

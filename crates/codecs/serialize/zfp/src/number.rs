@@ -73,6 +73,7 @@ impl NumberType {
             BF16 => update(block, |word| word << 16),
             _ => {
                 let (bits, offset) = self.narrow_integer();
+                // To the top of 31 bits, since the transform needs one to spare.
                 update(block, |word| ((word ^ W::of(offset as u64)) << (32 - bits)).signed_shr(1));
             }
         }
@@ -106,6 +107,7 @@ fn widen_f16(bits: u16) -> u32 {
     if value.is_nan() { bits >> 15 << 31 | 0x7f80_0000 | bits << 13 } else { value.to_f32_const().to_bits() }
 }
 
+/// Rounds to `F16` or `BF16`. What [`NumberType::promote`] made gets its own bits back, even a NaN.
 fn narrow_float(bits: u32, to: NumberType) -> u16 {
     let value = f32::from_bits(bits);
     match to {

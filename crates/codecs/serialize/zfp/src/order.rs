@@ -27,6 +27,7 @@ const HYPERCUBE: [u8; 256] = [
     251, 239, 191, 255,
 ];
 
+/// The order for a block of `N` values.
 #[inline(always)]
 pub fn of<const N: usize>() -> &'static [u8] {
     match N {

@@ -1,4 +1,5 @@
-//! Coding a block's coefficients one bit plane at a time.
+//! Coding a block's coefficients one bit plane at a time: "Bit planes" in FORMAT.md, whose steps the comments
+//! here name.
 //!
 //! The block is transposed in place, as square tiles of bits, so that a plane is a few whole words and runs
 //! are found by counting zeros.
@@ -22,6 +23,7 @@ fn side<W: Word, const N: usize>() -> usize {
 #[inline(always)]
 fn exchange<W: Word, const N: usize, const STEP: usize>(words: &mut [W; N]) {
     if STEP < side::<W, N>() {
+        // Runs of `STEP` ones and `STEP` zeros: 0x5555…, 0x3333…, 0x0f0f…
         let lower_halves = W::of(u64::MAX / ((1 << STEP) + 1));
         for pair in words.chunks_exact_mut(2 * STEP) {
             for at in 0..STEP {
@@ -33,6 +35,8 @@ fn exchange<W: Word, const N: usize, const STEP: usize>(words: &mut [W; N]) {
     }
 }
 
+/// Transposes every tile, which is its own inverse. Where `N` is below the width, the tiles lie side by side
+/// in the same words. Where it is above, they follow one another.
 #[inline(always)]
 fn transpose<W: Word, const N: usize>(words: &mut [W; N]) {
     exchange::<W, N, 1>(words);
@@ -43,6 +47,7 @@ fn transpose<W: Word, const N: usize>(words: &mut [W; N]) {
     exchange::<W, N, 32>(words);
 }
 
+/// Plane `bit` of a transposed block. The remainders change nothing, and spare the bounds checks.
 #[inline(always)]
 fn get<W: Word, const N: usize>(tiles: &[W; N], bit: u32) -> Plane {
     let (side, bit) = (side::<W, N>(), (bit % W::BITS) as usize);
@@ -54,6 +59,7 @@ fn get<W: Word, const N: usize>(tiles: &[W; N], bit: u32) -> Plane {
     plane
 }
 
+/// Sets plane `bit` of a transposed block, which must be zero so far.
 #[inline(always)]
 fn put<W: Word, const N: usize>(tiles: &mut [W; N], bit: u32, plane: Plane) {
     let (side, bit) = (side::<W, N>(), (bit % W::BITS) as usize);
@@ -99,6 +105,7 @@ pub fn encode<W: Word, const N: usize>(
 static SHORT_CODES: [u16; 256] = {
     let (mut codes, mut index) = ([0; 256], 0u16);
     while index < 256 {
+        // The active coefficients are those up to the last that has had a set bit.
         let (plane, mut active) = (index % 16, 16 - (index / 16).leading_zeros());
         let (mut code, mut length) = (plane % (1 << active), active);
         while plane >> active != 0 {
@@ -125,7 +132,7 @@ fn encode_by_table<W: Word, const N: usize>(
     let mut seen = 0;
     while !bits.is_empty() && writer.position() < end {
         let (mut codes, mut length) = (0, 0);
-        // No code is longer than 7 bits.
+        // No code is longer than 7 bits, so eight planes fit one write.
         let last = bits.end.saturating_sub(NARROW / 7).max(bits.start);
         for bit in (last..bits.end).rev() {
             let plane = get(tiles, bit)[0] as u8;
@@ -139,6 +146,8 @@ fn encode_by_table<W: Word, const N: usize>(
     }
 }
 
+/// Writes the planes `bits` from the top down. It stops at the first that starts past `end`, and the caller
+/// cuts the rest.
 #[inline(always)]
 fn encode_by_runs<W: Word, const N: usize>(
     writer: &mut BitWriter,
@@ -152,6 +161,7 @@ fn encode_by_runs<W: Word, const N: usize>(
             break;
         }
         let mut plane = get(tiles, bit);
+        // Step 1. With `N` below 64 it is 16 at most, so any field fits a narrow write.
         for (index, word) in plane[..N.div_ceil(64)].iter_mut().enumerate() {
             let count = share::<N>(active, index);
             let verbatim = if N < 64 { low_bits(*word, count) } else { *word & mask(count) };
@@ -162,6 +172,8 @@ fn encode_by_runs<W: Word, const N: usize>(
             }
             *word ^= verbatim;
         }
+        // Step 3, for each bit that is left: a one, the zeros, and a closing one unless it is the last
+        // coefficient's.
         for (index, &(mut word)) in plane[..N.div_ceil(64)].iter().enumerate() {
             while word != 0 {
                 let next = 64 * index as u32 + word.trailing_zeros();
@@ -177,11 +189,12 @@ fn encode_by_runs<W: Word, const N: usize>(
                 word &= word - 1;
             }
         }
+        // Step 2.
         writer.write(0, (active < N as u32).into());
     }
 }
 
-/// Reads what [`encode`] wrote.
+/// Reads what [`encode`] wrote, and never more than `max_bits`: each read is first held to `left`.
 #[inline(always)]
 pub fn decode<W: Word, const N: usize>(
     reader: &mut BitReader,
@@ -191,18 +204,22 @@ pub fn decode<W: Word, const N: usize>(
 ) {
     *coefficients = [W::ZERO; N];
     let lowest = W::BITS.saturating_sub(precision);
+    // While no coefficient is active, an empty plane is a single zero, so one count skips them. A peek has at
+    // least `NARROW` good bits.
     let empty = reader.peek().trailing_zeros().min(NARROW).min(W::BITS - lowest).min(max_bits);
     reader.skip(empty);
     let (mut bit, mut left, mut active) = (W::BITS - empty, max_bits - empty, 0);
     while bit > lowest && left > 0 {
         bit -= 1;
         let mut plane = [0; 4];
+        // Step 1.
         let verbatim = active.min(left);
         left -= verbatim;
         for (index, word) in plane[..N.div_ceil(64)].iter_mut().enumerate() {
             let count = share::<N>(verbatim, index);
             *word = if N < 64 || count <= NARROW { reader.read(count) } else { reader.read_wide(count) };
         }
+        // Steps 2 and 3.
         while active < N as u32 && left > 0 {
             let bits = reader.peek();
             reader.skip(1);
@@ -213,6 +230,7 @@ pub fn decode<W: Word, const N: usize>(
             // A run that reaches the last coefficient, or the end of the budget, has no closing one.
             let longest = (N as u32 - 1 - active).min(left);
             let mut zeros = (bits >> 1).trailing_zeros();
+            // The run may go on past the peek. In a smaller block `longest` ends it first.
             if N >= 64 && zeros >= NARROW {
                 zeros = long_run(*reader, longest);
             }
@@ -220,6 +238,7 @@ pub fn decode<W: Word, const N: usize>(
             reader.skip(length);
             left -= length;
             active += zeros.min(longest);
+            // `longest` keeps `active` below `N`. The remainder only spares the bounds check.
             plane[active as usize % N / 64] |= 1 << (active % 64);
             active += 1;
         }

@@ -69,7 +69,18 @@ impl Settings {
 
     /// The settings in the header that `data` starts with.
     pub fn from_header(data: &[u8]) -> Result<Self> {
-        header::read(&mut BitReader::new(data)).map_err(|error| error.in_codec(NAME))
+        Self::read_header(&mut BitReader::new(data)).map_err(|error| error.in_codec(NAME))
+    }
+
+    /// A header is held to the same rules as a caller's settings.
+    pub(crate) fn read_header(reader: &mut BitReader) -> Result<Self> {
+        let header::Header { number_type, shape, rank, budget } = header::read(reader)?;
+        let Budget { min_bits, max_bits, max_precision, min_exponent } = budget;
+        let mode = Mode::Expert { min_bits, max_bits, max_precision, min_exponent };
+        Self::new(number_type, &shape[..rank], mode).and_then(Self::with_header).map_err(|error| {
+            let kind = if error.kind() == ErrorKind::Config { ErrorKind::Corrupt } else { error.kind() };
+            Error::new(kind, format!("in the header, {}", error.message())).at_byte(4)
+        })
     }
 
     /// The type of the array's elements.

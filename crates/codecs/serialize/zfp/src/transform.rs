@@ -1,4 +1,5 @@
-//! From a block of integers to its coefficients in coding order, and back.
+//! From a block of integers to its coefficients in coding order, and back: "Integers to coefficients" in
+//! FORMAT.md.
 
 use crate::order;
 use crate::word::Word;
@@ -13,11 +14,13 @@ fn split<W: Word>(first: W, second: W) -> (W, W) {
     (mean, second.minus(mean))
 }
 
+/// Undoes [`split`], but for the low bit that the mean has lost.
 #[inline(always)]
 fn merge<W: Word>(mean: W, excess: W) -> (W, W) {
     (mean.minus(excess), mean.plus(excess))
 }
 
+/// The lossy transform of a line, in lifting steps: its mean, slope, curvature and cubic part.
 #[inline(always)]
 fn analyse<W: Word>([a, b, c, d]: [W; 4]) -> [W; 4] {
     let ((outer, outer_slope), (inner, inner_slope)) = (split(a, d), split(c, b));
@@ -26,6 +29,7 @@ fn analyse<W: Word>([a, b, c, d]: [W; 4]) -> [W; 4] {
     [mean, slope.minus(cubic.signed_shr(1)), curve, cubic]
 }
 
+/// The steps of [`analyse`] backwards.
 #[inline(always)]
 fn synthesise<W: Word>([mean, slope, curve, cubic]: [W; 4]) -> [W; 4] {
     let slope = slope.plus(cubic.signed_shr(1));
@@ -35,6 +39,7 @@ fn synthesise<W: Word>([mean, slope, curve, cubic]: [W; 4]) -> [W; 4] {
     [a, b, c, d]
 }
 
+/// The reversible transform of a line: its first value, and its first, second and third differences.
 #[inline(always)]
 fn differences<W: Word>([a, b, c, d]: [W; 4]) -> [W; 4] {
     let first = [b.minus(a), c.minus(b), d.minus(c)];
@@ -42,6 +47,7 @@ fn differences<W: Word>([a, b, c, d]: [W; 4]) -> [W; 4] {
     [a, first[0], second[0], second[1].minus(second[0])]
 }
 
+/// Undoes [`differences`] exactly, as both wrap.
 #[inline(always)]
 fn sums<W: Word>([a, first, second, third]: [W; 4]) -> [W; 4] {
     let (b, middle_step) = (a.plus(first), first.plus(second));
@@ -76,7 +82,7 @@ fn slowest_axis_first<W: Word>(block: &mut [W], step: impl Fn([W; 4]) -> [W; 4] 
     along::<W, 1>(block, step);
 }
 
-/// Leaves `block` with intermediate values.
+/// Transforms and reorders a block, and leaves intermediate values in it.
 #[inline(always)]
 pub fn forward<W: Word, const N: usize>(block: &mut [W; N], coefficients: &mut [W; N], reversible: bool) {
     if reversible {
@@ -84,12 +90,14 @@ pub fn forward<W: Word, const N: usize>(block: &mut [W; N], coefficients: &mut [
     } else {
         fastest_axis_first(block, analyse);
     }
+    // In base -2, small numbers of either sign start with zeros, so there is no plane of signs.
     let digits = W::of(NEGATIVE_DIGITS);
     for (coefficient, &position) in coefficients.iter_mut().zip(order::of::<N>()) {
         *coefficient = block[usize::from(position) % N].plus(digits) ^ digits;
     }
 }
 
+/// The way back from [`forward`]. Positions are below `N`, and the remainder only spares the bounds check.
 #[inline(always)]
 pub fn inverse<W: Word, const N: usize>(coefficients: &[W; N], block: &mut [W; N], reversible: bool) {
     let digits = W::of(NEGATIVE_DIGITS);

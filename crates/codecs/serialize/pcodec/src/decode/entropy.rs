@@ -1,4 +1,5 @@
 //! From bits to one variable's values: an ANS code for each value's bin, then its offset in that bin.
+//! FORMAT.md has the bins in "Model", and the codes in "Page" and "ANS".
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -11,11 +12,13 @@ use crate::Result;
 use crate::format::{BATCH_LEN, Bin, LANES, spread};
 use crate::width::Width;
 
-/// Four codes of this length fit one read.
+/// The format's limit, 14. Four codes of this length fit one read.
 const MAX_TABLE_LOG: u32 = NARROW / LANES as u32;
 
-/// What an ANS state decodes to, as four 16-bit fields. One load then serves both passes over a batch, and
-/// adding steps adds their lengths.
+/// What an ANS state decodes to, as four 16-bit fields. One load then serves both passes over a batch.
+///
+/// Adding four steps adds their lengths: the sums are at most 4 × 14 and 4 × 64, so neither carries into the
+/// next field.
 #[derive(Clone, Copy)]
 struct Step(u64);
 
@@ -46,6 +49,7 @@ impl Step {
     }
 }
 
+/// One variable's bins, their decoding table, and its place in a page.
 #[derive(Default)]
 pub struct EntropyDecoder {
     bins: Vec<Bin>,
@@ -94,6 +98,7 @@ impl EntropyDecoder {
         if count > 0 { self.build_table() } else { Ok(()) }
     }
 
+    /// The weights must add up to the table's size.
     fn build_table(&mut self) -> Result<()> {
         let size = 1 << self.table_log;
         let owners = memory::room(&mut self.owners, size)?;
@@ -104,6 +109,8 @@ impl EntropyDecoder {
             // From here on, a bin's weight counts up through its states.
             let bin = &mut self.bins[usize::from(owner)];
             let code_bits = self.table_log - (bin.weight | 1).ilog2();
+            // The weight is below twice the size, so the shift puts it in the range from the size to twice
+            // that, with zeros where the code goes. `next` plus any code is thus a state.
             let next = (bin.weight << code_bits) - size as u32;
             bin.weight += 1;
             Step::new(code_bits, bin.offset_bits, owner, next)
@@ -121,6 +128,7 @@ impl EntropyDecoder {
         Ok(())
     }
 
+    /// Whether all values are the same, and so take no bits.
     pub fn is_constant(&self) -> bool {
         self.bins.len() == 1 && self.widest_offset == 0
     }
@@ -131,6 +139,7 @@ impl EntropyDecoder {
         self.left -= len;
         let values = &mut batch[..len];
         match self.bins[..] {
+            // `start` has made sure that there are no values either.
             [] => {}
             [only] if only.offset_bits == 0 => values.fill(only.lower),
             _ => {
@@ -155,6 +164,7 @@ fn read_codes(reader: &mut BitReader, steps: &[Step], states: &mut [usize; LANES
         #[inline(always)]
         move || {
             for round in rounds {
+                // A peek has `NARROW` good bits, which four codes cannot exceed.
                 let (mut word, mut total) = (bits.peek(), 0u64);
                 for (value, state) in round.iter_mut().zip(&mut lanes) {
                     let step = steps[*state];

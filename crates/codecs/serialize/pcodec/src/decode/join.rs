@@ -1,4 +1,5 @@
-//! From a batch's primary and secondary values to the bytes of its numbers.
+//! From a batch's primary and secondary values to the bytes of its numbers, by the table of modes in
+//! FORMAT.md's "Model".
 
 use zcodecs_kernels::bits::mask;
 
@@ -8,7 +9,7 @@ use crate::NumberType;
 use crate::format::Mode;
 use crate::width::{Width, for_width};
 
-/// The values' bits above their width are arbitrary.
+/// Fills `output`, which has at most a batch of numbers. The values' bits above their width are arbitrary.
 pub fn join(
     model: &Model,
     of: NumberType,
@@ -18,6 +19,7 @@ pub fn join(
 ) -> Result<(), &'static str> {
     let (width, flip, dictionary) = (of.width(), of.integer_flip(), &model.dictionary[..]);
     let indexes = &primary[..output.len() / of.size()];
+    // Checked apart, so that the loops below cannot fail.
     if model.mode == Mode::Dict && indexes.iter().any(|&index| index as u32 as usize >= dictionary.len()) {
         return Err("an index is outside the dictionary");
     }
@@ -48,6 +50,7 @@ pub fn join(
                     width.float_of_rank(near.wrapping_add(error) ^ width.middle())
                 }),
                 Mode::FloatQuant { low_bits } => write_each!(width in [16, 32], |high, low| {
+                    // The low bits are the float's own, which a negative float's rank would have inverted.
                     let rank = high << low_bits;
                     width.float_of_rank(rank) & !mask(low_bits) ^ low
                 }),

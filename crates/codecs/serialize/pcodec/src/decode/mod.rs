@@ -1,4 +1,7 @@
-//! The decoder: the stream's framing, and the loop over a page's batches.
+//! The decoder: "Framing" in FORMAT.md, and the loop over the batches of "Page".
+//!
+//! Each batch goes through [`entropy`], [`predict`] and [`join`] while it is in cache. The reader gives zeros
+//! past the end of the input, so the loops need no margin: it is asked after each batch whether it got there.
 
 mod entropy;
 mod join;
@@ -77,6 +80,7 @@ fn require(reader: &BitReader, count: usize, bits: u32) -> Result<()> {
     Ok(())
 }
 
+/// Reads padding, and fails if the stream has ended before here.
 fn finish_byte(reader: &mut BitReader) -> Result<()> {
     if reader.read_padding() != 0 || reader.overran() {
         return Err(corrupt(reader, "padding bits are not zero"));
@@ -105,6 +109,7 @@ fn read_header(reader: &mut BitReader) -> Result<(u64, u64)> {
         let message = format!("standalone version {version} is newer than {STANDALONE_VERSION}");
         return Err(fault(reader, ErrorKind::Unsupported, message));
     }
+    // The oldest streams have no standalone version, so that byte was the format's.
     if version < 2 {
         return Ok((version, 0));
     }
@@ -174,6 +179,8 @@ impl Decoder {
         })
     }
 
+    /// Reads chunks until the stream ends or the output does. A chunk's count is only compared with the room
+    /// that there is.
     fn read_stream(&mut self, place: &mut Place, output: &mut [u8], of: NumberType) -> Result<Option<usize>> {
         let Place { reader, version, written, page_len, .. } = place;
         if *page_len == 0 {
@@ -205,6 +212,7 @@ impl Decoder {
         matches!(self.model.deltas[0], Delta::Lookback { .. })
     }
 
+    /// "Model": the mode, the delta encoding, and each variable's bins.
     fn read_model(&mut self, reader: &mut BitReader, version: u64, of: NumberType) -> Result<()> {
         self.model.read(reader, version, of)?;
         if self.has_lookbacks() {
@@ -216,6 +224,7 @@ impl Decoder {
         finish_byte(reader)
     }
 
+    /// The start of "Page": each variable's delta state and ANS states.
     fn start_page(&mut self, reader: &mut BitReader, count: usize) -> Result<()> {
         if self.has_lookbacks() {
             self.lookbacks.start(reader, count.saturating_sub(self.model.deltas[0].state_len()))?;
@@ -246,6 +255,7 @@ impl Decoder {
                     .restore(batch, &lookbacks[..len], width, delta, &self.model.kernel)
                     .map_err(|message| corrupt(reader, message))?;
             }
+            // A cut stream stops here, and not after 2^24 numbers made of zeros.
             require(reader, 0, 0)?;
             join::join(&self.model, of, &values[0], &values[1], output)
                 .map_err(|message| corrupt(reader, message))?;

@@ -1,4 +1,4 @@
-//! Reading a chunk's mode and delta encoding.
+//! Reading a chunk's mode and delta encoding: the two tables of "Model" in FORMAT.md.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -20,6 +20,7 @@ pub struct Kernel {
     pub weights: [i32; 32],
 }
 
+/// All of a chunk's model but its bins.
 pub struct Model {
     pub mode: Mode,
     /// Of the primary values, and of the secondary ones if there are any.
@@ -50,6 +51,7 @@ impl Model {
         self.deltas = if version >= 3 {
             self.read_deltas(reader)?
         } else {
+            // Before format 3 there are only consecutive differences.
             let order = reader.read(3) as usize;
             [if order == 0 { Delta::None } else { Delta::Consecutive { order } }, Delta::None]
         };
@@ -118,6 +120,7 @@ impl Model {
             3 => return Ok([self.read_kernel(reader)?, Delta::None]),
             code => return Err(corrupt(reader, format!("delta encoding {code} is unknown"))),
         };
+        // The flag `both`.
         Ok([delta, if reader.read(1) == 1 { delta } else { Delta::None }])
     }
 
@@ -130,6 +133,8 @@ impl Model {
         if *bits == 64 {
             return Err(corrupt(reader, "convolution does not apply to 64-bit values"));
         }
+        // Values are below 2^bits, so this bounds every partial sum of `convolve`. It must fit a signed
+        // integer of twice the width, and so an `i64`.
         let gain: u128 = kernel.weights[..order].iter().map(|weight| u128::from(weight.unsigned_abs())).sum();
         let largest_sum = u128::from(kernel.bias.unsigned_abs()) + (gain << *bits);
         if kernel.shift >= 2 * *bits || largest_sum >> (2 * *bits - 1) != 0 {

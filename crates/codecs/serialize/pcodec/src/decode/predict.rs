@@ -1,4 +1,4 @@
-//! Undoing delta encodings.
+//! "Undoing deltas" in FORMAT.md.
 //!
 //! A page's first values come from its state, so the values that leave a batch lag behind the differences
 //! that entered it. What is left over from an earlier batch only ever lands beyond the page's end.
@@ -32,6 +32,8 @@ impl Predictor {
         self.history_len = match delta {
             Delta::None | Delta::Consecutive { .. } => state_len,
             Delta::Lookback { window_log, .. } => {
+                // The ring holds the window, or the page if that is shorter, and a batch with its lag. As a
+                // power of two it is a multiple of a batch, so no batch wraps around its end.
                 count.min(1 << window_log).max(state_len + BATCH_LEN).next_power_of_two()
             }
             Delta::Conv { .. } => state_len + BATCH_LEN,
@@ -85,6 +87,8 @@ fn accumulate<const ORDER: usize>(state: &mut [u64; ORDER], batch: &mut Batch) {
     *state = sums;
 }
 
+/// Appends a batch's values to `ring`, whose length is a power of two. `start` is the first one's index in
+/// the page.
 fn look_back(
     ring: &mut [u64],
     start: usize,
@@ -93,6 +97,7 @@ fn look_back(
     lookbacks: &[u64],
 ) -> Result<(), &'static str> {
     let last = ring.len() - 1;
+    // This shows the compiler that a masked index is in range.
     let ring = &mut ring[..=last];
     for ((&difference, &lookback), position) in batch.iter().zip(lookbacks).zip(start..) {
         if (lookback as u32).wrapping_sub(1) >= window {
@@ -105,6 +110,8 @@ fn look_back(
     Ok(())
 }
 
+/// Appends a batch's values to the `order` that `history` starts with. They are masked to their width, for
+/// which the model has checked that no sum overflows.
 fn convolve(history: &mut [u64], order: usize, width: Width, kernel: &Kernel, batch: &Batch) {
     for (index, &difference) in batch.iter().enumerate() {
         let terms = history[index..index + order].iter().zip(&kernel.weights);

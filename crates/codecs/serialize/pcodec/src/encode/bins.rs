@@ -1,4 +1,7 @@
 //! Choosing bins: the runs of neighbouring buckets that make the shortest code.
+//!
+//! A value costs its bin's ANS code and its offset. Narrow bins shorten the offsets, and each adds its own
+//! description to the model.
 
 use alloc::vec::Vec;
 
@@ -19,7 +22,8 @@ pub struct Binner {
     merger: Merger,
 }
 
-/// About what a bin's description takes.
+/// About what a bin's description takes: a weight in a table of the usual size, a lower bound and a count of
+/// offset bits.
 fn bin_bits(width: Width) -> f32 {
     (10 + width.0 + width.offset_field_bits()) as f32
 }
@@ -29,7 +33,9 @@ fn sample_price(sample: &[u64], count: usize, width: Width) -> f32 {
     (bin_bits(width) * sample.len() as f32 / count as f32).max(4.0)
 }
 
-/// The rest of a power of two is left for the extra buckets at the ends.
+/// How many buckets to aim at. An eighth of `detail`, a power of two, is left for the extra ones at the ends,
+/// so that a search takes no further step. A short page gets one for each 32 values, as it could not pay for
+/// more bins.
 fn bucket_target(detail: usize, count: usize) -> usize {
     (detail - detail / 8).min(count / 32 + 8)
 }
@@ -56,6 +62,8 @@ impl Binner {
     ) -> Result<&[Tally]> {
         let count = values.len();
         let target = bucket_target(detail, count);
+        // More values for each bucket place the edges better, and take longer to sort. So it is at most a
+        // sixth of a long page.
         let sample_len = (16 * target).min(count.min(256).max(count / 6));
         reset(&mut self.sample, sample_len)?;
         self.sample.extend(scattered(sample_len, count).map(|index| values[index]));
@@ -92,6 +100,8 @@ impl Binner {
         reset(&mut self.tallies, sample.len())?;
         let tally =
             |piece: &[u64]| Tally { count: piece.len() as u32, min: piece[0], max: piece[piece.len() - 1] };
+        // Merging takes the square of the count of pieces, and those of very few values would flatter the
+        // sample.
         self.tallies.extend(pieces(sample, (sample.len() / 6).clamp(1, 128)).map(tally));
         Ok(self.merger.merge(&self.tallies, sample_price(sample, count, width))? / sample.len() as f32)
     }
@@ -106,7 +116,8 @@ impl Binner {
     }
 }
 
-/// A shortest path over the buckets that are not empty.
+/// A shortest path over the buckets that are not empty, in which a step is a bin. Each bucket in turn ends a
+/// bin, and every earlier one is tried as its start.
 #[derive(Default)]
 struct Merger {
     mins: Vec<u64>,
@@ -147,6 +158,8 @@ impl Merger {
                         candidates.iter_mut().zip(&self.counts_before).zip(&self.bits_before)
                     {
                         let count = (seen - before) as f32;
+                        // The offset and the ideal code. `abs` keeps a rounding error from making that
+                        // negative.
                         let each = *candidate as i32 as f32 + (total_log - log2(count)).abs();
                         *candidate = (bits + count * each).to_bits();
                         best = best.min(*candidate);

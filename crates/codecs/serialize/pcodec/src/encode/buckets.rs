@@ -11,7 +11,8 @@ use zcodecs_core::memory;
 use super::reset;
 use crate::Result;
 
-/// The widest range of values that gets a table instead of a search.
+/// The widest range of values that gets a table instead of a search. A wider table serves more pages, but
+/// this one already takes 64 KiB of cache.
 const MAX_TABLE_LEN: usize = 1 << 15;
 
 /// The values that fell into a bucket.
@@ -113,6 +114,7 @@ impl Buckets {
     /// Gives each value's bucket. `sorted` is the sample that placed them.
     pub fn classify(&mut self, values: &[u64], sorted: &[u64], indexes: &mut [u16]) -> Result<()> {
         let edges = &self.edges[..];
+        // A table much longer than the page would take longer to fill than it saves.
         let Some((first, len)) = dense_range(sorted, MAX_TABLE_LEN.min(2 * values.len())) else {
             let ((groups, last_values), (group_indexes, last_indexes)) =
                 (values.as_chunks::<8>(), indexes.as_chunks_mut::<8>());
@@ -139,7 +141,8 @@ impl Buckets {
     }
 }
 
-/// The start and length of a range of at most `max_len` values that holds nearly all of the sample.
+/// The start and length of a range of at most `max_len` values that holds seven eighths of the sample. It is
+/// centred on the narrowest one that holds three quarters.
 fn dense_range(sorted: &[u64], max_len: usize) -> Option<(u64, usize)> {
     let spans = sorted.iter().zip(&sorted[sorted.len() * 3 / 4..]).map(|(low, high)| (high - low, *low));
     let (core, low) = spans.min().filter(|&(core, _)| core < max_len as u64)?;
@@ -151,7 +154,8 @@ fn dense_range(sorted: &[u64], max_len: usize) -> Option<(u64, usize)> {
         .then(|| (inside[0], (inside[inside.len() - 1] - inside[0]) as usize + 1))
 }
 
-/// Binary searches that run side by side, with no branch on the data.
+/// Binary searches that run side by side, with no branch on the data. The count of edges is a power of two,
+/// so the mask changes no probe, and spares its bounds check.
 #[inline(always)]
 fn search<const N: usize>(edges: &[u64], values: &[u64; N]) -> [u16; N] {
     let last = edges.len() - 1;

@@ -28,7 +28,8 @@ pub struct Chooser {
     trial: Vec<u64>,
 }
 
-/// Whether a more elaborate way is enough of a gain, given that both figures are estimates.
+/// Whether a more elaborate way is enough of a gain, given that both figures are estimates: half a percent,
+/// and a hundredth of a bit.
 fn is_gain(bits: f32, over: f32) -> bool {
     bits < over * 0.995 - 0.01
 }
@@ -51,6 +52,7 @@ impl Chooser {
         let (mut mode, mut order, mut bits, mut primary_bits) =
             (Mode::Classic, fixed_order.unwrap_or(0), f32::MAX, 0.0);
         if count >= 2 * SHORT_RUN && (settings.delta == DeltaSpec::Auto || others != [None; 3]) {
+            // More runs make the estimates steadier, and each trial sorts one value from each.
             self.take_runs(page, of, (count / 24).clamp(192, 2048).min(count - MAX_ORDER), SHORT_RUN)?;
             for candidate in [Mode::Classic].into_iter().chain(others.into_iter().flatten()) {
                 let secondary_bits = self.split(of, candidate, count, binner)?;
@@ -62,6 +64,7 @@ impl Chooser {
             }
         }
         let looks_back = match settings.delta {
+            // Values that are cheap already cannot save the toll and pay for their lookbacks.
             DeltaSpec::Auto if count >= LONG_RUN && primary_bits > 2.0 * LOOKBACK_TOLL => {
                 let (bits, plain_bits) = self.try_lookbacks(page, of, mode, order, binner, searcher)?;
                 // The few long runs may be easier than the page, so they must show a gain of their own too.
@@ -77,6 +80,7 @@ impl Chooser {
         Ok((mode, delta))
     }
 
+    /// Copies `runs` runs of `run_len` numbers from all over the page.
     fn take_runs(&mut self, page: &[u8], of: NumberType, runs: usize, run_len: usize) -> Result<()> {
         let (size, count) = (of.size(), page.len() / of.size());
 

@@ -1,8 +1,8 @@
-//! Replacing values by their differences from earlier ones.
+//! Replacing values by their differences from earlier ones: the reverse of "Undoing deltas" in FORMAT.md.
 
 use crate::width::Width;
 
-/// Leaves the last value as it was.
+/// Replaces each value by the step to the next, unmasked. It leaves the last as it was.
 pub fn difference_once(values: &mut [u64]) {
     for index in 1..values.len() {
         values[index - 1] = values[index].wrapping_sub(values[index - 1]);
@@ -24,7 +24,8 @@ pub fn subtract_neighbours<'a>(mut values: &'a mut [u64], state: &mut [u64], wid
     values
 }
 
-/// There is a lookback for each value but the first.
+/// There is a lookback for each value but the first. Going backwards leaves each earlier value as it was
+/// until it has served.
 pub fn subtract_earlier<'a>(values: &'a mut [u64], lookbacks: &[u64], width: Width) -> &'a mut [u64] {
     for (index, &lookback) in (1..values.len()).zip(lookbacks).rev() {
         values[index] = width.centred_difference(values[index], values[index - lookback as usize]);

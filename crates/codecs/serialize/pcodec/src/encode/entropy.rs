@@ -1,4 +1,8 @@
 //! From one variable's values to bits: an ANS code for each value's bin, then its offset in that bin.
+//! FORMAT.md has the layout in "Model" and "Page".
+//!
+//! The coder is tabled ANS, run backwards from "ANS": a state gives up low bits until it is one of the
+//! numbers from its bin's weight to twice that, and that number picks the next state.
 
 use alloc::vec::Vec;
 
@@ -52,6 +56,7 @@ impl EntropyEncoder {
         reset(&mut self.bins, 1)?;
         (self.table_log, self.widest_offset, self.states) = (0, 0, [1; LANES]);
         let Some(&first) = values.first() else { return Ok(()) };
+        // One bin with no offsets codes a constant in no bits. The inner loop has no exit, so it vectorises.
         if values.chunks(64).all(|chunk| chunk.iter().fold(0, |changes, value| changes | value ^ first) == 0)
         {
             self.bins.push(Bin { lower: first, offset_bits: 0, weight: 1 });
@@ -75,6 +80,8 @@ impl EntropyEncoder {
                 index += 1;
             }
             let Bin { lower, offset_bits, weight } = self.bins[index];
+            // A state below `weight << longest` gives up one bit less, which the borrow in `length_bias`
+            // takes off.
             let longest = self.table_log - weight.ilog2();
             self.codings.push(Coding {
                 lower,
@@ -90,6 +97,7 @@ impl EntropyEncoder {
         Ok(())
     }
 
+    /// Lists each bin's states in ascending order, as the decoder numbers them.
     fn build_transitions(&mut self) -> Result<()> {
         let size = 1 << self.table_log;
         let owners = memory::room(&mut self.owners, size)?;
@@ -164,6 +172,8 @@ impl EntropyEncoder {
     }
 }
 
+/// Codes up to four values, one in each lane. Their codes take at most 4 × 12 bits, which leaves room for the
+/// byte with their length.
 #[inline(always)]
 fn code_round(buckets: &[u16], states: &mut [u32; LANES], codings: &[Coding], transitions: &[u16]) -> u64 {
     let (mut codes, mut total) = (0, 0);

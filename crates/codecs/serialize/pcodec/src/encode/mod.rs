@@ -1,4 +1,8 @@
 //! The encoder: the stream's framing, and the steps that each page goes through.
+//!
+//! [`choose`] picks a mode and a delta encoding from samples. [`split`] and [`delta`] apply them, which gives
+//! up to three variables. [`bins`] fits bins to each, and [`entropy`] codes it. "What this encoder writes" in
+//! FORMAT.md has the outline.
 
 mod bins;
 mod buckets;
@@ -27,9 +31,10 @@ use crate::format::{BATCH_LEN, Delta, MAX_ORDER, Mode};
 use crate::width::Width;
 use crate::{Error, ErrorKind, NAME, NumberType, Result, Settings};
 
-/// The header with the longest count, and the end mark.
+/// The header with the longest count, and the end mark: 6 bytes, 70 bits, 2 bytes of version and 1.
 pub const MAX_STREAM_OVERHEAD: usize = 18;
-/// What a plainly stored page takes beside its numbers.
+/// What a plainly stored page takes beside its numbers: 4 bytes of type and count, and a model of at most 98
+/// bits.
 pub const MAX_PAGE_OVERHEAD: usize = 17;
 
 /// Compresses numbers, and keeps its buffers between calls.
@@ -60,6 +65,8 @@ fn reset<T>(items: &mut Vec<T>, capacity: usize) -> Result<()> {
 /// `count` indexes below `len`, one from each of as many equal stretches, so that no period in the data
 /// can fool a sample.
 fn scattered(count: usize, len: usize) -> impl Iterator<Item = usize> {
+    // In fixed point, with 16 bits of fraction. The jitter is a hash of the index, so that the stream is
+    // always the same.
     let stretch = ((len as u64) << 16) / count as u64;
     (0..count as u64).map(move |index| {
         let hash = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -105,6 +112,7 @@ impl Encoder {
             write_model(&mut writer, version, mode, delta, number_type.width());
             self.write_page(&mut writer, page, number_type, (mode, delta), settings.level)
                 .map_err(in_codec)?;
+            // This is what bounds the stream's length.
             if writer.position() - start > plain_page_bits(page, version, number_type.width()) {
                 writer.truncate(start);
                 write_model(&mut writer, version, Mode::Classic, Delta::None, number_type.width());
@@ -142,7 +150,8 @@ impl Encoder {
             primary = delta::subtract_neighbours(primary, state, width);
         }
 
-        // Secondary values are mostly noise or constant, so fine detail does not pay there.
+        // The level sets how many buckets a variable gets. Secondary values are mostly noise or constant, so
+        // many do not pay there.
         let detail = 1 << level;
         let variables: [(&[u64], &[u64], _, _); 3] = [
             (lookbacks, &[], Width::INDEX, detail),
@@ -175,6 +184,7 @@ impl Encoder {
     fn write_plain_page(&mut self, writer: &mut BitWriter, page: &[u8], of: NumberType) {
         let (width, ranks) = (of.width(), &mut self.values[1][..page.len() / of.size()]);
         split::split(page, of, Mode::Classic, ranks, &mut []);
+        // A table of one state and one bin, whose weight and ANS states then take no bits.
         writer.write(1 << 4, 4 + 15);
         writer.write_wide(0, width.0);
         writer.write(width.0.into(), width.offset_field_bits());
@@ -192,12 +202,15 @@ fn pages(mut rest: &[u8], size: usize, settings: Settings) -> impl Iterator<Item
     })
 }
 
+/// The length of a plain page with its model: the mode, the delta encoding, the table's size, the count of
+/// bins, and the one bin.
 fn plain_page_bits(page: &[u8], version: Version, width: Width) -> u64 {
     let delta_bits = if version < Version::Lookbacks { 3 } else { 4 };
     u64::from(4 + delta_bits + 4 + 15 + width.0 + width.offset_field_bits()).next_multiple_of(8)
         + 8 * page.len() as u64
 }
 
+/// The mode and the delta encoding of "Model". A dictionary and a convolution are never chosen.
 fn write_model(writer: &mut BitWriter, version: Version, mode: Mode, delta: Delta, width: Width) {
     let (code, parameter, bits) = match mode {
         Mode::IntMult { base } => (1, base, width.0),

@@ -1,4 +1,4 @@
-//! Guessing, from a few numbers, which modes are worth a trial.
+//! Guessing, from a few numbers, which modes are worth a trial. A wrong guess costs only that trial's time.
 
 use super::scattered;
 use super::split::ROUNDER;
@@ -7,8 +7,11 @@ use crate::NumberType;
 use crate::format::Mode;
 use crate::width::Width;
 
+/// The most numbers that are looked at. More would find a step that fewer lie on, but each is compared with
+/// all the others.
 const SAMPLE_LEN: usize = 96;
 
+/// The modes other than the classic one that may suit a page.
 pub fn candidates(page: &[u8], of: NumberType) -> [Option<Mode>; 3] {
     let (width, count) = (of.width(), page.len() / of.size());
     // A value counts once, so that a fill value cannot drown out the rest.
@@ -31,6 +34,7 @@ pub fn candidates(page: &[u8], of: NumberType) -> [Option<Mode>; 3] {
     }
     let sample = &sample[..len];
     match len {
+        // Too few to tell a step from chance.
         ..9 => [None; 3],
         _ if of.is_float() => float_modes(sample, width),
         _ => [integer_step(sample).map(|base| Mode::IntMult { base }), None, None],
@@ -84,6 +88,8 @@ fn float_modes(sample: &[u64], width: Width) -> [Option<Mode>; 3] {
     }
     zeros.sort_unstable();
     units.sort_unstable();
+    // Both guesses hold for seven eighths of the sample, so that a few outliers do not spoil them. The second
+    // is a step that is a power of two, or a multiple of one.
     let quantised = Some(zeros[len / 8]).filter(|&low_bits| low_bits > 0);
     let binary = (zeros[len / 2] >= 2 && units[len / 8] > 0).then(|| {
         multiples_of(values, 1.0 / f64::from_bits(u64::from(units[len / 8]) << 52), mantissa_bits).1
@@ -91,6 +97,7 @@ fn float_modes(sample: &[u64], width: Width) -> [Option<Mode>; 3] {
     let other = decimal_step(values, mantissa_bits).or_else(|| any_step(values, mantissa_bits));
     let mode = |step: Option<f64>| {
         let base = width.float_near(step?);
+        // A normal float, so that its inverse is finite.
         (1 << mantissa_bits..width.infinity()).contains(&base).then_some(Mode::FloatMult { base })
     };
     [
@@ -106,6 +113,7 @@ fn multiples_of(values: &[f64], scale: f64, mantissa_bits: u32) -> (usize, f64) 
     let (mut count, mut common) = (0, 0);
     for scaled in values.iter().map(|value| value * scale).filter(|scaled| (0.5..limit).contains(scaled)) {
         let whole = scaled + ROUNDER - ROUNDER;
+        // The float's own rounding grows with its size. Past an eighth, chance would pass too many.
         if (scaled - whole).abs() <= (scaled / limit).clamp(0.001, 0.125) {
             count += 1;
             common = if common == 1 { 1 } else { gcd(whole as u64, common) };
@@ -122,6 +130,7 @@ fn decimal_step(values: &[f64], mantissa_bits: u32) -> Option<f64> {
     while scale <= 1e22 && needed < values.len() && smallest * scale < (1u64 << mantissa_bits) as f64 {
         let (count, step) = multiples_of(values, scale, mantissa_bits);
         if count > needed {
+            // A further decimal costs every number over three bits, so it must fit another tenth of them.
             (best, needed) = (Some(step), count + values.len() / 10);
         }
         scale *= 10.0;
@@ -129,7 +138,8 @@ fn decimal_step(values: &[f64], mantissa_bits: u32) -> Option<f64> {
     best
 }
 
-/// A step of any size, such as a unit's conversion leaves.
+/// A step of any size, such as a unit's conversion leaves. Pairs of values each propose one, and a sixth of
+/// the pairs must agree.
 fn any_step(values: &mut [f64], mantissa_bits: u32) -> Option<f64> {
     let (mut steps, mut len) = ([0.0; SAMPLE_LEN / 2], 0);
     let (firsts, seconds) = values.split_at(values.len() / 2);

@@ -1,4 +1,5 @@
-//! From the bytes of numbers to their primary and secondary values.
+//! From the bytes of numbers to their primary and secondary values: the reverse of the table of modes in
+//! FORMAT.md's "Model".
 
 use zcodecs_kernels::bits::mask;
 
@@ -23,6 +24,7 @@ pub fn split(bytes: &[u8], of: NumberType, mode: Mode, primary: &mut [u64], seco
                             (*quotient, *remainder) = ((number ^ flip) / base, (number ^ flip) % base);
                         }
                     }
+                    // No float has 8 bits, so the guards only leave those loops out of the program.
                     Mode::FloatMult { base } if width.0 > 8 => {
                         let inverse = 1.0 / width.value_of(base);
                         for ((float, factor), error) in numbers.zip(secondary) {
@@ -52,7 +54,8 @@ pub fn split(bytes: &[u8], of: NumberType, mode: Mode, primary: &mut [u64], seco
     );
 }
 
-/// The rank among the whole floats of one near `float` times the positive `inverse`.
+/// The rank among the whole floats of one near `float` times the positive `inverse`. Any rank would be right,
+/// as the secondary value makes up the difference.
 #[inline(always)]
 fn nearest_factor(float: u64, inverse: f64, width: Width) -> u64 {
     let magnitude = width.magnitude(float);

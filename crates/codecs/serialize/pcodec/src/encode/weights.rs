@@ -10,6 +10,8 @@ pub const MAX_TABLE_LOG: u32 = 12;
 /// The logarithm of a number from 1 up, to five decimals. It vectorises, and is the same on every CPU.
 #[inline(always)]
 pub fn log2(value: f32) -> f32 {
+    // Takes out the power of two that leaves a factor from √½ to √2. Its natural logarithm is 2 artanh(t),
+    // and with |t| below 0.18 three terms of that series are enough.
     let exponent = (value.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 23;
     let near_one = f32::from_bits(value.to_bits() - (exponent << 23));
     let t = (near_one - 1.0) / (near_one + 1.0);
@@ -20,6 +22,8 @@ pub fn log2(value: f32) -> f32 {
 pub fn normalise(bins: &mut [Bin], detail: usize) -> u32 {
     let total: u32 = bins.iter().map(|bin| bin.weight).sum();
     let least = bins.len().next_power_of_two().ilog2();
+    // The search starts at eight states for each bucket, but at most one for eight values and 1024 in all.
+    // Each bin needs one.
     let usual = total.ilog2().saturating_sub(3).min(detail.ilog2() + 3).min(10).max(least);
     let cost = |log: u32| {
         let bits = bins.iter().zip(shares(bins, log)).map(|(bin, share)| {
@@ -47,6 +51,7 @@ fn shares(bins: &[Bin], log: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Gives one state to each bin that deserves less, and the rest in proportion, carrying what rounding leaves.
+/// The shares then add up to the table's size exactly.
 struct Sharer {
     /// The states and the count of values of the bins that are not rare.
     states: u64,
@@ -58,6 +63,7 @@ impl Sharer {
     fn new(bins: &[Bin], log: u32) -> Self {
         let total: u64 = bins.iter().map(|bin| u64::from(bin.weight)).sum();
         let (mut states, mut values) = (1 << log, total);
+        // Each rare bin takes more than its due, which can make others rare.
         loop {
             let rare = bins.iter().map(|bin| u64::from(bin.weight)).filter(|count| count * states < values);
             let left = rare.fold((1 << log, total), |(states, values), count| (states - 1, values - count));
