@@ -4,9 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use zcodecs_core::json::Strictness;
-use zcodecs_core::{
-    ArrayBytes, ArrayView, ByteRange, Error, ErrorKind, Registry, Result, Scratch, Selection,
-};
+use zcodecs_core::{ArrayBytes, ByteRange, Error, ErrorKind, Registry, Result, Scratch, Selection};
 use zcodecs_metadata::{ArrayMetadata, Attributes, NodeMetadata};
 
 #[cfg(feature = "async")]
@@ -186,12 +184,4 @@ fn new_document(metadata: &ArrayMetadata) -> Result<Vec<u8>> {
 
 fn check_absent(key: &str, reply: Option<Reply>) -> Result<()> {
     reply.map_or(Ok(()), |_| Err(Error::new(ErrorKind::Usage, "exists already").within(key)))
-}
-
-pub(crate) fn check_values(
-    array: &ArrayMetadata,
-    selection: &Selection,
-    values: &ArrayView<'_>,
-) -> Result<()> {
-    values.check_holds(&selection.shape(), array.data_type())
 }

@@ -8,7 +8,6 @@ use zcodecs_core::codec::Coalescing;
 use zcodecs_core::{ArrayView, ArrayViewMut, ByteRange, Error, Scratch, Selection};
 use zcodecs_metadata::ArrayMetadata;
 
-use crate::array::check_values;
 use crate::chunk::in_chunk_of;
 use crate::control::KEPT_BYTES;
 use crate::{ChainOf, Chunk, ChunkRead, Control, Job, Reply};
@@ -53,7 +52,7 @@ pub async fn read<S: AsyncStore>(
 ) -> Result<(), S::Error> {
     let mut job =
         Job::new(array, selection.clone())?.with_memory(control.memory).with_coalescing(store.coalescing());
-    check_values(array, selection, &values.as_view())?;
+    values.as_view().check_holds(&selection.shape(), array.data_type())?;
     let mut rounds = FuturesUnordered::new();
     loop {
         control.check()?;
@@ -122,7 +121,7 @@ pub async fn write<S: AsyncStore>(
     scratch: &mut Scratch,
 ) -> Result<(), S::Error> {
     let mut job = Job::new(array, selection.clone())?.with_memory(control.memory);
-    check_values(array, selection, values)?;
+    values.check_holds(&selection.shape(), array.data_type())?;
     let mut steps = FuturesUnordered::new();
     loop {
         control.check()?;

@@ -10,7 +10,6 @@ use zcodecs_core::{
 };
 use zcodecs_metadata::ArrayMetadata;
 
-use crate::array::check_values;
 use crate::chunk::in_chunk_of;
 use crate::touched::{Spare, Touched};
 use crate::{Chunk, ChunkRead, Control, ReadOptions, Reply};
@@ -57,7 +56,7 @@ pub fn read<S: Store>(
     scratch: &mut Scratch,
 ) -> Result<(), S::Error> {
     let touched = Touched::new(array, selection)?;
-    check_values(array, selection, &values.as_view())?;
+    values.as_view().check_holds(&selection.shape(), array.data_type())?;
     let (count, extent) = (touched.split.len(), |index, axis| touched.split.extent(index, axis));
     let reader = Driver::for_reading(store, array.chain(), count, control, scratch);
     // Each chunk of strings is within the limit, but a selection can have any number of them.
@@ -102,7 +101,7 @@ pub fn write<S: Store>(
     scratch: &mut Scratch,
 ) -> Result<(), S::Error> {
     let touched = Touched::new(array, selection)?;
-    check_values(array, selection, values)?;
+    values.check_holds(&selection.shape(), array.data_type())?;
     let writer = Driver::for_writing(store, array.chain(), touched.split.len(), control, scratch);
     control.run(scratch, |scratch| {
         scratch.for_each(writer.concurrency, 0..touched.split.len(), |index, scratch| {

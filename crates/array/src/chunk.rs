@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Deref;
 
+use zcodecs_core::codec::Stored;
 use zcodecs_core::{ArrayView, BoundChain, Error, Part, Result, Scratch, Selection, Target};
 
 /// One stored chunk, the elements of it that a selection names, and where those are among the selection's values.
@@ -61,7 +62,22 @@ impl<C: Deref<Target = BoundChain>> Chunk<C> {
         values: &mut Target<'_, '_>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        crate::chunk_read::decode(self, stored.map(Into::into), &self.part, values, scratch)
+        self.decode_part(stored.map(Into::into), &self.part, values, scratch)
+    }
+
+    /// [`decode`](Self::decode) for some of its elements, from as much as has been fetched.
+    pub(crate) fn decode_part(
+        &self,
+        stored: Option<Stored<'_>>,
+        part: &Part,
+        values: &mut Target<'_, '_>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let decoded = values.write(&part.in_values, scratch, |values, scratch| match stored {
+            Some(stored) => self.chain.decode_selection_into(stored, &part.in_cell, values, scratch),
+            None => values.fill(self.chain.spec().fill_value()),
+        });
+        decoded.map_err(in_chunk_of(&self.key))
     }
 
     /// Whether a write must first fetch all of the stored chunk.

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Deref;
 
-use zcodecs_core::codec::{Coalescing, Fetched, Stored};
+use zcodecs_core::codec::{Coalescing, Fetched};
 use zcodecs_core::{
     ArrayViewMut, BoundChain, ByteRange, Error, ErrorKind, Indices, Part, Result, Scratch, Selection, Split,
     Target,
@@ -242,7 +242,7 @@ impl<C: Deref<Target = BoundChain>> ChunkRead<C> {
         }
         let (chunk, stored) = (&self.chunk, (!self.is_absent()).then(|| self.fetched.stored()));
         let slab = self.slab.take().filter(|_| stored.is_some());
-        decode(chunk, stored, slab.as_ref().unwrap_or(&chunk.part), values, scratch)?;
+        chunk.decode_part(stored, slab.as_ref().unwrap_or(&chunk.part), values, scratch)?;
         self.decoded_slabs = if slab.is_some() { self.decoded_slabs + 1 } else { usize::MAX };
         let kept = usize::from(self.has_index || self.fetched.has_all());
         self.spare = self.fetched.keep_rounds(kept).collect();
@@ -253,20 +253,6 @@ impl<C: Deref<Target = BoundChain>> ChunkRead<C> {
     fn refuse(&self, kind: ErrorKind, why: impl Into<alloc::borrow::Cow<'static, str>>) -> Error {
         in_chunk_of(&self.chunk.key)(Error::new(kind, why))
     }
-}
-
-pub(crate) fn decode<C: Deref<Target = BoundChain>>(
-    chunk: &Chunk<C>,
-    stored: Option<Stored<'_>>,
-    part: &Part,
-    values: &mut Target<'_, '_>,
-    scratch: &mut Scratch,
-) -> Result<()> {
-    let decoded = values.write(&part.in_values, scratch, |values, scratch| match stored {
-        Some(stored) => chunk.chain.decode_selection_into(stored, &part.in_cell, values, scratch),
-        None => values.fill(chunk.chain.spec().fill_value()),
-    });
-    decoded.map_err(in_chunk_of(&chunk.key))
 }
 
 /// Slabs, plans and decoding each cut a shard's points by inner chunk. Once sorted, they do so without jumping about in

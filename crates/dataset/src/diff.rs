@@ -13,12 +13,13 @@ use zcodecs_core::json::{Value, json};
 use zcodecs_core::{ArrayView, ArrayViewMut, Registry, Result, Scratch};
 use zcodecs_metadata::ArrayMetadata;
 
+use crate::bits::bits_of;
 use crate::conventions::{self, Description, xarray};
 use crate::copy::{Area, Grain, Host, Writer};
-use crate::guard::{Change, Changed, Guard, bits_of, place};
-use crate::recode::{MAX_ERROR, tolerance_of};
+use crate::guard::{Change, Changed, Guard, place};
 use crate::survey::Survey;
-use crate::task::{self, Kind};
+use crate::task_list::{self, Kind};
+use crate::tolerance::{MAX_ERROR, tolerance_of};
 use crate::{Node, Rule, Step, StoredArray};
 
 /// One way in which two datasets differ.
@@ -231,7 +232,7 @@ pub fn diff<A: Store, B: Store<Error = A::Error>>(
         match host.cluster() {
             Some(cluster) => {
                 let plan = old.plan(area, Grain::of_array(second)?)?;
-                let results = cluster.run(task::for_parts(
+                let results = cluster.run(task_list::for_parts(
                     Kind::Compare,
                     node,
                     Some(&b[twin].document),

@@ -8,6 +8,7 @@ use core::ops::{ControlFlow, Range, RangeInclusive};
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{ArrayView, DataType, Error, ErrorKind, FillValue, FloatType, IntType, Number, Result};
 
+use crate::bits::bits_of;
 use crate::chain::Loss;
 use crate::conventions::{cf, xarray};
 use crate::object::Object;
@@ -284,16 +285,6 @@ fn elements<'a>(values: &ArrayView<'a>) -> Vec<&'a [u8]> {
         Ok::<(), core::convert::Infallible>(())
     });
     all
-}
-
-/// The bits of a little-endian number of up to eight bytes.
-#[inline(always)]
-pub(crate) fn bits_of(bytes: &[u8]) -> u64 {
-    match *bytes {
-        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-        _ => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
-    }
 }
 
 /// The bits that an attribute's number has as a `scalar`, if it is one of its values.

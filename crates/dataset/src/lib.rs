@@ -31,6 +31,7 @@ extern crate alloc;
 extern crate std;
 
 mod auto;
+mod bits;
 pub mod chain;
 mod consolidated;
 mod conventions;
@@ -50,6 +51,8 @@ mod step;
 mod stored;
 mod survey;
 pub mod task;
+mod task_list;
+mod tolerance;
 mod writer;
 
 use alloc::string::ToString;

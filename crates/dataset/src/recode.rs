@@ -9,31 +9,11 @@ use zcodecs_core::json::Value;
 use zcodecs_core::{Registry, Result};
 use zcodecs_metadata::{ArrayMetadata, ZarrFormat};
 
-use crate::conventions::{self, Description, cf};
+use crate::conventions::{self, Description};
 use crate::node::{Node, join, relative};
 use crate::object::Object;
 use crate::options::some_of;
-use crate::survey::Survey;
 use crate::{Consolidated, Layout, MaxError, Rule, Shape, Shards, Step, usage};
-
-/// The attribute that says how far a value may be from the original, in the units that a reader shows.
-pub(crate) const MAX_ERROR: &str = "max_absolute_error";
-
-/// `bound` in stored units, for an array with these `attributes`.
-pub(crate) fn tolerance_of<E>(
-    bound: MaxError,
-    attributes: &Object,
-    survey: impl FnOnce() -> Result<Survey, E>,
-) -> Result<f64, E> {
-    Ok(match bound {
-        MaxError::Absolute(error) => match cf::scale_factor(attributes) {
-            1.0 => error,
-            // A reader's product is rounded, so an error of just the bound can come out past it.
-            factor => error / factor * (1.0 - 1e-6),
-        },
-        MaxError::OfRange(share) => survey()?.of_range(share),
-    })
-}
 
 /// What each node of a dataset becomes. Planning reads no chunk, so it finds the problems of all metadata first.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! One node's copy.
+//! Copying one node: choosing an array's layout and codecs, describing the result, and writing it.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -17,9 +17,9 @@ use crate::copy::{Area, Grain, Host};
 use crate::guard::Guard;
 use crate::layout::{Blank, Sharding, default_codecs};
 use crate::object::Object;
-use crate::recode::{MAX_ERROR, tolerance_of};
 use crate::survey::Survey;
-use crate::task::{self, Kind};
+use crate::task_list::{self, Kind};
+use crate::tolerance::{MAX_ERROR, tolerance_of};
 use crate::writer::{self, Manner};
 use crate::{
     Destination, Layout, MaxError, NewArray, Node, Rule, Sample, Shards, StoredArray, Totals, usage,
@@ -359,7 +359,7 @@ impl<'a> Step<'a> {
                 (false, _) => Err(Error::new(ErrorKind::Value, "a value did not come back")),
                 (true, Some(cluster)) => {
                     let plan = writer::plan(array, Grain::of_array(source.metadata)?, area.clone())?;
-                    Totals::from_json(&cluster.run(task::for_parts(
+                    Totals::from_json(&cluster.run(task_list::for_parts(
                         Kind::Copy(manner),
                         node,
                         Some(&array.document),

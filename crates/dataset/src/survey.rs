@@ -4,9 +4,10 @@ use zcodecs_array::Store;
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{Result, Scratch};
 
+use crate::bits::bits_of;
 use crate::copy::{Area, Grain, Host, Plan};
-use crate::guard::{Guard, bits_of};
-use crate::task::{self, Kind};
+use crate::guard::Guard;
+use crate::task_list::{self, Kind};
 use crate::{Node, StoredArray};
 
 /// The least and the greatest of some numbers.
@@ -45,7 +46,7 @@ impl Survey {
     ) -> Result<Self, S::Error> {
         let mut survey = match host.cluster() {
             Some(cluster) => {
-                let results = cluster.run(task::for_parts(
+                let results = cluster.run(task_list::for_parts(
                     Kind::Survey,
                     node,
                     None,

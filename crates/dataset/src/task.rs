@@ -1,57 +1,19 @@
 //! Work on one part of an array, as JSON, so that another process can do it.
 
 use alloc::string::ToString;
-use alloc::vec::Vec;
 
 use zcodecs_array::Store;
 use zcodecs_core::json::{Strictness, Value, json};
 use zcodecs_core::{Registry, Result, Scratch};
 use zcodecs_metadata::ArrayMetadata;
 
-use crate::copy::{Area, Host, Plan};
+use crate::copy::{Area, Host};
 use crate::diff::Changes;
 use crate::guard::Guard;
 use crate::object::Object;
 use crate::survey::Survey;
 use crate::writer::{self, Manner};
-use crate::{Destination, NewArray, Node, StoredArray, usage};
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
-    Survey,
-    Copy(Manner),
-    Compare,
-}
-
-/// One task for each part of `plan`. `other` is the document of the second array.
-pub(crate) fn for_parts(
-    kind: Kind,
-    node: &Node,
-    other: Option<&Object>,
-    guard: Option<&Guard>,
-    plan: &Plan,
-) -> Vec<Value> {
-    let bare = |document: &Object| {
-        let mut document = document.clone();
-        document.remove("attributes");
-        document.to_string()
-    };
-    let mut task = json!({ "path": node.path(), "first": bare(&node.document), "second": other.map(bare), "guard": guard.map(Guard::to_json) });
-    task["kind"] = match kind {
-        Kind::Survey => "survey",
-        Kind::Compare => "compare",
-        Kind::Copy(Manner { keeps_bytes, stores_empty }) => {
-            task["manner"] = json!([keeps_bytes, stores_empty]);
-            "copy"
-        }
-    }
-    .into();
-    let with_area = |area: &Area| {
-        task["area"] = area.to_json();
-        task.clone()
-    };
-    plan.parts().iter().map(with_area).collect()
-}
+use crate::{Destination, NewArray, StoredArray, usage};
 
 /// Does a task that a [`Cluster`](crate::copy::Cluster) was given, and returns its result.
 ///

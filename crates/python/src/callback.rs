@@ -13,10 +13,10 @@ use zcodecs::{
 };
 
 use crate::buffer::Buffer;
-use crate::chain::read_data_type;
+use crate::data_type::read_data_type;
 use crate::elements;
 use crate::error::invalid;
-use crate::runtime::registry;
+use crate::shared::registry;
 
 /// In a list of codecs, the name of the entries that stand for callbacks. Each has an `index`.
 const NAME: &str = "python";

@@ -4,25 +4,20 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use zcodecs::json::{Parser, Strictness, Value};
+use zcodecs::json::{Strictness, Value};
 use zcodecs::{ArrayMetadata, BoundChain, ChunkSpec, CodecChain, DataType, FillValue};
 
 use crate::callback;
+use crate::data_type::read_data_type;
 use crate::error::{Failure, invalid, parse_json};
 use crate::guard::Guards;
-use crate::runtime::registry;
+use crate::shared::registry;
 
 pub type Region = Vec<Range<usize>>;
 
 /// Reads a start and an end for each axis.
 pub fn region(object: &Bound<'_, PyAny>) -> PyResult<Region> {
     Ok(object.extract::<Vec<(usize, usize)>>()?.into_iter().map(|(start, end)| start..end).collect())
-}
-
-/// Reads a data type in Zarr v3's spelling or in NumPy's.
-pub fn read_data_type(py: Python<'_>, json: &str) -> PyResult<DataType> {
-    let read = Parser::run(&registry(py), &parse_json(json)?, Strictness::Tolerant, |root| root.numpy_type());
-    Ok(read.map_err(invalid)?.data_type().clone())
 }
 
 /// A data type's Zarr v3 metadata, and its size.

@@ -8,10 +8,12 @@ use zcodecs::json::Strictness;
 use zcodecs::{ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Error, ErrorKind, FillValue, Size, memory};
 
 use crate::buffer::{Buffer, Output, new_bytes};
-use crate::chain::{fill_value, read_data_type};
+use crate::chain::fill_value;
+use crate::data_type::read_data_type;
 use crate::error::{Failure, invalid, name_limit, parse_json};
 use crate::guard::Guards;
-use crate::runtime::{one_thread, registry, run, written};
+use crate::runtime::{one_thread, run, written};
+use crate::shared::registry;
 
 #[pyclass(frozen)]
 pub struct Codec(zcodecs::Codec);

@@ -11,7 +11,7 @@ use zcodecs_dataset::{
 
 use crate::error::{Failure, parse_json};
 use crate::folder::{Folder, Workplace};
-use crate::runtime::registry;
+use crate::shared::registry;
 
 /// The nodes among a folder's keys.
 struct Dataset<'a> {

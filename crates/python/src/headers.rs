@@ -5,7 +5,8 @@ use zcodecs::{memory, pcodec, zfp};
 
 use crate::buffer::{Buffer, Output};
 use crate::error::{Failure, name_limit};
-use crate::runtime::{move_into, one_thread, registry, run};
+use crate::runtime::{move_into, one_thread, run};
+use crate::shared::registry;
 
 type Array<'py> = Bound<'py, PyAny>;
 

@@ -8,6 +8,7 @@ mod callback;
 mod chain;
 mod chunk;
 mod codec;
+mod data_type;
 mod datasets;
 mod elements;
 mod error;
@@ -17,6 +18,7 @@ mod headers;
 mod reader;
 mod runtime;
 mod selection;
+mod shared;
 mod stream;
 mod writer;
 mod zstd;
@@ -39,7 +41,9 @@ mod _native {
     #[pymodule_export]
     use super::reader::Reader;
     #[pymodule_export]
-    use super::runtime::{codec_names, limits, set_limits, threads};
+    use super::runtime::threads;
+    #[pymodule_export]
+    use super::shared::{codec_names, limits, set_limits};
     #[pymodule_export]
     use super::stream::{StreamDecoder, StreamEncoder, stream_format};
     #[pymodule_export]

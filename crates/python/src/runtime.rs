@@ -1,17 +1,17 @@
-//! What the process keeps between calls: the registry with its limits, scratch memory and threads.
+//! Running a call without the GIL: its options, its scratch, and the threads that it is worth.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use zcodecs::{CodecOptions, Limits, Registry, Scratch};
+use zcodecs::{CodecOptions, Scratch};
 
 use crate::buffer::new_bytes;
 use crate::chain::Chain;
 use crate::error::Failure;
+use crate::shared::with_shared;
 
 /// Work on fewer decoded bytes than this is not worth waking a thread for.
 const THREADED_BYTES: usize = 128 << 10;
@@ -20,46 +20,6 @@ const CHUNK_BYTES: usize = 8 << 10;
 /// The buffers that each thread keeps for the next call. Larger chunks cost so much more than their page faults that
 /// nothing is lost.
 const KEPT_BYTES: usize = 16 << 20;
-
-struct Shared {
-    registry: Arc<Registry>,
-    scratches: Vec<Scratch>,
-    /// With the ID of the process that started it. A forked child inherits no threads, so it leaks its copy.
-    pool: Option<(u32, &'static ThreadPool)>,
-}
-
-/// `work` must not call Python. The lock is then held only with the GIL, so no fork can find it taken.
-fn with_shared<R>(_: Python<'_>, work: impl FnOnce(&mut Shared) -> R) -> R {
-    static SHARED: Mutex<Option<Shared>> = Mutex::new(None);
-    let new = || Shared { registry: zcodecs::registry().into(), scratches: Vec::new(), pool: None };
-    work(SHARED.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(new))
-}
-
-pub fn registry(py: Python<'_>) -> Arc<Registry> {
-    with_shared(py, |shared| shared.registry.clone())
-}
-
-#[pyfunction]
-pub fn codec_names(py: Python<'_>) -> Vec<&'static str> {
-    registry(py).codec_names().collect()
-}
-
-#[pyfunction]
-pub fn limits(py: Python<'_>) -> BTreeMap<&'static str, usize> {
-    let mut limits = *registry(py).limits();
-    Limits::NAMES.iter().filter_map(|name| Some((*name, *limits.get_mut(name)?))).collect()
-}
-
-#[pyfunction]
-pub fn set_limits(py: Python<'_>, changes: BTreeMap<String, usize>) -> PyResult<()> {
-    let mut limits = *registry(py).limits();
-    for (name, value) in changes {
-        let unknown = || PyTypeError::new_err(format!("{name:?} is not one of {:?}", Limits::NAMES));
-        *limits.get_mut(&name).ok_or_else(unknown)? = value;
-    }
-    with_shared(py, |shared| *Arc::make_mut(&mut shared.registry).limits_mut() = limits);
-    Ok(())
-}
 
 /// Reads a `CodecOptions` dict.
 pub fn options(given: &Bound<'_, PyAny>) -> PyResult<CodecOptions> {

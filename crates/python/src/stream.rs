@@ -12,7 +12,7 @@ use zcodecs::{Codec, ErrorKind};
 
 use crate::buffer::{Buffer, Output};
 use crate::error::{invalid, parse_json};
-use crate::runtime::registry;
+use crate::shared::registry;
 
 pyo3::import_exception!(zcodecs.exceptions, DamagedStreamError);
 pyo3::import_exception!(zcodecs.exceptions, TruncatedStreamError);

@@ -8,7 +8,7 @@ use zcodecs::{Error, ErrorKind, Limits, memory};
 
 use crate::buffer::Buffer;
 use crate::error::{Failure, invalid};
-use crate::runtime::registry;
+use crate::shared::registry;
 
 /// Memory has no faults of its own, so each error is the codec's.
 fn unwrap(error: io::Error) -> Failure {

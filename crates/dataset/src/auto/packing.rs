@@ -6,7 +6,8 @@ use zcodecs_core::json::{Value, json};
 use zcodecs_core::{DataType, FloatType};
 
 use crate::Sample;
-use crate::guard::{Guard, bits_of};
+use crate::bits::bits_of;
+use crate::guard::Guard;
 
 /// Each more place is one more pass over the sample, and `float32` has only about seven digits.
 const MAX_PLACES: i32 = 6;

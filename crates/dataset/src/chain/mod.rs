@@ -9,16 +9,16 @@ mod v2;
 pub(crate) use loss::Loss;
 use portable::for_zarr_python;
 pub(crate) use portable::readers_of;
-pub use rewrite::without_shards;
-pub(crate) use rewrite::{for_any_shape, from_v2, in_shard, lossless, plain_serializer};
+pub(crate) use rewrite::{for_any_shape, from_v2, in_shard, lossless};
 pub(crate) use v2::zarray;
 
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use zcodecs_core::json::{Strictness, Value};
+use zcodecs_core::json::{Strictness, Value, json};
 use zcodecs_core::{Codec, DataType, Registry, Result};
+use zcodecs_objects::Syntax;
 
 pub(crate) const SHARDING: &str = "sharding_indexed";
 
@@ -30,6 +30,26 @@ fn short_name(entry: &Value) -> &str {
 
 fn entries(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], |entries| entries)
+}
+
+/// The array-to-bytes codec that stores `data_type` as it is.
+pub(crate) fn plain_serializer(data_type: &DataType) -> Value {
+    match data_type {
+        DataType::String => json!({ "name": "vlen-utf8" }),
+        DataType::Bytes => json!({ "name": "vlen-bytes" }),
+        _ if let Some(syntax) = Syntax::of(data_type) => json!({ "name": syntax.codec_name() }),
+        _ if data_type.size().is_none() => json!({ "name": "vlen-ndarray" }),
+        _ => json!({ "name": "bytes", "configuration": { "endian": "little" } }),
+    }
+}
+
+/// `list`, with each shard's own codecs in the shard's place.
+pub fn without_shards(list: &Value) -> Value {
+    let own = |entry: &Value| match short_name(entry) {
+        SHARDING => entries(&without_shards(&entry["configuration"]["codecs"])).into(),
+        _ => alloc::vec![entry.clone()],
+    };
+    entries(list).iter().flat_map(own).collect()
 }
 
 /// The codec, and the type that it hands on.

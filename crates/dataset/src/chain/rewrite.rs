@@ -4,21 +4,9 @@ use alloc::vec::Vec;
 
 use zcodecs_core::json::{Strictness, Value, json};
 use zcodecs_core::{Codec, DataType, Registry, Result};
-use zcodecs_objects::Syntax;
 
 use super::portable::split_quantize;
-use super::{Loss, SHARDING, entries, read, short_name};
-
-/// The array-to-bytes codec that stores `data_type` as it is.
-pub fn plain_serializer(data_type: &DataType) -> Value {
-    match data_type {
-        DataType::String => json!({ "name": "vlen-utf8" }),
-        DataType::Bytes => json!({ "name": "vlen-bytes" }),
-        _ if let Some(syntax) = Syntax::of(data_type) => json!({ "name": syntax.codec_name() }),
-        _ if data_type.size().is_none() => json!({ "name": "vlen-ndarray" }),
-        _ => json!({ "name": "bytes", "configuration": { "endian": "little" } }),
-    }
-}
+use super::{Loss, SHARDING, entries, plain_serializer, read, short_name};
 
 /// A Zarr v2 array's codecs as v3 has them, under their core names where there are any.
 ///
@@ -136,15 +124,6 @@ pub fn lossless(list: &Value, data_type: &DataType, registry: &Registry) -> Resu
         chain.push(json!({ "name": "blosc", "configuration": settings }))?;
     }
     Ok(chain.list.into())
-}
-
-/// `list`, with each shard's own codecs in the shard's place.
-pub fn without_shards(list: &Value) -> Value {
-    let own = |entry: &Value| match short_name(entry) {
-        SHARDING => entries(&without_shards(&entry["configuration"]["codecs"])).into(),
-        _ => alloc::vec![entry.clone()],
-    };
-    entries(list).iter().flat_map(own).collect()
 }
 
 /// A shard whose inner chunks have `shape` and the codecs `list`.

@@ -30,6 +30,7 @@ pub fn zarray(
         let next = read(entry, &handed, registry)?.1;
         match short_name(entry) {
             "bytes" => {}
+            // Zarr v2 can say only two orders of axes, and both apply before any filter.
             "transpose" if entry["configuration"]["order"] == Value::from_iter(axes()) => {}
             "transpose"
                 if index == 0 && entry["configuration"]["order"] == Value::from_iter(axes().rev()) =>
@@ -65,6 +66,7 @@ pub fn zarray(
     }))
 }
 
+/// A v3 codec as numcodecs configures it, where it is handed elements of this type and shape.
 fn filter(entry: &Value, handed: &DataType, shape: &[usize], registry: &Registry) -> Result<Value> {
     let (name, mut settings) =
         (short_name(entry), entry["configuration"].as_object().cloned().unwrap_or_default());
@@ -106,6 +108,7 @@ fn filter(entry: &Value, handed: &DataType, shape: &[usize], registry: &Registry
     Ok(settings.into())
 }
 
+/// "Data type encoding" in the Zarr v2 specification.
 fn dtype(data_type: &DataType) -> Result<Value> {
     match data_type {
         DataType::String | DataType::Bytes => Ok("|O".into()),
@@ -120,6 +123,7 @@ fn dtype(data_type: &DataType) -> Result<Value> {
     }
 }
 
+/// "Fill value encoding" in the Zarr v2 specification.
 fn spell_fill_value(fill_value: &FillValue, data_type: &DataType) -> Value {
     // Zarr v2 has one NaN, and no spelling by bits.
     let plain = |value: &Value| {

@@ -10,6 +10,7 @@ use zcodecs_core::{DataType, FillValue, FloatType, Number, Registry, Result};
 use zcodecs_metadata::ArrayMetadata;
 
 use super::Description;
+use crate::bits::bits_of;
 use crate::node::{Node, split};
 use crate::usage;
 
@@ -94,7 +95,7 @@ fn nczarr_dimensions(node: &Node) -> Option<Vec<Option<String>>> {
 /// `_FillValue` as xarray reads it in v3. It refuses the attribute for other types, such as times.
 fn spell_mask(mask: &FillValue, data_type: &DataType) -> Option<Value> {
     let double = |float: FloatType, bytes: &[u8]| {
-        Value::from(BASE64_STANDARD.encode(float.to_f64(crate::guard::bits_of(bytes)).to_le_bytes()))
+        Value::from(BASE64_STANDARD.encode(float.to_f64(bits_of(bytes)).to_le_bytes()))
     };
     let bytes = mask.as_bytes();
     Some(match *data_type {

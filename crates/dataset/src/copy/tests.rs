@@ -1,3 +1,5 @@
+//! Tests of how a copy is planned.
+
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;

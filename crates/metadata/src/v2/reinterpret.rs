@@ -38,6 +38,7 @@ impl Reinterpreted {
         self.chains.as_ref().ok_or_else(|| Error::new(ErrorKind::Usage, "works only in a bound chain"))
     }
 
+    /// The two `chains` for `len` decoded bytes.
     fn bind_chains(&self, len: usize, limits: &Limits) -> Result<[BoundChain; 2]> {
         let data_type = self.decoded.data_type();
         let item_size = data_type.size().filter(|&size| len.is_multiple_of(size)).ok_or_else(|| {
@@ -54,6 +55,7 @@ impl Reinterpreted {
     }
 }
 
+/// Decodes `input` with one chain, and encodes its elements with the other.
 fn convert(
     from: &BoundChain,
     input: &[u8],
