@@ -371,6 +371,8 @@ def wild(rng: Rng) -> Cases:
 def vectors(_: Rng) -> Cases:
     """The formats' own public test files, each wrapped as the one chunk of an array."""
     root = Path(os.environ["ZCODECS_VECTORS"])
+    if root == Path("none"):
+        return
 
     def files(pattern: str) -> list[Path]:
         if not (found := sorted(root.glob(pattern))):
