@@ -52,7 +52,7 @@ def lz4_block(data):
     return imagecodecs.lz4_decode(data, out=SAMPLE_LEN)
 
 
-# A budget is the figure in docs/embedded.md and about a twentieth more, so that only a real loss fails.
+# A budget is the figure in docs/embedded-figures.md and about a twentieth more, so that only a real loss fails.
 JOBS = {
     "lz4": Job("lz4 block", "lz4_flex", imagecodecs.lz4_encode, Figures(800, 0, 160, (12, 5))),
     "snappy": Job("Snappy block", None, imagecodecs.snappy_encode, Figures(900, 0, 160, (10.5, 4.6))),
