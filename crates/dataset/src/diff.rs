@@ -212,8 +212,9 @@ pub fn diff<A: Store, B: Store<Error = A::Error>>(
         };
         meanings(&ours[index], &theirs[twin], is_bounded).into_iter().for_each(&mut found);
 
-        let (old, new, attributes) =
-            (open_a(index, scratch)?, open_b(twin, scratch)?, &ours[index].attributes);
+        let name = |side| format!("the {side} dataset, /{}", node.path());
+        let old = open_a(index, scratch)?.named(name("first"));
+        let (new, attributes) = (open_b(twin, scratch)?.named(name("second")), &ours[index].attributes);
         let mut guard = Guard::within(0.0, first.data_type(), first.fill_value(), attributes);
         guard.tolerance = match (bounds, max_error) {
             (Bounds::Copy(steps), _) => steps[index].tolerance(),

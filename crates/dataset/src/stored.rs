@@ -1,10 +1,12 @@
 //! An array in a store, as the source of a copy.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use zcodecs_array::{Chunk, Control, Store, blocking};
-use zcodecs_core::{ArrayViewMut, Error, ErrorKind, Result, Scratch, Selection};
+use zcodecs_array::{Chunk, Control, Reply, Store, blocking};
+use zcodecs_core::codec::Coalescing;
+use zcodecs_core::{ArrayViewMut, ByteRange, Error, ErrorKind, Result, Scratch, Selection};
 use zcodecs_metadata::{ArrayMetadata, ChunkGrid};
 
 use crate::copy::{
@@ -19,12 +21,18 @@ pub struct StoredArray<'a, S> {
     pub(crate) metadata: &'a ArrayMetadata,
     /// The only regions that hold more than the fill value, if those are known and few.
     pub(crate) sparse: Option<Vec<Region>>,
+    /// What errors about its chunks call it, where a caller could not tell which array they are about.
+    name: Option<String>,
 }
 
 impl<'a, S: Store> StoredArray<'a, S> {
     /// Nothing is read.
     pub fn new(store: S, metadata: &'a ArrayMetadata) -> Self {
-        Self { store, metadata, sparse: None }
+        Self { store, metadata, sparse: None, name: None }
+    }
+
+    pub(crate) fn named(self, name: String) -> Self {
+        Self { name: Some(name), ..self }
     }
 
     /// Its metadata.
@@ -39,7 +47,12 @@ impl<'a, S: Store> StoredArray<'a, S> {
         values: &mut ArrayViewMut<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), S::Error> {
-        blocking::read(&self.store, self.metadata, &region.into(), values, &Control::default(), scratch)
+        let (store, control) = (Apart(&self.store), Control::default());
+        let outcome = blocking::read(&store, self.metadata, &region.into(), values, &control, scratch);
+        outcome.map_err(|failure| match failure {
+            Failure::Store(error) => error,
+            Failure::Chunk(error) => self.name.iter().fold(error, Error::within).into(),
+        })
     }
 
     /// Learns which chunks are stored, so that work on a sparse array follows those.
@@ -126,6 +139,48 @@ impl<'a, S: Store> StoredArray<'a, S> {
         };
         let plan = plan.with_stored(self.sparse_inner_chunks(coordinates, scratch)?);
         plan.run(&mut read, &mut |_, _, _| Ok(()), &mut Unstaged, scratch)
+    }
+}
+
+/// A store whose own failures stay apart from those of its chunks, so that a place can be added to the latter.
+struct Apart<'a, S>(&'a S);
+
+enum Failure<E> {
+    Store(E),
+    Chunk(Error),
+}
+
+impl<E> From<Error> for Failure<E> {
+    fn from(error: Error) -> Self {
+        Self::Chunk(error)
+    }
+}
+
+impl<S: Store> Store for Apart<'_, S> {
+    type Error = Failure<S::Error>;
+
+    fn get(&self, key: &str, range: &ByteRange) -> Result<Option<Reply>, Self::Error> {
+        self.0.get(key, range).map_err(Failure::Store)
+    }
+
+    fn put(&self, key: &str, bytes: &[u8]) -> Result<(), Self::Error> {
+        self.0.put(key, bytes).map_err(Failure::Store)
+    }
+
+    fn delete(&self, key: &str) -> Result<(), Self::Error> {
+        self.0.delete(key).map_err(Failure::Store)
+    }
+
+    fn open(
+        &self,
+        key: &str,
+    ) -> Result<impl FnMut(&ByteRange, Vec<u8>) -> Result<Option<Reply>, Self::Error>, Self::Error> {
+        let mut get = self.0.open(key).map_err(Failure::Store)?;
+        Ok(move |range: &ByteRange, buffer| get(range, buffer).map_err(Failure::Store))
+    }
+
+    fn coalescing(&self) -> Coalescing {
+        self.0.coalescing()
     }
 }
 

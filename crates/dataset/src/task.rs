@@ -35,8 +35,9 @@ pub fn run<S: Store + Destination<<S as Store>::Error>>(
         "survey" => Survey::of_area(&source, area, &guard.ok_or_else(unknown)?, host, scratch)?.to_json(),
         "compare" => {
             let (other, guard) = (metadata("second")?, guard.ok_or_else(unknown)?);
-            Changes::in_area(&source, &StoredArray::new(second, &other), area, &guard, host, scratch)?
-                .to_json()
+            let second = StoredArray::new(second, &other).named("the second dataset".into());
+            let first = source.named("the first dataset".into());
+            Changes::in_area(&first, &second, area, &guard, host, scratch)?.to_json()
         }
         "copy" => {
             let array = NewArray { metadata: metadata("second")?, document: Object::default(), guard };

@@ -119,8 +119,12 @@ fn differences(
     registry: &Registry,
     scratch: &mut Scratch,
 ) -> Result<Value, Failure> {
-    let open_a = &mut |index, scratch: &mut _| a.array(index, scratch);
-    let open_b = &mut |index, scratch: &mut _| b.array(index, scratch);
+    let open_a = &mut |index, scratch: &mut _| {
+        a.array(index, scratch).map_err(|failure| failure.within(a.nodes[index].path()))
+    };
+    let open_b = &mut |index, scratch: &mut _| {
+        b.array(index, scratch).map_err(|failure| failure.within(b.nodes[index].path()))
+    };
     let found =
         zcodecs_dataset::diff((&a.nodes, open_a), (&b.nodes, open_b), bounds, host, registry, scratch)?;
     Ok(found.iter().map(Difference::to_json).collect())

@@ -107,6 +107,8 @@ fn groups_are_walked_and_their_text_stays_text() {
     folder.does("recode group copy --codecs lz4");
     assert_eq!(folder.does("read copy/deep/er -o -"), folder.does("read old -o -"));
     folder.refuses("read group -o -", 2, "is a group");
+    folder.write("copy/deep/er/c/2/1/0", "short");
+    folder.refuses("diff group copy", 1, "the second dataset, /deep/er, chunk c/2/1/0");
 
     folder.write("group/bad/zarr.json", r#"{"zarr_format": 3, "node_type": "table"}"#);
     folder.refuses("check group", 1, "node_type");
