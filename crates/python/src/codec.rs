@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use zcodecs::codec::{BoundFilter, ByteSpec};
+use zcodecs::codec::{BoundFilter, ByteSpec, Hints};
 use zcodecs::json::Strictness;
 use zcodecs::{ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Error, ErrorKind, FillValue, Size, memory};
 
@@ -26,11 +26,16 @@ impl Codec {
         Ok(&**filter)
     }
 
-    fn compressor(&self, py: Python<'_>, item_size: usize) -> Result<Box<dyn BytesToBytesCodec>, Failure> {
+    fn compressor(
+        &self,
+        py: Python<'_>,
+        item_size: usize,
+        hints: Hints,
+    ) -> Result<Box<dyn BytesToBytesCodec>, Failure> {
         let zcodecs::Codec::Compressor(mut compressor) = self.0.clone() else {
             return Err(PyTypeError::new_err("not a bytes-to-bytes codec").into());
         };
-        let bytes = ByteSpec::new(Size::Unknown, item_size);
+        let bytes = ByteSpec::new(Size::Unknown, item_size).with_hints(hints);
         compressor.bind(bytes, registry(py).limits()).map_err(self.named())?;
         Ok(compressor)
     }
@@ -100,8 +105,17 @@ impl Codec {
         Ok(decoded)
     }
 
-    fn encode<'py>(&self, py: Python<'py>, data: Buffer, item_size: usize) -> PyResult<Bound<'py, PyBytes>> {
-        let (codec, data) = (self.compressor(py, item_size)?, data.as_ref());
+    /// `layout` is the item size and the shape, in C order, of the array that `data` holds.
+    #[pyo3(signature = (data, item_size, layout = None))]
+    fn encode<'py>(
+        &self,
+        py: Python<'py>,
+        data: Buffer,
+        item_size: usize,
+        layout: Option<(usize, Vec<usize>)>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let hints = layout.map_or(Hints::NONE, |(size, shape)| Hints::for_array(size, &shape));
+        let (codec, data) = (self.compressor(py, item_size, hints)?, data.as_ref());
         written(py, data.len(), |buffer, scratch| {
             let output = memory::room(buffer, codec.max_encoded_len(data.len()))?;
             codec.encode_into(data, output, scratch).map_err(self.named())
@@ -115,7 +129,8 @@ impl Codec {
         data: Buffer,
         guards: Option<Guards>,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let (codec, data) = (guards.unwrap_or_default().around(self.compressor(py, 1)?), data.as_ref());
+        let (codec, data) =
+            (guards.unwrap_or_default().around(self.compressor(py, 1, Hints::NONE)?), data.as_ref());
         let limit = registry(py).limits().decoded_bytes;
         let declared = codec.declared_len(data).map_err(self.named())?;
         match declared.and_then(|len| usize::try_from(len).ok()).filter(|&len| len <= limit) {
@@ -135,7 +150,7 @@ impl Codec {
     }
 
     fn decode_into(&self, py: Python<'_>, data: Buffer, output: Buffer) -> PyResult<usize> {
-        let (codec, mut output) = (self.compressor(py, 1)?, Output::new(output, [&data])?);
+        let (codec, mut output) = (self.compressor(py, 1, Hints::NONE)?, Output::new(output, [&data])?);
         let output = output.bytes();
         run(py, one_thread(), [output.len()], |scratch| {
             codec.decode_into(data.as_ref(), output, scratch).map_err(self.named())

@@ -35,6 +35,14 @@ def as_bytes(buffer: Buffer) -> Buffer:
     return buffer if type(buffer) is bytes else flatten(buffer).view(np.uint8)
 
 
+def layout(buffer: Buffer) -> tuple[int, tuple[int, ...]] | None:
+    """The item size and the shape, slowest axis first, from which a compressor knows where to look for repeats."""
+    if type(buffer) is bytes:
+        return None
+    array = as_array(buffer)
+    return array.itemsize, array.shape[::-1] if array.flags.fnc else array.shape
+
+
 def little_endian(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The type as the codecs hold it in memory: little-endian, with no padding between fields."""
     if dtype.names is not None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from .. import _chains, _native
-from .._buffers import Buffer, as_array, as_bytes
+from .._buffers import Buffer, as_array, as_bytes, layout
 from ..exceptions import CodecError, PluginCreateError
 from ._values import ArrayBytes, DataType, FillValue, JSONValue
 
@@ -154,7 +154,7 @@ class BytesToBytesCodec(_Codec):
 
     def encode(self, decoded_value: Buffer) -> bytes:
         """Encodes bytes."""
-        return self._native.encode(as_bytes(decoded_value), as_array(decoded_value).itemsize)
+        return self._native.encode(as_bytes(decoded_value), as_array(decoded_value).itemsize, layout(decoded_value))
 
     def decode(self, encoded_value: Buffer) -> bytes:
         """Decodes bytes."""

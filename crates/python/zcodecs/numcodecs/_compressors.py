@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import _native, _settings
-from .._buffers import Array, Buffer, as_array, as_bytes
+from .._buffers import Array, Buffer, as_array, as_bytes, layout
 from .._chains import to_json
 from ._base import Codec, Verbatim
 
@@ -31,7 +31,7 @@ class _BytesCodec(Codec):
         return 1
 
     def encode(self, buf: Buffer) -> Any:
-        return _configured(to_json(self.get_config())).encode(self._input(buf), self._item_size(buf))
+        return _configured(to_json(self.get_config())).encode(self._input(buf), self._item_size(buf), layout(buf))
 
     def decode(self, buf: Buffer, out: Any = None) -> Any:
         # Settings that only an encoder uses cannot be a reason to refuse stored bytes.
