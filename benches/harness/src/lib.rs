@@ -1,5 +1,6 @@
 //! What the benchmark jobs are made of, and how they are verified and timed.
 
+mod clock;
 pub mod corpus;
 mod job;
 mod trial;

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use crate::clock;
 use crate::corpus::Sample;
 use crate::job::{Coder, Contender, Direction, Job, Role};
 
@@ -63,11 +64,11 @@ impl Trial {
     /// Runs one entrant over every chunk.
     pub fn pass(&mut self, entrant: usize) -> Duration {
         let coder = &mut self.entrants[entrant].coder;
-        let start = Instant::now();
-        for input in &self.inputs {
-            black_box(coder(black_box(input), &mut self.output));
-        }
-        start.elapsed()
+        clock::cost(|| {
+            for input in &self.inputs {
+                black_box(coder(black_box(input), &mut self.output));
+            }
+        })
     }
 
     /// Each entrant's best pass, taking turns for at least `rounds` rounds and `time`.
