@@ -98,7 +98,8 @@ pub(super) fn write<E: From<Error> + Send>(
     let next_band = || {
         let left = |band: &&Band<'_>| band.end.saturating_sub(band.next.load(Relaxed));
         let busiest = || bands.iter().max_by_key(left).filter(|band| left(band) > 0);
-        bands.get(claimed.fetch_add(1, Relaxed)).or_else(|| may_join.then(busiest)?)
+        let free = spread(claimed.fetch_add(1, Relaxed), bands.len(), threads);
+        free.map(|index| &bands[index]).or_else(|| may_join.then(busiest)?)
     };
     scratch.for_each(threads, 0..threads, |_, scratch| {
         while let Some(band) = next_band() {
@@ -118,6 +119,13 @@ pub(super) fn write<E: From<Error> + Send>(
         Ok::<(), E>(())
     })?;
     failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
+}
+
+/// The band for the claim numbered `turn`, which takes `ways` stretches of the bands in turn. Threads in neighbouring
+/// bands would fault on the same huge page of a fresh result at once, and each would clear 2 MiB for it.
+fn spread(turn: usize, bands: usize, ways: usize) -> Option<usize> {
+    let stretch = turn % ways;
+    (turn < bands).then(|| stretch * (bands / ways) + stretch.min(bands % ways) + turn / ways)
 }
 
 /// A task's extent along the bands' axis, and its index.
@@ -173,4 +181,19 @@ fn cut<'v>(
         (start, first) = (end, position + 1);
     }
     Ok((tasks, bands))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_band_is_claimed_once() {
+        for (bands, ways) in (0..20).flat_map(|bands| (1..6).map(move |ways| (bands, ways))) {
+            let mut claimed: Vec<_> =
+                (0..bands + ways).filter_map(|turn| spread(turn, bands, ways)).collect();
+            claimed.sort_unstable();
+            assert_eq!(claimed, Vec::from_iter(0..bands), "{ways} ways");
+        }
+    }
 }

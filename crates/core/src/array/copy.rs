@@ -1,6 +1,7 @@
 //! Copying between two layouts of one shape.
 
 use tinyvec::ArrayVec;
+use zcodecs_simd::prefetch;
 
 use super::layout::{Axis, Finish, Layout};
 use super::transpose::transpose;
@@ -9,6 +10,11 @@ use crate::shape::MAX_RANK;
 /// Long runs are copied in pieces of about this size when there is a [`Finish`]. A piece and its source must
 /// fit a first-level cache together, and shorter ones mean more calls.
 const PIECE: usize = 8 << 10;
+
+/// Rows are asked for this many bytes before they are copied. Less does not cover the wait for memory, and more gains
+/// nothing and leaves more rows at the start without it.
+const AHEAD: usize = 2 << 10;
+const CACHE_LINE: usize = 64;
 
 type Axes = ArrayVec<[Axis; MAX_RANK]>;
 
@@ -45,6 +51,8 @@ pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout,
         (2, None) => copy_runs::<2>(&axes, source, target, run),
         (4, None) => copy_runs::<4>(&axes, source, target, run),
         (8, None) => copy_runs::<8>(&axes, source, target, run),
+        // The CPU follows longer runs by itself.
+        (CACHE_LINE..=PIECE, None) if cfg!(target_arch = "x86_64") => copy_rows(&axes, source, target, run),
         (_, None) => copy_runs::<0>(&axes, source, target, run),
         (_, Some(finish)) => walk(&axes, 0, 0, &mut |from, to| {
             let piece = PIECE.next_multiple_of(size);
@@ -99,6 +107,26 @@ fn copy_runs<const FIXED: usize>(axes: &[Axis], source: &[u8], target: &mut [u8]
     });
 }
 
+/// A chunk's rows lie far apart in a large array, and the CPU's prefetcher loses its way at the end of each.
+fn copy_rows(axes: &[Axis], source: &[u8], target: &mut [u8], run: usize) {
+    let (rows, outer) = axes.split_last().unwrap_or((&Axis { len: 1, from: 0, to: 0 }, &[]));
+    let rows_ahead = AHEAD.div_ceil(run);
+    walk(outer, 0, 0, &mut |from, to| {
+        for i in 0..rows.len {
+            let later = i + rows_ahead;
+            if later < rows.len {
+                let (sparse, start) = if rows.from > rows.to {
+                    (source, from + later * rows.from)
+                } else {
+                    (&*target, to + later * rows.to)
+                };
+                (start..start + run + CACHE_LINE - 1).step_by(CACHE_LINE).for_each(|at| prefetch(sparse, at));
+            }
+            target[to + i * rows.to..][..run].copy_from_slice(&source[from + i * rows.from..][..run]);
+        }
+    });
+}
+
 /// The axes in the target's memory order, without those of length 1, and merged where both sides allow.
 fn simplify(from: &Layout, to: &Layout) -> Axes {
     let all = from.axes().zip(&to.strides).map(|((len, from), &to)| Axis { len, from, to });
@@ -139,7 +167,7 @@ mod tests {
         let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
         let regions = [[0..3, 0..4, 0..5], [1..3, 0..4, 0..5], [0..3, 2..3, 0..5], [1..2, 1..4, 2..5]];
         for (size, finish) in
-            [1, 2, 3, 4, 8].into_iter().flat_map(|size| [(size, None), (size, Some(invert))])
+            [1, 2, 3, 4, 8, 40, 1100].into_iter().flat_map(|size| [(size, None), (size, Some(invert))])
         {
             let source: Vec<u8> = (0..60 * size).map(|index| (index % 251) as u8).collect();
             let whole = Layout::contiguous(source.len(), &[3, 4, 5], size).unwrap();
