@@ -52,3 +52,11 @@ add_target() {
     fi
     target_setting "$1" rustflags "--sysroot $sysroot ${*:3}"
 }
+
+# cross ARCHITECTURE DEBIAN_NAME: sets up a Linux target. Static programs need no libraries under QEMU.
+cross() {
+    target=$1-unknown-linux-gnu
+    unpack "$1-linux-gnu-gcc" "gcc-$1-linux-gnu" "libc6-dev-$2-cross"
+    add_target "$target" std,test -Ctarget-feature=+crt-static "-Clink-arg=--sysroot=$root"
+    target_setting "$target" linker "$1-linux-gnu-gcc"
+}
