@@ -20,8 +20,9 @@ from typing import Any
 
 import numcodecs
 import numpy as np
-import zcodecs.numcodecs
 from families import families
+
+import zcodecs.numcodecs
 
 Settings = dict[str, Any]
 # Headers and tables decide the size of a chunk that compresses to almost nothing.
