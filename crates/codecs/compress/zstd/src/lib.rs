@@ -42,6 +42,7 @@ extern crate std;
 #[cfg(feature = "codec")]
 mod codec;
 mod decode;
+mod decoders;
 #[cfg(feature = "alloc")]
 mod dictionary;
 mod encode;
@@ -53,6 +54,7 @@ mod xxh64;
 #[cfg(feature = "codec")]
 pub use codec::ZstdCodec;
 pub use decode::*;
+pub use decoders::*;
 #[cfg(feature = "alloc")]
 pub use dictionary::Dictionary;
 pub use encode::*;

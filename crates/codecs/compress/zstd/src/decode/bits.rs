@@ -1,11 +1,11 @@
-//! Reading a stream of bits from its end to its start.
+//! Reading a stream of bits from its end to its start (4.1). The highest 1 of its last byte marks where they begin.
 
 use zcodecs_simd::window;
 
 use super::cpu::Cpu;
 use super::frame::little_endian;
 
-/// The bits that a refill guarantees.
+/// The bits that a refill guarantees: it moves by whole bytes, and a shift must be by less than 64.
 pub const REFILL_BITS: u32 = 56;
 
 /// The eight bytes from `index`, unless it is negative.

@@ -1,4 +1,4 @@
-//! Decoding one block, with what the earlier blocks of its frame left behind.
+//! Decoding one block (3.1.1.2, and 3.1.1.3 if it is compressed), with what the earlier blocks of its frame left behind.
 
 use zcodecs_stream::take;
 
@@ -101,31 +101,32 @@ impl BlockDecoder {
         let len = section.len;
         let room = output.bytes.get_mut(output.position..).unwrap_or_default();
         let spare = room.len().checked_sub(len).ok_or(Flaw::Full)?;
+        // With no sequences, the block ends after their count (3.1.1.3.2.1).
         if count == 0 && !rest.is_empty() {
             return Err(Flaw::SequencesHeader);
         }
         let literals = match section.raw() {
             Some(bytes) if count > 0 => Literals { apart: Some(bytes), len },
             _ => {
-                let mut apart =
-                    buffer.get_mut(SKEW..SKEW + len + SLACK).filter(|_| !IS_MICROCONTROLLER && count > 0);
-                let start = if count > 0 { spare } else { 0 };
-                let target = match &mut apart {
-                    Some(buffer) => {
-                        // Wide copies must not take an earlier chunk's literals along.
-                        buffer[len..].fill(0);
-                        &mut buffer[..len]
-                    }
-                    None => room.get_mut(start..start + len).unwrap_or_default(),
+                // The literals go to the buffer or to the room, and the other serves as scratch.
+                let buffer = buffer.get_mut(SKEW..SKEW + len + SLACK).filter(|_| !IS_MICROCONTROLLER);
+                let (is_apart, buffer) = (count > 0 && buffer.is_some(), buffer.unwrap_or_default());
+                let targets = if is_apart {
+                    // Wide copies must not take an earlier chunk's literals along.
+                    buffer[len..].fill(0);
+                    [&mut buffer[..len], room]
+                } else {
+                    let start = if count > 0 { spare } else { 0 };
+                    [room.get_mut(start..start + len).unwrap_or_default(), &mut *buffer]
                 };
-                section.decode(&mut self.huffman, singles, pairs, past.map(PastTables::singles), target)?;
-                Literals { apart: apart.map(|buffer| &*buffer), len }
+                section.decode(&mut self.huffman, singles, pairs, past.map(PastTables::singles), targets)?;
+                Literals { apart: is_apart.then_some(&*buffer), len }
             }
         };
         if count == 0 {
             return Ok(output.position + len);
         }
-        let tables = self.tables.read(&mut rest, entries, past)?;
+        let tables = self.tables.read(&mut rest, entries, past.map(PastTables::sequences))?;
         let sequences = sequences::Reader::new(tables, body, body.len() - rest.len(), self.repeat_offsets)?;
         let (end, repeat_offsets) = output.execute(sequences, count, literals)?;
         self.repeat_offsets = repeat_offsets;

@@ -6,12 +6,6 @@ use zcodecs_kernels::vectors::Vectors;
 use super::repeats::Repeats;
 
 pub trait Cpu: Vectors + 'static {
-    /// Turns the ranks of four FSE entries into their next states.
-    #[inline(always)]
-    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
-        entries.iter_mut().for_each(|entry| super::fse::set_next_state(entry, log));
-    }
-
     /// The repeat offsets, in the form that suits this CPU.
     #[inline(always)]
     fn repeats(self, offsets: [u32; 3]) -> impl Repeats + 'static {
@@ -31,20 +25,10 @@ impl Cpu for Portable {}
 impl Cpu for zcodecs_simd::Simd128 {}
 
 #[cfg(target_arch = "aarch64")]
-impl Cpu for zcodecs_simd::Neon {
-    #[inline(always)]
-    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
-        super::fse::set_next_states(self, entries, log);
-    }
-}
+impl Cpu for zcodecs_simd::Neon {}
 
 #[cfg(target_arch = "x86_64")]
 impl Cpu for zcodecs_simd::Avx2 {
-    #[inline(always)]
-    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
-        super::fse::set_next_states(self, entries, log);
-    }
-
     #[inline(always)]
     fn repeats(self, offsets: [u32; 3]) -> impl Repeats + 'static {
         super::repeats::InVector::new(self, offsets)

@@ -1,4 +1,4 @@
-//! Turning sequences into bytes. What the fast loop leaves is done here, with every check and exact copies.
+//! Turning sequences into bytes (3.1.1.4). What the fast loop leaves is done here, with every check and exact copies.
 
 use super::IS_MICROCONTROLLER;
 use super::copy::{copy, copy_forward};

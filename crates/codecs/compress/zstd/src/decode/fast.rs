@@ -1,7 +1,12 @@
 //! The fast loop over sequences. Its copies are wide, and it leaves every error and edge to its caller.
+//!
+//! Its margins are windows of a fixed size, each checked as it is taken. A copy that has no window gives up with the
+//! bytes before its sequence intact, and the caller does that sequence again. A wide copy may write too much, which later
+//! sequences overwrite. It may also take literals that the block lacks, which the caller finds from their count.
 
 use core::hint::cold_path;
 
+use zcodecs_kernels::copy::try_copy_match;
 use zcodecs_simd::{load, store, window, window_mut};
 
 use super::cpu::{Cpu, on_best_cpu};
@@ -14,19 +19,11 @@ pub const SLACK: usize = 64;
 const SHORT_LITERALS: usize = 16;
 /// and its match is no longer than this. Then its lengths have no extra bits, and each part is one copy.
 const SHORT_MATCH: usize = 32;
+/// What a short sequence may write.
 const SHORT_REACH: usize = SHORT_LITERALS + SHORT_MATCH;
 
 /// From this length on, the careful loop's `memcpy` wins.
 const LONG_COPY: usize = 2048;
-/// For each period from 1, its largest multiple up to 32.
-const WHOLE_PERIODS: [u8; 32] = {
-    let (mut lens, mut period) = ([0; 32], 1);
-    while period <= 32 {
-        lens[period - 1] = (32 - 32 % period) as u8;
-        period += 1;
-    }
-    lens
-};
 
 /// How far a block has come.
 #[derive(Clone, Copy)]
@@ -166,33 +163,6 @@ fn copy_long(
 ) -> Option<()> {
     let Sequence { literal_len, match_len, offset } = sequence;
     copy_wide(literals, at.literals, literal_len, output, at.position)?;
-    let target = at.position + literal_len;
-    let start = target.checked_sub(offset)?;
-    let source = window::<32>(output, start)?;
-    if offset >= match_len.min(32) {
-        *window_mut(output, target)? = *source;
-        if match_len > 32 {
-            if match_len >= LONG_COPY {
-                return None;
-            }
-            let mut done = 32;
-            while done < match_len {
-                for at in [done, done + 32] {
-                    *window_mut::<32>(output, target + at)? = *window(output, start + at)?;
-                }
-                done += 64;
-            }
-        }
-    } else {
-        let step = usize::from(*WHOLE_PERIODS.get(offset.wrapping_sub(1))?);
-        let block = cpu.repeat(source, offset);
-        let mut done = 0;
-        while done < match_len {
-            for at in [done, done + step] {
-                *window_mut(output, target + at)? = block;
-            }
-            done += 2 * step;
-        }
-    }
-    Some(())
+    // A new offset is below 2^31 here, and a repeated one has been found to lie within a slice.
+    try_copy_match(cpu, output, at.position + literal_len, offset, match_len)
 }

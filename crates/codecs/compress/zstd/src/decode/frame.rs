@@ -1,4 +1,4 @@
-//! The headers of frames and blocks.
+//! The headers of frames (3.1.1.1), skippable frames (3.1.2) and blocks (3.1.1.2).
 
 use zcodecs_stream::{Fault, fault};
 
@@ -67,6 +67,7 @@ pub struct Frame {
 
 impl Frame {
     fn parse(data: &[u8]) -> Result<Start, Fault> {
+        // The Frame_Header_Descriptor (3.1.1.1.1) tells which fields follow, and how long they are.
         let Some(&flags) = data.get(MAGIC_LEN) else { return Ok(Start::Incomplete(MAGIC_LEN + 1)) };
         if flags & 8 != 0 {
             return Err(fault!(Corrupt, "the reserved bit of a frame header is set"));
@@ -76,11 +77,13 @@ impl Frame {
         let size_start = id_start + [0, 1, 2, 4][usize::from(flags & 3)];
         let header_len = size_start + [usize::from(single_segment), 2, 4, 8][usize::from(flags >> 6)];
         let Some(size) = data.get(size_start..header_len) else { return Ok(Start::Incomplete(header_len)) };
+        // Frame_Content_Size (3.1.1.1.4).
         let content_len = match size.len() {
             0 => None,
             2 => Some(little_endian(size) + 256),
             _ => Some(little_endian(size)),
         };
+        // The Window_Descriptor (3.1.1.1.2) has an exponent above a mantissa of eighths.
         let window = content_len.filter(|_| single_segment).unwrap_or_else(|| {
             let descriptor = u64::from(*data.get(MAGIC_LEN + 1).unwrap_or(&0));
             (8 + (descriptor & 7)) << (MIN_WINDOW_LOG - 3) << (descriptor >> 3)
@@ -94,7 +97,7 @@ impl Frame {
         max_block_len(self.window)
     }
 
-    /// `given` is the identifier of the caller's dictionary, if there is one.
+    /// `given` is the identifier of the caller's dictionary, if there is one (3.1.1.1.3).
     #[inline]
     pub fn check_dictionary(&self, given: Option<u32>) -> Result<(), Fault> {
         const NEEDS: &str = "the frame needs dictionary";
@@ -122,6 +125,7 @@ impl Frame {
     }
 }
 
+/// The Content_Checksum is the low half of the content's XXH64 (3.1.1).
 pub fn check_checksum(stored: &[u8], hash: u64) -> Result<(), Fault> {
     let (stored, computed) = (little_endian(stored) as u32, hash as u32);
     if stored == computed {
@@ -161,6 +165,7 @@ impl BlockHeader {
             2 => BlockKind::Compressed,
             _ => return Err(fault!(Corrupt, "a block has the reserved type")),
         };
+        // Block_Maximum_Size (3.1.1.2.4).
         if bits >> 3 > frame.max_block_len() {
             return Err(OVERSIZED_BLOCK);
         }

@@ -1,7 +1,7 @@
-//! The distributions from which FSE tables are built.
+//! FSE: reading a distribution, and building its decoding table (4.1.1).
 
 use super::IS_MICROCONTROLLER;
-use super::cpu::{Cpu, on_best_cpu};
+use super::cpu::{Portable, on_best_cpu};
 use super::flaw::Flaw;
 use super::frame::little_endian;
 use crate::format::{self, Alphabet, MIN_FSE_LOG};
@@ -86,6 +86,7 @@ impl Distribution {
             left -= value.abs_diff(1);
             len += 1;
             width = 31 - (left + 1).leading_zeros();
+            // A count of 0 is followed by how many more there are, in fields of two bits, of which 3 goes on.
             let mut more_zeros = value == 1;
             while more_zeros && len < symbols {
                 let zeros = peek(position) & 3;
@@ -104,7 +105,7 @@ impl Distribution {
     }
 
     #[inline(always)]
-    fn fill(&self, cpu: impl Cpu, bases: &[u32], extra_bits: &[u8], table: &mut [u64]) {
+    fn fill(&self, cpu: impl NextStates, bases: &[u32], extra_bits: &[u8], table: &mut [u64]) {
         let size = 1 << self.log;
         let mut spread = [0; MAX_STATES + 32];
         let mut stride = 1;
@@ -116,6 +117,7 @@ impl Distribution {
             let mut start = 0;
             for (symbol, &count) in self.counts().iter().enumerate() {
                 let end = start + count as usize;
+                // Whole vectors overshoot by less than 32, and the next symbol overwrites that.
                 loop {
                     spread[start % MAX_STATES..][..32].fill(symbol as u8);
                     start += 32;
@@ -161,9 +163,36 @@ on_best_cpu! {
     }
 }
 
-/// Turns an entry's rank into the base and the bits of its next state.
+trait NextStates: Copy {
+    /// [`set_next_state`] for four entries.
+    #[inline(always)]
+    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
+        entries.iter_mut().for_each(|entry| set_next_state(entry, log));
+    }
+}
+
+impl NextStates for Portable {}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl NextStates for zcodecs_simd::Simd128 {}
+
+#[cfg(target_arch = "x86_64")]
+use zcodecs_simd::Avx2 as Vector;
+#[cfg(target_arch = "aarch64")]
+use zcodecs_simd::Neon as Vector;
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+impl NextStates for Vector {
+    #[inline(always)]
+    fn set_next_states(self, entries: &mut [u64; 4], log: u32) {
+        set_next_states(self, entries, log);
+    }
+}
+
+/// Turns an entry's rank into the base and the bits of its next state. A symbol with `count` states has the ranks from
+/// `count` to twice that. Each takes the bits that scale it to the table's size or more, so together they cover it.
 #[inline(always)]
-pub fn set_next_state(entry: &mut u64, log: u32) {
+fn set_next_state(entry: &mut u64, log: u32) {
     let rank = u32::from((*entry >> NEXT_BASE_SHIFT) as u16);
     let bits = log - (rank | 1).ilog2();
     let base = (rank << bits) - (1 << log);
@@ -173,7 +202,7 @@ pub fn set_next_state(entry: &mut u64, log: u32) {
 #[cfg(target_arch = "x86_64")]
 zcodecs_simd::kernel! {
     /// [`set_next_state`] for four entries. A float's exponent serves as the logarithm.
-    pub fn set_next_states(_cpu: Avx2, entries: &mut [u64; 4], log: u32) {
+    fn set_next_states(_cpu: Avx2, entries: &mut [u64; 4], log: u32) {
         use zcodecs_simd::arch::*;
         let old: __m256i = bytemuck::cast(*entries);
         let ranks = _mm256_and_si256(old, _mm256_set1_epi64x(0xffff << NEXT_BASE_SHIFT));
@@ -188,7 +217,7 @@ zcodecs_simd::kernel! {
 #[cfg(target_arch = "aarch64")]
 zcodecs_simd::kernel! {
     /// [`set_next_state`] for four entries. All that changes is in their high words.
-    pub fn set_next_states(_cpu: Neon, entries: &mut [u64; 4], log: u32) {
+    fn set_next_states(_cpu: Neon, entries: &mut [u64; 4], log: u32) {
         use zcodecs_simd::arch::*;
         let [a, b]: [uint32x4_t; 2] = bytemuck::cast(*entries);
         let (low, high) = (vuzp1q_u32(a, b), vuzp2q_u32(a, b));
@@ -207,10 +236,7 @@ mod tests {
 
     #[test]
     fn vectors_give_the_portable_next_states() {
-        #[cfg(target_arch = "x86_64")]
-        let Some(cpu) = zcodecs_simd::Avx2::detect() else { return };
-        #[cfg(target_arch = "aarch64")]
-        let Some(cpu) = zcodecs_simd::Neon::detect() else { return };
+        let Some(cpu) = Vector::detect() else { return };
         for log in MIN_FSE_LOG..=MAX_STATES.ilog2() {
             for rank in 1..2u64 << log {
                 let mut entries = [0, 1, 0x1f_0000_8000_0000, 0xff_0000_ffff_ffff]

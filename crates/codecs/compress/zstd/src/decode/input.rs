@@ -1,4 +1,4 @@
-//! Walking the frames and blocks of data that is all in memory.
+//! Walking the frames and blocks of data that is all in memory (3.1).
 
 use zcodecs_stream::Fault;
 

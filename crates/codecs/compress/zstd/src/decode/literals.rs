@@ -1,4 +1,4 @@
-//! The first section of a compressed block.
+//! The literals section, which is the first of a compressed block (3.1.1.3.1).
 
 use super::copy::copy;
 use super::flaw::Flaw;
@@ -24,6 +24,7 @@ pub struct LiteralsSection<'a> {
 }
 
 impl<'a> LiteralsSection<'a> {
+    /// Reads the header (3.1.1.3.1.1). Its types are Raw, RLE, Compressed and Treeless.
     pub fn parse(block: &'a [u8]) -> Result<Self, Flaw> {
         let header = little_endian(block.get(..5).unwrap_or(block));
         let field = |from: u32, bits: u32| (header >> from) as usize & ((1 << bits) - 1);
@@ -54,14 +55,15 @@ impl<'a> LiteralsSection<'a> {
         self.block.get(self.start..).filter(|_| self.kind == Kind::Raw)
     }
 
-    /// Fills `output`, which has the length of the literals. `past` is a dictionary's table.
+    /// Fills `output`, which has the length of the literals. `past` is a dictionary's table, and `spare` is
+    /// any memory that may be overwritten.
     pub fn decode(
         &self,
         huffman: &mut Huffman,
         singles: &mut Singles,
         pairs: Option<&mut Pairs>,
         past: Option<&Singles>,
-        output: &mut [u8],
+        [output, spare]: [&mut [u8]; 2],
     ) -> Result<(), Flaw> {
         let section = self.block.get(..self.block.len() - self.rest.len()).unwrap_or_default();
         let mut content = section.get(self.start..).unwrap_or_default();
@@ -83,7 +85,7 @@ impl<'a> LiteralsSection<'a> {
                     section,
                     section.len() - content.len(),
                     four_streams,
-                    output,
+                    [output, spare],
                 )?;
             }
         }

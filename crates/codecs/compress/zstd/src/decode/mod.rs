@@ -1,37 +1,30 @@
-//! Decoding.
+//! Decoding, as RFC 8878 specifies it. The numbers in these modules' comments are its sections.
 //!
-//! `whole` and `stream` walk the frames, and hand whole blocks to `block`. That decodes a block's `literals`, reads
-//! its FSE `tables`, and then has `execute` turn its `sequences` into bytes. Nothing here allocates but through a
-//! workspace, and outside the fast loops nothing indexes, so that a microcontroller's build has no panic.
+//! `whole` and the streaming decoder walk each `frame`, and hand whole blocks to `block`. That decodes a block's
+//! `literals`, reads its FSE `tables`, and then has `execute` turn its `sequences` into bytes. Nothing here allocates
+//! but through a workspace, and outside the fast loops nothing indexes, so that a microcontroller's build has no panic.
 
 mod bits;
-mod block;
-mod copy;
+pub(crate) mod block;
+pub(crate) mod copy;
 mod cpu;
-#[cfg(feature = "alloc")]
-mod decoder;
-mod execute;
+pub(crate) mod execute;
 mod fast;
-mod flaw;
-mod frame;
+pub(crate) mod flaw;
+pub(crate) mod frame;
 pub(crate) mod fse;
 pub(crate) mod huffman;
-mod input;
+pub(crate) mod input;
 mod literals;
-mod past;
+pub(crate) mod past;
 mod repeats;
 mod sequences;
-mod stream;
 mod tables;
-mod whole;
-mod window;
+pub(crate) mod whole;
 
 #[cfg(feature = "alloc")]
-pub use decoder::{Decoder, decompress, decompressed_len};
-#[cfg(feature = "alloc")]
 pub(crate) use past::{Past, PastTables};
-pub use stream::{StreamDecoder, stream_decoder_workspace_len};
 pub use whole::{decompress_in, decompress_workspace_len};
 
 /// These run one instruction at a time from little flash, so they get the careful loops alone.
-const IS_MICROCONTROLLER: bool = cfg!(all(target_os = "none", target_pointer_width = "32"));
+pub(crate) const IS_MICROCONTROLLER: bool = cfg!(all(target_os = "none", target_pointer_width = "32"));

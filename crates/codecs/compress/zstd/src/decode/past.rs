@@ -1,4 +1,4 @@
-//! What a frame starts from: nothing, or a dictionary.
+//! What a frame starts from: nothing, or a dictionary (5).
 
 use super::huffman::Singles;
 use super::tables::{Entries, Summary};
@@ -26,21 +26,23 @@ pub struct PastTables {
     /// Without an allocator there are no dictionaries.
     #[cfg(not(feature = "alloc"))]
     built: &'static (Entries, Singles),
-    pub(super) summaries: [Summary; 3],
+    summaries: [Summary; 3],
 }
 
 impl PastTables {
     #[cfg(feature = "alloc")]
-    pub fn new(entropy: &crate::dictionary::Entropy) -> crate::Result<Self> {
+    pub fn new(
+        huffman: &super::huffman::Weights,
+        fields: &[super::fse::Distribution; 3],
+    ) -> crate::Result<Self> {
         let mut built = crate::memory::zeroed_box::<(Entries, Singles)>()?;
-        { super::huffman::Huffman::NONE }.build(&entropy.huffman, &mut built.1);
-        let summaries =
-            [0, 1, 2].map(|field| super::tables::build(&mut built.0, field, &entropy.fields[field]));
+        { super::huffman::Huffman::NONE }.build(huffman, &mut built.1);
+        let summaries = [0, 1, 2].map(|field| super::tables::build(&mut built.0, field, &fields[field]));
         Ok(Self { built, summaries })
     }
 
-    pub(super) fn entries(&self) -> &Entries {
-        &self.built.0
+    pub(super) fn sequences(&self) -> (&Entries, &[Summary; 3]) {
+        (&self.built.0, &self.summaries)
     }
 
     pub(super) fn singles(&self) -> &Singles {

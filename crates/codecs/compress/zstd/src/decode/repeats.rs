@@ -1,4 +1,5 @@
-//! The three most recent offsets. Real data mixes repeated and new offsets at random, so nothing here branches.
+//! The three most recent offsets (3.1.1.5). Real data mixes repeated and new offsets at random, so nothing here
+//! branches.
 
 use core::hint::select_unpredictable;
 
@@ -14,6 +15,7 @@ impl Repeats for [u32; 3] {
     #[inline(always)]
     fn resolve(&mut self, value: u32, literal_len: usize) -> u32 {
         let [first, second, third] = *self;
+        // 1 to 3 choose that repeat offset. Without literals they choose the next one, or the first less one.
         let choice = u64::from(value) + u64::from(literal_len == 0);
         let mut offset = select_unpredictable(value > 3, value.wrapping_sub(3), first.wrapping_sub(1));
         offset = select_unpredictable(choice == 3, third, offset);

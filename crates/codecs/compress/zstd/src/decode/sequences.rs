@@ -1,4 +1,7 @@
-//! Reading a block's sequences from their bits.
+//! Reading a block's sequences from their bits (3.1.1.3.2.1.2).
+//!
+//! A sequence has the extra bits of its offset, its match length and its literal length. Unless it is the last, the bits
+//! of the next states follow, in the order literal length, match length, offset.
 
 use super::bits::{BackwardBits, REFILL_BITS};
 use super::cpu::{Cpu, Portable};
@@ -7,10 +10,10 @@ use super::repeats::Repeats;
 use super::tables::{Entries, State, Summary};
 use crate::format::{LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
 
-/// The extra bits that fit one refill, beside those that lead to the next three states.
+/// The extra bits that fit one refill, beside those that lead to the next three states: 30.
 const MAX_VALUE_BITS: u32 = REFILL_BITS - LITERAL_LENGTHS.max_log - OFFSETS.max_log - MATCH_LENGTHS.max_log;
 
-/// Reads the number of sequences, and returns it with what follows.
+/// Reads the number of sequences (3.1.1.3.2.1), and returns it with what follows.
 pub fn count(section: &[u8]) -> Result<(usize, &[u8]), Flaw> {
     match *section {
         [count @ ..128, ref rest @ ..] => Ok((count.into(), rest)),
@@ -35,7 +38,7 @@ pub type States<'a> = [State<'a>; 3];
 pub struct Reader<'a, R = [u32; 3]> {
     entries: &'a Entries,
     pub bits: BackwardBits<'a>,
-    states: [usize; 3],
+    states: [u32; 3],
     pub repeats: R,
     /// Whether every offset fits one refill, as [`Self::read_plain`] needs. All below 2 GiB do.
     pub has_narrow_offsets: bool,
@@ -50,7 +53,8 @@ impl<'a> Reader<'a> {
         repeats: [u32; 3],
     ) -> Result<Self, Flaw> {
         let mut bits = BackwardBits::new(block, start).ok_or(Flaw::SequenceStream)?;
-        let states = summaries.map(|summary| bits.read(Portable, summary.log) as usize);
+        // The first states take 26 bits at most, which are loaded.
+        let states = summaries.map(|summary| bits.read(Portable, summary.log) as u32);
         let has_narrow_offsets = summaries[1].codes <= MAX_VALUE_BITS as usize + 1;
         Ok(Self { entries, bits, states, repeats, has_narrow_offsets })
     }
@@ -58,6 +62,7 @@ impl<'a> Reader<'a> {
     /// Reads any sequence, anywhere in the stream.
     pub fn read_carefully(&mut self, is_last: bool) -> Result<Sequence, Flaw> {
         let states @ [literals, offsets, matches] = self.states();
+        // Of a refill's 56 bits, the first takes 31 + 16 at most, and the second 16 + 9 + 9 + 8.
         self.bits.refill();
         let (offset, match_len) = (self.value(Portable, offsets), self.value(Portable, matches));
         self.bits.refill();
@@ -97,8 +102,9 @@ impl<'a, R: Repeats> Reader<'a, R> {
     pub fn read_plain(&mut self, cpu: impl Cpu, states: States) -> Sequence {
         let [literals, offsets, matches] = states;
         let offset = self.value(cpu, offsets);
+        let sequence = self.sequence(literals.value_base(), matches.value_base(), offset);
         self.advance(cpu, states);
-        self.sequence(literals.value_base(), matches.value_base(), offset)
+        sequence
     }
 
     /// After a refill, reads a sequence unless it needs another.
@@ -121,14 +127,10 @@ impl<'a, R: Repeats> Reader<'a, R> {
 
     #[inline(always)]
     fn advance(&mut self, cpu: impl Cpu, states: States) {
-        let [literals, offsets, matches] = states;
-        let (literals, matches) = (self.next_state(cpu, literals), self.next_state(cpu, matches));
-        self.states = [literals, self.next_state(cpu, offsets), matches];
-    }
-
-    #[inline(always)]
-    fn next_state(&mut self, cpu: impl Cpu, state: State) -> usize {
-        state.next_base() + self.bits.read(cpu, state.next_bits()) as usize
+        for field in [0, 2, 1] {
+            let bits = self.bits.read(cpu, states[field].next_bits()) as u32;
+            self.states[field] = states[field].next_base().wrapping_add(bits);
+        }
     }
 
     #[inline(always)]

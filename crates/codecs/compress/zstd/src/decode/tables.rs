@@ -1,13 +1,12 @@
-//! The FSE tables of a block's sequences.
+//! The FSE tables of a block's sequences (3.1.1.3.2.1).
 
 use bytemuck::Pod;
 
 use super::flaw::Flaw;
 use super::fse::{self, Distribution, NEXT_BASE_SHIFT, NEXT_BITS_SHIFT, VALUE_BITS_SHIFT};
-use super::past::PastTables;
 use crate::format::ALPHABETS;
 
-/// Where each field's table starts.
+/// Where each field's table starts. Their accuracies are at most 9, 8 and 9.
 const STARTS: [usize; 4] = [0, 512, 768, 1280];
 /// The byte of modes with which all three fields repeat their tables.
 const ALL_REPEATED: u8 = 0b1111_1100;
@@ -21,8 +20,8 @@ pub struct State<'a>(&'a u64);
 
 impl<'a> State<'a> {
     #[inline(always)]
-    pub fn of(entries: &'a Entries, field: usize, state: usize) -> Self {
-        Self(&entries[STARTS[field] + state % (STARTS[field + 1] - STARTS[field])])
+    pub fn of(entries: &'a Entries, field: usize, state: u32) -> Self {
+        Self(&entries[STARTS[field] + state as usize % (STARTS[field + 1] - STARTS[field])])
     }
 
     /// Loading a field's own bytes is cheaper than shifting it out.
@@ -38,9 +37,10 @@ impl<'a> State<'a> {
         self.field(0)
     }
 
+    /// With other fields above it, which [`Self::of`] masks away: x86 can add 32 bits from memory, but not 16.
     #[inline(always)]
-    pub fn next_base(self) -> usize {
-        self.field::<u16>(NEXT_BASE_SHIFT).into()
+    pub fn next_base(self) -> u32 {
+        self.field(NEXT_BASE_SHIFT)
     }
 
     #[inline(always)]
@@ -73,20 +73,22 @@ impl Tables {
         self.0.iter_mut().for_each(|summary| summary.codes = 0);
     }
 
-    /// Reads the modes and the descriptions from the front of `input`, and returns the block's tables.
+    /// Reads the modes and the descriptions from the front of `input`, and returns the block's tables. `past` has
+    /// a dictionary's.
     pub fn read<'a>(
         &'a mut self,
         input: &mut &[u8],
         entries: &'a mut Entries,
-        past: Option<&'a PastTables>,
+        past: Option<(&'a Entries, &'a [Summary; 3])>,
     ) -> Result<(&'a Entries, &'a [Summary; 3]), Flaw> {
         let modes = *input.split_off_first().filter(|&modes| modes & 3 == 0).ok_or(Flaw::SequencesHeader)?;
         if let Some(past) = past.filter(|_| modes == ALL_REPEATED && self.0.iter().all(|own| own.codes == 0))
         {
-            return Ok((past.entries(), &past.summaries));
+            return Ok(past);
         }
         for field in 0..3 {
             let (alphabet, summary) = (ALPHABETS[field], &mut self.0[field]);
+            // The modes are Predefined (3.1.1.3.2.2), RLE, FSE_Compressed and Repeat.
             *summary = match modes >> (6 - 2 * field) & 3 {
                 0 if summary.is_predefined => Summary { codes: alphabet.predefined.len(), ..*summary },
                 0 => Summary {
@@ -111,10 +113,10 @@ impl Tables {
                 }
                 _ if summary.codes > 0 => continue,
                 _ => {
-                    let past = past.ok_or(Flaw::NoFseTable)?;
-                    let source = past.entries().iter().skip(STARTS[field]);
+                    let (past, summaries) = past.ok_or(Flaw::NoFseTable)?;
+                    let source = past.iter().skip(STARTS[field]);
                     table(entries, field).iter_mut().zip(source).for_each(|(entry, source)| *entry = *source);
-                    past.summaries[field]
+                    summaries[field]
                 }
             };
         }

@@ -54,7 +54,8 @@ impl Dictionary {
         let start = bytes.len() - rest.len();
         let (id, entropy, repeat_offsets) = header
             .map_err(|fault| Error::from(fault.in_codec(&NAME).at_byte(start as u64)).within("dictionary"))?;
-        let tables = PastTables::new(&entropy).map_err(|error| error.in_codec(NAME))?;
+        let tables =
+            PastTables::new(&entropy.huffman, &entropy.fields).map_err(|error| error.in_codec(NAME))?;
         let entropy = Some((entropy, tables));
         Ok(Self(Shared::new(Parts { start, id, repeat_offsets, entropy, ..Parts::raw(bytes)? })))
     }

@@ -2,6 +2,7 @@
 
 use zcodecs_test_support::{Random, noise};
 use zcodecs_zstd::{Decoder, Dictionary, ErrorKind, StreamDecoder, decompress, decompressed_len};
+use zcodecs_zstd::{decompress_in, decompress_workspace_len};
 
 use crate::build::*;
 use crate::peers::ruzstd_decode;
@@ -178,6 +179,31 @@ fn huffman_streams_of_every_length() {
         assert_decodes(&frame(&blocks), &literals.repeat(2));
         if len < 120 {
             assert_eq!(ruzstd_decode(&frame(&blocks), None).unwrap(), literals.repeat(2));
+        }
+    }
+}
+
+/// Long streams are also decoded from their middle, where a decoder may or may not fall into step.
+#[test]
+fn long_huffman_streams_decode_alike_from_their_middle() {
+    let mut random = Random(7);
+    // Symbol 10 is all zeros, so a decoder that starts inside one stays out of step. 0 is a single bit.
+    for symbols in [&[10][..], &[0], &[1, 3], &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11], &[9, 10, 11]] {
+        for len in [8191, 8192, 20_001] {
+            let literals: Vec<u8> = (0..len).map(|_| symbols[random.below(symbols.len())]).collect();
+            let section = huffman_literals(&literals, true, true);
+            assert_decodes(&frame(&[compressed(&section, &[0])]), &literals);
+
+            // Without a spare buffer there are no second lanes. Damage must have the same outcome.
+            for _ in 0..20 {
+                let mut section = section.clone();
+                let place = 12 + random.below(section.len() - 12);
+                section[place] ^= 1 << random.below(8);
+                let data = frame(&[compressed(&section, &[0])]);
+                let (mut plain, mut workspace) = (vec![0; len], [0; decompress_workspace_len()]);
+                let expected = decompress_in(&data, &mut plain, &mut workspace).ok().map(|_| plain);
+                assert!(decompress(&data, LIMIT).ok() == expected);
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The look-up tables of a Huffman code. Both are indexed by the next 11 bits.
+//! The look-up tables of a Huffman code (4.2.1.3). Both are indexed by the next 11 bits.
 
 use super::weights::{WEIGHTS, Weights};
 use crate::decode::cpu::on_best_cpu;
@@ -9,9 +9,10 @@ pub const TABLE_LEN: usize = 1 << MAX_HUFFMAN_BITS;
 /// The length of the first code in the low byte, and its symbol in the high one.
 pub type Singles = [u16; TABLE_LEN];
 
-/// The first two codes, or one if two do not fit. In memory order: their symbols, their total length and their
-/// number. Some CPUs shift half as often as they add, so each field is a load of its own.
+/// The first two codes, or one if two do not fit. From the lowest byte: their total length, 1 if they are two, and
+/// their symbols.
 pub type Pairs = [u32; TABLE_LEN];
+pub const IS_PAIR_SHIFT: u32 = 8;
 
 /// The symbols in the order of their codes: by weight, and then by value.
 pub struct Sorted {
@@ -132,8 +133,8 @@ on_best_cpu! {
             for (index, entry) in model.iter_mut().enumerate() {
                 let [more_bits, second] = singles[(index << bits) % TABLE_LEN].to_le_bytes();
                 let total = bits as u8 + more_bits;
-                let (single, pair) = ([*first, 0, bits as u8, 1], [*first, second, total, 2]);
-                *entry = u32::from_ne_bytes(if u32::from(total) <= MAX_HUFFMAN_BITS { pair } else { single });
+                let (single, pair) = ([bits as u8, 0, *first, 0], [total, 1, *first, second]);
+                *entry = u32::from_le_bytes(if u32::from(total) <= MAX_HUFFMAN_BITS { pair } else { single });
             }
             // The same codes follow every symbol of this length.
             match span {
@@ -151,9 +152,7 @@ on_best_cpu! {
 fn vary<const N: usize>(part: &mut [u32], model: &[u32], first: u8, others: &[u8]) {
     let model = model.as_chunks::<N>().0;
     let part = part.as_chunks_mut::<N>().0;
-    let varied = |entries: [u32; N], symbol: u8| {
-        entries.map(|entry| entry ^ u32::from_ne_bytes([symbol ^ first, 0, 0, 0]))
-    };
+    let varied = |entries: [u32; N], symbol: u8| entries.map(|entry| entry ^ u32::from(symbol ^ first) << 16);
     if let &[model] = model {
         part.iter_mut().zip(others).for_each(|(entries, &symbol)| *entries = varied(model, symbol));
     } else if N == 8 {

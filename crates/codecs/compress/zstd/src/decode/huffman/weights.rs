@@ -1,4 +1,4 @@
-//! The description of a Huffman code.
+//! The description of a Huffman code (4.2.1).
 
 use crate::decode::IS_MICROCONTROLLER;
 use crate::decode::bits::BackwardBits;
@@ -31,6 +31,7 @@ impl Weights {
 
 on_best_cpu! {
     fn parse(cpu, input: &mut &[u8], code: &mut Weights) -> Option<()> {
+        // The header byte (4.2.1.1) is the length of weights that FSE packs, or 127 plus the number of plain ones.
         let header = usize::from(*input.split_off_first()?);
         let listed = if header < 128 {
             unpack(cpu, input.split_off(..header)?, &mut code.weights)?
@@ -63,10 +64,11 @@ on_best_cpu! {
     }
 }
 
-/// Decodes weights that two FSE states take turns to give, and returns how many there are.
+/// Decodes weights that two FSE states take turns to give (4.2.1.2), and returns how many there are.
 #[inline(always)]
 fn unpack(cpu: impl Cpu, mut packed: &[u8], weights: &mut [u8; 256]) -> Option<usize> {
     const STATES: usize = 1 << MAX_WEIGHTS_LOG;
+    /// Weights for each refill: 8 of 6 bits fit its 56.
     const ROUND: usize = 8;
     const SYMBOLS: [u32; WEIGHTS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
     let whole = packed;

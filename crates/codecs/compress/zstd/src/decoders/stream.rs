@@ -1,17 +1,17 @@
-//! Decoding a stream that arrives in pieces.
+//! Decoding a stream that arrives in pieces: frames (RFC 8878, 3.1.1) and skippable frames (3.1.2), part by part.
 
 use core::fmt;
 
 use zcodecs_stream::{Checks, Decode, Fault, Heap, Progress, Status, Tally, WORKSPACE_SLACK, Workspace};
 
-use super::block::{BlockDecoder, Fit};
-use super::copy::copy;
-use super::flaw::Flaw;
-use super::frame::{self, BlockHeader, BlockKind, CHECKSUM_LEN, Frame, MAGIC_LEN, Start};
-use super::past::Past;
 use super::window::Window;
 #[cfg(feature = "alloc")]
 use crate::Dictionary;
+use crate::decode::block::{BlockDecoder, Fit};
+use crate::decode::copy::copy;
+use crate::decode::flaw::Flaw;
+use crate::decode::frame::{self, BlockHeader, BlockKind, CHECKSUM_LEN, Frame, MAGIC_LEN, Start};
+use crate::decode::past::Past;
 use crate::format::{BLOCK_HEADER_LEN, MAX_FRAME_HEADER_LEN, NAME, max_block_len};
 use crate::xxh64::Xxh64;
 

@@ -1,11 +1,12 @@
-//! The window of a streaming decoder, and the rest of its workspace: tables, window, held input, literals.
+//! The window of a streaming decoder (RFC 8878, 3.1.1.1.2), and the rest of its workspace: tables,
+//! window, held input, literals.
 
 use zcodecs_stream::{Fault, Workspace};
 
-use super::IS_MICROCONTROLLER;
-use super::block::{Fit, Memory};
-use super::copy::copy_forward;
-use super::execute::Output;
+use crate::decode::IS_MICROCONTROLLER;
+use crate::decode::block::{Fit, Memory};
+use crate::decode::copy::copy_forward;
+use crate::decode::execute::Output;
 use crate::format::MAX_BLOCK_LEN;
 
 /// The buffer doubles up to this size, or up to 1/32 of its full size, and then takes all that at once. So

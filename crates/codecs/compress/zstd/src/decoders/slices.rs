@@ -5,10 +5,10 @@ use core::fmt;
 
 use zcodecs_stream::{Fault, Heap};
 
-use super::block::{BlockDecoder, Fit};
-use super::input::Input;
-use super::past::Past;
-use super::whole::Walk;
+use crate::decode::block::{BlockDecoder, Fit};
+use crate::decode::input::Input;
+use crate::decode::past::Past;
+use crate::decode::whole::Walk;
 use crate::format::NAME;
 use crate::{Dictionary, ErrorKind, Result, memory};
 
