@@ -9,7 +9,6 @@ mod strategy;
 mod table;
 
 use super::sequences::Sequences;
-#[cfg(feature = "alloc")]
 pub use fast::FastFinder;
 #[cfg(feature = "alloc")]
 pub use long::LongFinder;
