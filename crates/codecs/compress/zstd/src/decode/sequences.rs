@@ -127,10 +127,14 @@ impl<'a, R: Repeats> Reader<'a, R> {
 
     #[inline(always)]
     fn advance(&mut self, cpu: impl Cpu, states: States) {
-        for field in [0, 2, 1] {
-            let bits = self.bits.read(cpu, states[field].next_bits()) as u32;
-            self.states[field] = states[field].next_base().wrapping_add(bits);
-        }
+        let [literals, offsets, matches] = states;
+        let (literals, matches) = (self.next_state(cpu, literals), self.next_state(cpu, matches));
+        self.states = [literals, self.next_state(cpu, offsets), matches];
+    }
+
+    #[inline(always)]
+    fn next_state(&mut self, cpu: impl Cpu, state: State) -> u32 {
+        state.next_base().wrapping_add(self.bits.read(cpu, state.next_bits()) as u32)
     }
 
     #[inline(always)]
