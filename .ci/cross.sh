@@ -53,10 +53,27 @@ add_target() {
     target_setting "$1" rustflags "--sysroot $sysroot ${*:3}"
 }
 
+host=x86_64-unknown-linux-gnu
+
 # cross ARCHITECTURE DEBIAN_NAME: sets up a Linux target. Static programs need no libraries under QEMU.
 cross() {
     target=$1-unknown-linux-gnu
     unpack "$1-linux-gnu-gcc" "gcc-$1-linux-gnu" "libc6-dev-$2-cross"
     add_target "$target" std,test -Ctarget-feature=+crt-static "-Clink-arg=--sysroot=$root"
     target_setting "$target" linker "$1-linux-gnu-gcc"
+}
+
+# choose_cpu CPU: sets $target and $runner, for cargo too, and in $paths the SIMD paths that the CPU must take.
+choose_cpu() {
+    unpack qemu-aarch64 qemu-user
+    case $1 in
+        aarch64) cross aarch64 arm64; runner=qemu-aarch64 paths='scalar Neon NeonCrc NeonClmul' ;;
+        s390x) cross s390x s390x; runner=qemu-s390x paths=scalar ;;
+        i686) cross i686 i386; runner=qemu-i386 paths=scalar ;;
+        sse2) target=$host runner='qemu-x86_64 -cpu qemu64' paths='scalar Sse2' ;;
+        sse42) target=$host runner='qemu-x86_64 -cpu Nehalem' paths='scalar Sse2 Sse42' ;;
+        clmul) target=$host runner='qemu-x86_64 -cpu Westmere' paths='scalar Sse2 Sse42 Clmul' ;;
+        *) echo "unknown CPU: $1" >&2; exit 2 ;;
+    esac
+    target_setting "$target" runner "$runner"
 }

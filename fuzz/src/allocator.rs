@@ -1,6 +1,7 @@
-//! Catches large allocations, which libFuzzer sees only with a sanitizer.
+//! Catches large allocations, which libFuzzer sees only with a sanitizer, and any where there must be none.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 
 /// No target has data or limits of more than 1 MiB, so a request past this was made on a header's word.
 const LARGEST_REQUEST: usize = 64 << 20;
@@ -11,7 +12,20 @@ struct CappedAllocator;
 #[global_allocator]
 static ALLOCATOR: CappedAllocator = CappedAllocator;
 
+thread_local! {
+    static REQUESTS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Runs `work`, which must not allocate.
+#[track_caller]
+pub fn without_heap<R>(work: impl FnOnce() -> R) -> R {
+    let (before, result) = (REQUESTS.get(), work());
+    assert_eq!(REQUESTS.get(), before, "it allocates");
+    result
+}
+
 fn check(size: usize) {
+    REQUESTS.set(REQUESTS.get() + 1);
     if size > LARGEST_REQUEST && !judges::is_running() {
         eprintln!("an allocation of {size} bytes\n{}", std::backtrace::Backtrace::force_capture());
         std::process::abort();

@@ -7,6 +7,7 @@ mod chains;
 mod compressors;
 mod constructors;
 mod documents;
+mod drivers;
 mod formats;
 mod input;
 mod metadata;
@@ -15,6 +16,7 @@ mod process;
 mod repair;
 mod seeds;
 mod selections;
+mod shard_writer;
 mod simd;
 mod streams;
 
@@ -39,10 +41,14 @@ enum Target {
     Streams,
     StreamDecode,
     StreamEncode,
+    Adapters,
+    NoAlloc,
     Simd,
     Chains,
     Shards,
+    ShardWriter,
     Selections,
+    Drivers,
     Metadata,
 }
 
@@ -62,10 +68,14 @@ impl Target {
             "streams" => Self::Streams,
             "stream-decode" => Self::StreamDecode,
             "stream-encode" => Self::StreamEncode,
+            "adapters" => Self::Adapters,
+            "no-alloc" => Self::NoAlloc,
             "simd" => Self::Simd,
             "chains" => Self::Chains,
             "shards" => Self::Shards,
+            "shard-writer" => Self::ShardWriter,
             "selections" => Self::Selections,
+            "drivers" => Self::Drivers,
             "metadata" => Self::Metadata,
             _ => return None,
         })
@@ -79,10 +89,14 @@ impl Target {
             Self::Streams => streams::run(data),
             Self::StreamDecode => pieces::decode(data),
             Self::StreamEncode => pieces::encode(data),
+            Self::Adapters => pieces::adapters::run(data),
+            Self::NoAlloc => pieces::no_alloc::run(data),
             Self::Simd => simd::compare(data),
             Self::Chains => chains::run(data),
             Self::Shards => chains::decode(data, true),
+            Self::ShardWriter => shard_writer::run(data),
             Self::Selections => selections::run(data),
+            Self::Drivers => drivers::run(data),
             Self::Metadata => metadata::run(data),
         }
     }
@@ -98,8 +112,11 @@ impl Target {
                 [made(&|random| seeds::made(format, random)), seeds::fixed(format)].concat()
             }
             Self::Differential => [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
-            Self::Selections => made(&|random| Some(random.bytes(180))),
-            Self::StreamDecode => [made(&pieces::seed), pieces::fixed_seeds()].concat(),
+            Self::Selections | Self::ShardWriter => made(&|random| Some(random.bytes(180))),
+            Self::Drivers => made(&|random| Some(random.bytes(220))),
+            Self::StreamDecode | Self::Adapters | Self::NoAlloc => {
+                [made(&pieces::seed), pieces::fixed_seeds()].concat()
+            }
             Self::RoundTrip | Self::Simd | Self::StreamEncode => made(&|random| Some(random.bytes(160))),
             Self::Streams => [made(&|random| Some(streams::seed(random))), streams::fixed_seeds()].concat(),
             Self::Chains => made(&chains::seed),

@@ -23,6 +23,9 @@ pub fn start(default: &str) {
         process::exit(2)
     };
     TARGET.set(target).expect("one start");
+    // A scratch uses the whole pool unless it is told otherwise, and the other targets are quicker on one thread.
+    let threads = if matches!(target, Target::Drivers) { crate::drivers::THREADS } else { 1 };
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().expect("one pool");
 
     let abort = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

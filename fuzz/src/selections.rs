@@ -47,7 +47,7 @@ pub fn run(data: &[u8]) {
 }
 
 /// Up to three chunks along the first two axes, of which some are twice as long.
-fn with_more_chunks(array: &ArrayMetadata, choices: &mut Input) -> Result<ArrayMetadata> {
+pub fn with_more_chunks(array: &ArrayMetadata, choices: &mut Input) -> Result<ArrayMetadata> {
     let (mut shape, mut edges) = (Vec::new(), Vec::new());
     let is_small = array.chain().spec().element_count() <= 1024;
     for (axis, &len) in array.grid().chunk_shape().iter().enumerate() {
@@ -67,7 +67,7 @@ fn with_more_chunks(array: &ArrayMetadata, choices: &mut Input) -> Result<ArrayM
 }
 
 /// A selection, and the index in C order of each of its elements.
-fn any_selection(shape: &[u64], choices: &mut Input) -> (Selection, Vec<usize>) {
+pub fn any_selection(shape: &[u64], choices: &mut Input) -> (Selection, Vec<usize>) {
     let list = |choices: &mut Input, len: u64| [(); 3].map(|()| choices.index(len as usize) as u64).to_vec();
     if !shape.is_empty() && choices.below(4) == 0 {
         let lists: Vec<_> = shape.iter().map(|&len| list(choices, len)).collect();

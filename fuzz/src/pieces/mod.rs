@@ -1,7 +1,9 @@
 //! The streams of every format, in pieces of any size, against themselves in one piece and against the judges.
 
+pub mod adapters;
 mod coders;
 mod drive;
+pub mod no_alloc;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
