@@ -51,6 +51,7 @@ impl Check {
         scratch.options_mut().refuse_deviations = true;
         for folder in folders::walk(&self.path, registry)?.nodes {
             let open = |strictness| open_node(&folder, &self.path, registry, strictness);
+            // A node that only deviates is reported, and then checked further as a reader would take it.
             let node = open(Strictness::Strict).map_err(report).or_else(|()| open(Strictness::Tolerant)).ok();
             if self.data
                 && let Ok(node) = open_values(&folder, registry)

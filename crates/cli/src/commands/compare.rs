@@ -80,6 +80,7 @@ impl Compare {
         let named =
             |text: &str| Ok((text.to_string(), bind(&short_form::chain(text, spec.data_type(), registry)?)?));
         let mut chains: Vec<(String, BoundChain)> = if self.codecs.is_empty() {
+            // Those of our own candidates that do not suit the data type drop out. A user's must all bind.
             CANDIDATES.into_iter().flat_map(named).collect()
         } else {
             self.codecs.iter().map(|text| named(text).map_err(Failure::into_usage)).collect::<Result<_>>()?
@@ -88,6 +89,7 @@ impl Compare {
             registry.chain(&without_shards(&array.metadata.codecs().to_json()), Strictness::Tolerant);
         chains.extend(stored.ok().and_then(|codecs| Some(("(as stored)".into(), bind(&codecs).ok()?))));
 
+        // Speeds are those of one thread, whether or not a codec could use more.
         scratch.options_mut().concurrent_target = 1;
         let (bar, mut scores) = (progress(chains.len() as u64), Vec::new());
         for (name, chain) in &chains {

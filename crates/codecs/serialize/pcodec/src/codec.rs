@@ -107,6 +107,8 @@ impl ArrayToBytesCodec for PcodecCodec {
                 return Err(Error::new(ErrorKind::Config, message));
             }
         };
+        // numcodecs' `BitRound` hands on floats as the integers with their bits, so a stream may state that
+        // type.
         let as_integers = match number_type {
             NumberType::F16 => Some(NumberType::I16),
             NumberType::F32 => Some(NumberType::I32),
