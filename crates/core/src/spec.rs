@@ -52,7 +52,9 @@ impl ChunkSpec {
         Ok(spec.with_floats_as_integers(self.floats_may_be_integers))
     }
 
-    pub(crate) fn with_floats_as_integers(self, floats_may_be_integers: bool) -> Self {
+    /// Sets [`floats_may_be_integers`](Self::floats_may_be_integers), for a caller that runs codecs without a chain.
+    #[must_use]
+    pub fn with_floats_as_integers(self, floats_may_be_integers: bool) -> Self {
         Self { floats_may_be_integers, ..self }
     }
 

@@ -167,6 +167,13 @@ impl Error {
         self.numbers.and_then(|(cause, numbers)| cause.needed(numbers))
     }
 
+    /// What [`message`](Self::message) lacks without `std`: a text in which `{}` and `{x}` stand for these numbers. It
+    /// lets a front end show the error without linking `core::fmt`.
+    #[doc(hidden)]
+    pub fn detail(&self) -> Option<(&'static str, [u64; 2])> {
+        self.numbers.filter(|_| !cfg!(feature = "std")).map(|(cause, numbers)| (cause.detail, numbers))
+    }
+
     /// The name of the codec or format that raised the error.
     pub fn codec(&self) -> Option<&'static str> {
         self.codec

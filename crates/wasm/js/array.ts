@@ -1,12 +1,12 @@
 // A Zarr v2 or v3 array in a store.
-import { Binding, type ChunkGrid } from "./binding.js";
-import { Chain, describeChunk } from "./chain.js";
+import { Chain } from "./chain.js";
+import type { ArrayDescription, ChunkGrid, Opened, Request } from "./description.js";
 import type { Chunk, DataType } from "./elements.js";
 import { ZcodecsError } from "./error.js";
-import { type Bytes, asBytes, load } from "./module.js";
-import { type OpenOptions, ZarrNode, bindNode, documentsIn } from "./node.js";
-import { read } from "./read.js";
+import { type Bytes, asBytes } from "./instance.js";
+import { type Node, type OpenOptions, ZarrNode, documentsIn, openNode, readDocuments } from "./node.js";
 import { type Fetch, type RequestOptions, type Store, fetchFrom } from "./stores.js";
+import { abortable } from "./tasks.js";
 
 /** Along one axis: a range with or without a step, one index, any indices in any order, or null for all. */
 export type Indices = [start: number, end: number, step?: number] | number | { indices: ArrayLike<number> } | null;
@@ -20,47 +20,45 @@ export class ZarrArray extends ZarrNode {
   readonly dimensionNames: (string | null)[] | null;
   /** The codecs, bound to the first chunk. Only in a rectilinear grid do others differ. */
   readonly chain: Chain;
-  readonly #binding: Binding;
+  readonly #opened: Opened;
+  readonly #binding: Node["binding"];
   readonly #fetch: Fetch;
 
   /** Use `ZarrArray.open`. */
-  constructor(binding: Binding, fetch: Fetch) {
-    super(binding);
-    const { array } = binding.description;
-    if (!array) throw new ZcodecsError("Config", "the metadata describes a group, not an array: use ZarrGroup.open");
+  constructor(node: Node, fetch: Fetch) {
+    super(node);
+    if (!node.array) throw new ZcodecsError("Config", "the metadata describes a group, not an array: use ZarrGroup.open");
+    const array = node.description.array as ArrayDescription;
     this.shape = array.shape;
     this.chunkGrid = array.chunkGrid;
     this.dataType = array.dataType;
     this.dimensionNames = array.dimensionNames;
-    this.chain = new Chain(binding);
-    this.#binding = binding;
+    this.chain = new Chain(node.array, node.binding);
+    this.#opened = node.array;
+    this.#binding = node.binding;
     this.#fetch = fetch;
   }
 
   /** Opens the array at the root of `store`. */
   static async open(store: Store, { registry, signal }: OpenOptions = {}): Promise<ZarrArray> {
     const fetch = fetchFrom(store);
-    return new ZarrArray(await bindNode(documentsIn(fetch, signal), registry), fetch);
+    return new ZarrArray(await openNode(await readDocuments(documentsIn(fetch, signal)), registry), fetch);
   }
 
   /** Takes the text of a `zarr.json` or a `.zarray`. Without a store, no chunk is stored. */
-  static async fromMetadata(
-    json: string | Bytes,
-    store: Store = new Map(),
-    { registry }: OpenOptions = {},
-  ): Promise<ZarrArray> {
+  static async fromMetadata(json: string | Bytes, store: Store = new Map(), { registry }: OpenOptions = {}): Promise<ZarrArray> {
     const bytes = typeof json === "string" ? new TextEncoder().encode(json) : asBytes(json).slice();
-    return new ZarrArray(new Binding(await load("chain"), "open_node", [bytes], registry), fetchFrom(store));
+    return new ZarrArray(await openNode([bytes], registry), fetchFrom(store));
   }
 
   /** The key of a chunk, such as `c/1/2`. */
   chunkKey(coordinates: number[]): string {
-    return describeChunk(this.#binding, coordinates).key;
+    return this.#opened.describeChunk(coordinates).key;
   }
 
   /** The codecs, bound to the shape of one chunk. */
   chainAt(coordinates: number[]): Chain {
-    return new Chain(this.#binding, coordinates);
+    return new Chain(this.#opened, this.#binding, coordinates);
   }
 
   /** Reads every combination of the axes' indices, or everything. Chunks that are not stored give the fill value. */
@@ -70,11 +68,15 @@ export class ZarrArray extends ZarrNode {
       if (Array.isArray(axis)) return axis.length === 3 && axis[2] === undefined ? axis.slice(0, 2) : axis;
       return typeof axis === "object" && axis.indices ? { indices: Array.from(axis.indices) } : axis;
     });
-    return read(this.#binding, { axes }, this.#fetch, signal);
+    return this.#read({ axes }, signal);
   }
 
   /** Reads single elements. Each axis has a list, with one index for each point. */
   async readPoints(axes: ArrayLike<number>[], { signal }: RequestOptions = {}): Promise<Chunk> {
-    return read(this.#binding, { points: axes.map((indices) => Array.from(indices)) }, this.#fetch, signal);
+    return this.#read({ points: axes.map((indices) => Array.from(indices)) }, signal);
+  }
+
+  #read(request: Request, signal?: AbortSignal): Promise<Chunk> {
+    return abortable(signal, (ended) => this.#opened.read(request, this.#fetch, ended));
   }
 }

@@ -1,11 +1,13 @@
 // A whole chain of codecs, bound to chunks of one shape and data type.
-import type { CodecMetadata } from "./any-codec.js";
-import { type ArrayDescription, Binding } from "./binding.js";
+import { Binding } from "./binding.js";
+import type { ArrayDescription, Opened } from "./description.js";
 import { type Chunk, type DataType, type Elements, readElements, writeElements } from "./elements.js";
-import { type Bytes, type Module, asBytes, load, parseJson } from "./module.js";
+import { type Bytes, asBytes, request } from "./instance.js";
+import { load } from "./module.js";
 import type { Registry } from "./own-codecs.js";
-import { read } from "./read.js";
+import type { CodecMetadata } from "./rare.js";
 import type { ByteRange, Fetch } from "./stores.js";
+import { abortable } from "./tasks.js";
 
 /** A start and an end for each axis. */
 export type Region = [start: number, end: number][];
@@ -24,18 +26,6 @@ export interface ChainOptions {
 /** Gives bytes of one stored chunk, all of them if there is no range, or nothing if it is not stored. */
 export type ChunkSource = (range?: ByteRange) => Promise<Uint8Array | undefined>;
 
-export function bindChain(module: Module, { fillValue, registry, ...options }: ChainOptions): Chain {
-  // JSON.stringify refuses a bigint, and turns NaN and the infinities into null.
-  const isSpecial = typeof fillValue === "number" && !Number.isFinite(fillValue);
-  const fill = typeof fillValue === "bigint" ? `${fillValue}` : JSON.stringify(isSpecial ? `${fillValue}` : fillValue);
-  const json = JSON.stringify(options).replace(/}$/, () => (fill ? `,"fillValue":${fill}}` : "}"));
-  return new Chain(new Binding(module, "open_chain", [new TextEncoder().encode(json)], registry));
-}
-
-export function describeChunk(binding: Binding, coordinates: number[]): { key: string; shape: number[] } {
-  return binding.use((wasm) => parseJson(wasm.request("chunk_describe", { coordinates })));
-}
-
 export class Chain {
   /** The shape of a chunk. */
   readonly shape: number[];
@@ -44,39 +34,44 @@ export class Chain {
   readonly itemSize: number | null;
   /** The codecs in Zarr v3's spelling. */
   readonly codecs: CodecMetadata[];
-  readonly #binding: Binding;
+  readonly #binding: () => Binding;
   readonly #chunk: { coordinates: number[] };
 
   /** Use `Chain.create`, or the `chain` of a `ZarrArray`. */
-  constructor(binding: Binding, coordinates?: number[]) {
-    const array = binding.description.array as ArrayDescription;
+  constructor(opened: Opened, binding: () => Binding, coordinates?: number[]) {
+    const array = opened.description.array as ArrayDescription;
     ({ dataType: this.dataType, itemSize: this.itemSize, codecs: this.codecs } = array);
     this.#binding = binding;
     this.#chunk = { coordinates: coordinates?.slice() ?? array.shape.map(() => 0) };
-    this.shape = describeChunk(binding, this.#chunk.coordinates).shape;
+    this.shape = opened.describeChunk(this.#chunk.coordinates).shape;
   }
 
-  static async create(options: ChainOptions): Promise<Chain> {
-    return bindChain(await load("chain"), options);
+  static async create({ fillValue, registry, ...options }: ChainOptions): Promise<Chain> {
+    // JSON.stringify refuses a bigint, and turns NaN and the infinities into null.
+    const isSpecial = typeof fillValue === "number" && !Number.isFinite(fillValue);
+    const fill = typeof fillValue === "bigint" ? `${fillValue}` : JSON.stringify(isSpecial ? `${fillValue}` : fillValue);
+    const json = JSON.stringify(options).replace(/}$/, () => (fill ? `,"fillValue":${fill}}` : "}"));
+    const binding = new Binding(await load("chain"), "open_chain", [new TextEncoder().encode(json)], registry);
+    return new Chain(binding, () => binding);
   }
 
   decode(encoded: Bytes): Chunk {
-    const parts = [asBytes(encoded)];
-    const data = this.#binding.use((wasm) => readElements(wasm.request("chunk_decode", this.#chunk, parts), this));
-    return { data, shape: [...this.shape] };
+    const call = request("chunk_decode", this.#chunk, [asBytes(encoded)]);
+    return { data: this.#binding().use((wasm) => readElements(wasm.call(...call), this)), shape: [...this.shape] };
   }
 
   encode(data: Elements): Uint8Array {
-    const parts = writeElements(data, this);
-    return this.#binding.use((wasm) => wasm.request("chunk_encode", this.#chunk, parts).slice());
+    const call = request("chunk_encode", this.#chunk, writeElements(data, this));
+    return this.#binding().use((wasm) => wasm.call(...call).slice());
   }
 
   /** Reads a region of one chunk from only the bytes that it needs: of a shard, its index and some inner chunks. */
-  readRegion(region: Region, source: ChunkSource): Promise<Chunk> {
+  async readRegion(region: Region, source: ChunkSource): Promise<Chunk> {
     const fetch: Fetch = async (_, range) => {
       const bytes = await source(range);
       return bytes && { bytes };
     };
-    return read(this.#binding, { ...this.#chunk, axes: region }, fetch);
+    await load("chain");
+    return abortable(undefined, (ended) => this.#binding().read({ ...this.#chunk, axes: region }, fetch, ended));
   }
 }

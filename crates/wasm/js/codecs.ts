@@ -1,6 +1,7 @@
 // The common codecs, as classes with the constructors and methods of numcodecs.js.
 import { MAX_BYTES, ZcodecsError, integer } from "./error.js";
-import { type Bytes, asBytes, load } from "./module.js";
+import { type Bytes, asBytes } from "./instance.js";
+import { owned, run } from "./module.js";
 
 const MIN_INT32 = -(2 ** 31);
 
@@ -20,28 +21,30 @@ export abstract class BytesCodec {
   }
 }
 
-/** Copies a result out of WebAssembly's memory. */
-export function keep(result: Uint8Array, out?: Uint8Array): Uint8Array {
-  if (!out) return result.slice();
-  asBytes(out).set(result);
-  return out;
+/** Takes a result into `out`, or else into memory of its own. */
+export function into(out?: Uint8Array): typeof owned {
+  if (!out) return owned;
+  return (result) => {
+    asBytes(out).set(result);
+    return out;
+  };
 }
 
-/** A codec of the small modules. */
+/** A codec whose decoder and encoder have small modules. */
 abstract class CommonCodec extends BytesCodec {
   protected abstract readonly format: string;
+  protected abstract readonly module: "blosc" | "crc32c" | "deflate" | "lz4" | "zstd";
 
   /** The encoder's arguments, checked. */
   protected abstract settings(): number[];
 
   async encode(data: Bytes): Promise<Uint8Array> {
-    const module = await load("encode");
-    return module.use((wasm) => keep(wasm.call(`${this.format}_encode`, [asBytes(data)], ...this.settings())));
+    const module = this.module === "crc32c" ? this.module : (`${this.module}-encode` as const);
+    return run(module, [`${this.format}_encode`, [asBytes(data)], ...this.settings()], owned);
   }
 
   async decode(data: Bytes, out?: Uint8Array): Promise<Uint8Array> {
-    const module = await load("decode");
-    return module.use((wasm) => keep(wasm.call(`${this.format}_decode`, [asBytes(data)], this.limitFor(out)), out));
+    return run(this.module, [`${this.format}_decode`, [asBytes(data)], this.limitFor(out), 0], into(out));
   }
 }
 
@@ -59,6 +62,7 @@ export class Blosc extends CommonCodec {
   static readonly BITSHUFFLE = 2;
   static readonly AUTOSHUFFLE = -1;
   protected readonly format = "blosc";
+  protected readonly module = "blosc";
 
   /** The default `typesize` is the one that numcodecs.js always uses. */
   constructor(
@@ -72,9 +76,7 @@ export class Blosc extends CommonCodec {
     this.settings();
   }
 
-  static fromConfig(
-    config: Config<Pick<Blosc, "clevel" | "cname" | "shuffle" | "blocksize" | "typesize">> = {},
-  ): Blosc {
+  static fromConfig(config: Config<Pick<Blosc, "clevel" | "cname" | "shuffle" | "blocksize" | "typesize">> = {}): Blosc {
     return new Blosc(config.clevel, config.cname, config.shuffle, config.blocksize ?? 0, config.typesize || 4);
   }
 
@@ -101,6 +103,7 @@ export class Zstd extends CommonCodec {
   static readonly DEFAULT_CLEVEL = 1;
   static readonly MAX_CLEVEL = 22;
   protected readonly format = "zstd";
+  protected readonly module = "zstd";
 
   /** As in Zarr metadata, level 0 means 3, and negative levels are faster than 1. */
   constructor(
@@ -126,6 +129,7 @@ export class LZ4 extends CommonCodec {
   static readonly max_buffer_size = 0x7e000000;
   readonly max_buffer_size = LZ4.max_buffer_size;
   protected readonly format = "lz4";
+  protected readonly module = "lz4";
 
   constructor(public acceleration: number = LZ4.DEFAULT_ACCELERATION) {
     super();
@@ -156,6 +160,7 @@ abstract class Deflate extends CommonCodec {
 export class GZip extends Deflate {
   static readonly codecId = "gzip";
   protected readonly format = "gzip";
+  protected readonly module = "deflate";
 
   static fromConfig(config: Config<Pick<GZip, "level">> = {}): GZip {
     return new GZip(config.level);
@@ -165,6 +170,7 @@ export class GZip extends Deflate {
 export class Zlib extends Deflate {
   static readonly codecId = "zlib";
   protected readonly format = "zlib";
+  protected readonly module = "deflate";
 
   static fromConfig(config: Config<Pick<Zlib, "level">> = {}): Zlib {
     return new Zlib(config.level);
@@ -175,6 +181,7 @@ export class Zlib extends Deflate {
 export class Crc32c extends CommonCodec {
   static readonly codecId = "crc32c";
   protected readonly format = "crc32c";
+  protected readonly module = "crc32c";
 
   static fromConfig(): Crc32c {
     return new Crc32c();

@@ -1,6 +1,6 @@
-// Elements as JavaScript holds them, and as src/chain/elements.rs does.
+// Elements as JavaScript holds them, and as src/elements.rs does.
 import { ZcodecsError } from "./error.js";
-import { asBytes } from "./module.js";
+import { asBytes } from "./instance.js";
 
 /** A Zarr v3 data type. */
 export type DataType = string | { name: string; configuration?: object };
@@ -24,7 +24,10 @@ const TYPED_ARRAYS = {
   "numpy.timedelta64": BigInt64Array,
 };
 
-export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[keyof typeof TYPED_ARRAYS]> | Uint8Array;
+/** `Float16Array`, if the program's `lib` has it. */
+type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Half } } ? Half : never;
+
+export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[keyof typeof TYPED_ARRAYS]> | Uint8Array | HalfArray;
 
 /**
  * Elements in C order. A fixed-size type that no typed array stands for comes as its little-endian bytes.
@@ -48,8 +51,14 @@ export function nameOf(dataType: DataType): string {
   return typeof dataType === "string" ? dataType : dataType.name;
 }
 
+/** An object of `json2` comes as its JSON text. */
+function holdsText(dataType: DataType): boolean {
+  return dataType === "string" || nameOf(dataType) === "zcodecs.json";
+}
+
 function typedArrayOf(dataType: DataType): new (buffer: ArrayBuffer) => TypedArray {
   const name = nameOf(dataType);
+  if (name === "float16") return (globalThis as { Float16Array?: typeof Uint16Array }).Float16Array ?? Uint8Array;
   return Object.hasOwn(TYPED_ARRAYS, name) ? TYPED_ARRAYS[name as keyof typeof TYPED_ARRAYS] : Uint8Array;
 }
 
@@ -68,7 +77,7 @@ export function readElements(bytes: Uint8Array, { dataType, itemSize }: ElementT
     elements.push(bytes.subarray(start, at));
   }
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  return dataType === "string" ? elements.map((text) => decoder.decode(text)) : elements.map((part) => part.slice());
+  return holdsText(dataType) ? elements.map((text) => decoder.decode(text)) : elements.map((part) => part.slice());
 }
 
 /** The parts to hand to WebAssembly. Fixed-size elements may also be given as their bytes. */
@@ -82,7 +91,7 @@ export function writeElements(data: Elements, { dataType, itemSize }: ElementTyp
     if (given !== name && given !== "Uint8Array") throw refuse(`in a ${name}`);
     return [asBytes(data as TypedArray)];
   }
-  const isText = dataType === "string";
+  const isText = holdsText(dataType);
   if (!Array.isArray(data) || data.some((element) => (typeof element === "string") !== isText)) {
     throw refuse(isText ? "an array of strings" : "an array of Uint8Arrays");
   }
@@ -91,4 +100,54 @@ export function writeElements(data: Elements, { dataType, itemSize }: ElementTyp
     const bytes = typeof element === "string" ? encoder.encode(element) : asBytes(element);
     return [asBytes(Uint32Array.of(bytes.length)), bytes];
   });
+}
+
+/** A copy with the bytes of each unit reversed. A unit has 2, 4 or 8 bytes. */
+export function swapped(bytes: Uint8Array, unit: number): Uint8Array {
+  const [view, result] = [new DataView(bytes.buffer, bytes.byteOffset, bytes.length), new Uint8Array(bytes.length)];
+  if (unit === 2) {
+    const halves = new Uint16Array(result.buffer);
+    for (let at = 0; at < halves.length; at++) halves[at] = view.getUint16(2 * at);
+  } else {
+    const [words, other] = [new Int32Array(result.buffer), unit / 4 - 1];
+    for (let at = 0; at < words.length; at++) words[at ^ other] = view.getInt32(4 * at);
+  }
+  return result;
+}
+
+/** A copy of `parts`, end to end. */
+export function joined(parts: Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes;
+}
+
+/** The `count` elements of a chunk of `vlen-utf8` or `vlen-bytes`: that count, and then each element after its length. */
+export function readVariable(bytes: Uint8Array, count: number, isText: boolean): (string | Uint8Array)[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const [decoder, elements] = [new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }), [] as (string | Uint8Array)[]];
+  let at = 0;
+  const refuse = (kind: "Corrupt" | "Truncated", why: string): never => {
+    throw new ZcodecsError(kind, `vlen-${isText ? "utf8" : "bytes"}: ${why} (at byte ${at})`);
+  };
+  /** Moves on, and gives the place where it was. */
+  const skip = (length: number): number => {
+    if (at + length > bytes.length) refuse("Truncated", `needs ${length} bytes, and ${bytes.length - at} are left`);
+    return (at += length) - length;
+  };
+  const claimed = view.getUint32(skip(4), true);
+  if (claimed !== count) refuse("Corrupt", `claims ${claimed} elements instead of ${count}`);
+  while (elements.length < count) {
+    const element = bytes.subarray(skip(view.getUint32(skip(4), true)), at);
+    try {
+      elements.push(isText ? decoder.decode(element) : element);
+    } catch {
+      refuse("Corrupt", `element ${elements.length} is not UTF-8`);
+    }
+  }
+  return at < bytes.length ? refuse("Corrupt", `${bytes.length - at} bytes follow the last element`) : elements;
 }

@@ -1,18 +1,24 @@
+// The package's errors.
+
+/** In the order of `ErrorKind` in Rust, up to the last. */
+export const KINDS = [
+  "Truncated",
+  "Corrupt",
+  "Checksum",
+  "OutputTooSmall",
+  "Value",
+  "Config",
+  "Deviation",
+  "Unsupported",
+  "Limit",
+  "OutOfMemory",
+  "Usage",
+  "Changed",
+  "Internal",
+] as const;
+
 /** What sort of thing went wrong. `Internal` is a trap in WebAssembly, such as memory running out. */
-export type ErrorKind =
-  | "Truncated"
-  | "Corrupt"
-  | "Checksum"
-  | "OutputTooSmall"
-  | "Value"
-  | "Config"
-  | "Deviation"
-  | "Unsupported"
-  | "Limit"
-  | "OutOfMemory"
-  | "Usage"
-  | "Changed"
-  | "Internal";
+export type ErrorKind = (typeof KINDS)[number];
 
 /** Bad data, bad metadata or a bad argument. The message names the cause and the place. */
 export class ZcodecsError extends Error {
@@ -34,4 +40,14 @@ export const MAX_BYTES = 2 ** 31 - 1;
 export function integer(name: string, value: number, min: number, max = MAX_BYTES): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
   throw new ZcodecsError("Config", `${name} is ${String(value)}, not an integer from ${min} to ${max}`);
+}
+
+/** Gives a `catch` handler that puts a place, such as `chunk c/0`, in front of a `ZcodecsError`'s message. */
+export function within(place: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof ZcodecsError)) throw error;
+    // As in Rust, a comma parts one place from the next.
+    const mark = /^(inner chunk|index|block \d)/.test(error.message) ? "," : ":";
+    throw new ZcodecsError(error.kind, `${place}${mark} ${error.message}`, "cause" in error ? { cause: error.cause } : {});
+  };
 }

@@ -1,9 +1,8 @@
 // A Zarr v2 or v3 group in a store, and its consolidated metadata.
 import { ZarrArray } from "./array.js";
-import type { Binding } from "./binding.js";
-import { ZcodecsError } from "./error.js";
-import { type Module, parseJson } from "./module.js";
-import { type Documents, type OpenOptions, ZarrNode, bindNode, documentsIn } from "./node.js";
+import { ZcodecsError, within } from "./error.js";
+import { membersOf, parseObject, textOf } from "./json.js";
+import { type Documents, type Node, type OpenOptions, ZarrNode, documentsIn, openNode, readDocuments } from "./node.js";
 import type { Registry } from "./own-codecs.js";
 import { type Fetch, type RequestOptions, type Store, fetchFrom } from "./stores.js";
 
@@ -17,25 +16,16 @@ type Consolidated = Map<string, string>;
 
 const NODE_DOCUMENTS = ["zarr.json", ".zarray", ".zgroup"];
 
-/** A JSON object's members as they were written. */
-function membersOf(module: Module, json: string | Uint8Array): Map<string, string> {
-  const bytes = typeof json === "string" ? new TextEncoder().encode(json) : json;
-  return new Map(module.use((wasm) => parseJson<[string, string][]>(wasm.call("json_members", [bytes]))));
-}
-
-async function readConsolidated(
-  { module, description, document }: Binding,
-  get: Documents,
-): Promise<Consolidated | undefined> {
+async function readConsolidated({ description, document }: Node, get: Documents): Promise<Consolidated | undefined> {
   const isV2 = description.zarrFormat === 2;
-  const envelope = isV2 ? await get(".zmetadata") : membersOf(module, document).get("consolidated_metadata");
-  if (!envelope || envelope === "null") return undefined;
+  const file = isV2 ? await get(".zmetadata") : undefined;
   try {
-    const entries = membersOf(module, membersOf(module, envelope).get("metadata") ?? "null");
+    const envelope = isV2 ? file && textOf(file) : membersOf(textOf(document)).get("consolidated_metadata");
+    if (envelope === undefined || envelope === "null") return undefined;
+    const entries = membersOf(membersOf(envelope).get("metadata") ?? "null");
     return isV2 ? entries : new Map([...entries].map(([path, text]) => [`${path}/zarr.json`, text]));
-  } catch (cause) {
-    if (!(cause instanceof ZcodecsError)) throw cause;
-    throw new ZcodecsError(cause.kind, `the consolidated metadata: ${cause.message}`);
+  } catch (error) {
+    return within("the consolidated metadata")(error);
   }
 }
 
@@ -46,10 +36,9 @@ async function openAt(fetch: Fetch, options: OpenOptions, consolidated?: Consoli
     return text === undefined ? undefined : new TextEncoder().encode(text);
   };
   const get = consolidated ? copied : documentsIn(fetch, options.signal);
-  const binding = await bindNode(get, options.registry);
-  if (binding.description.array) return new ZarrArray(binding, fetch);
-  consolidated ??= await readConsolidated(binding, get);
-  return new ZarrGroup(binding, fetch, consolidated, options.registry);
+  const node = await openNode(await readDocuments(get), options.registry);
+  if (node.array) return new ZarrArray(node, fetch);
+  return new ZarrGroup(node, fetch, consolidated ?? (await readConsolidated(node, get)), options.registry);
 }
 
 /** Opens the array or the group at the root of `store`. */
@@ -59,15 +48,13 @@ export function open(store: Store, options: OpenOptions = {}): Promise<ZarrArray
 
 export class ZarrGroup extends ZarrNode {
   readonly nodeType = "group";
-  readonly #module: Module;
   readonly #fetch: Fetch;
   readonly #consolidated?: Consolidated;
   readonly #registry?: Registry;
 
   /** Use `ZarrGroup.open`. */
-  constructor(binding: Binding, fetch: Fetch, consolidated?: Consolidated, registry?: Registry) {
-    super(binding);
-    this.#module = binding.module;
+  constructor(node: Node, fetch: Fetch, consolidated?: Consolidated, registry?: Registry) {
+    super(node);
     this.#fetch = fetch;
     this.#consolidated = consolidated;
     this.#registry = registry;
@@ -86,7 +73,7 @@ export class ZarrGroup extends ZarrNode {
     const children = [...this.#consolidated].flatMap(([key, text]): Child[] => {
       const [name, document, ...rest] = key.split("/");
       if (rest.length > 0 || !NODE_DOCUMENTS.includes(document)) return [];
-      const isGroup = document === ".zgroup" || membersOf(this.#module, text).get("node_type") === '"group"';
+      const isGroup = document === ".zgroup" || parseObject(text).node_type === "group";
       return [{ name, nodeType: isGroup ? "group" : "array" }];
     });
     return children.sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -104,9 +91,6 @@ export class ZarrGroup extends ZarrNode {
     const below = new Map(entries.map(([key, text]) => [key.slice(prefix.length), text]));
     const consolidated = NODE_DOCUMENTS.some((name) => below.has(name)) ? below : undefined;
     const fetch: Fetch = (key, ...rest) => this.#fetch(prefix + key, ...rest);
-    return openAt(fetch, { registry: this.#registry, signal }, consolidated).catch((cause: unknown) => {
-      if (!(cause instanceof ZcodecsError)) throw cause;
-      throw new ZcodecsError(cause.kind, `${names.join("/")}: ${cause.message}`, { cause });
-    });
+    return openAt(fetch, { registry: this.#registry, signal }, consolidated).catch(within(names.join("/")));
   }
 }

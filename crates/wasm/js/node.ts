@@ -1,7 +1,10 @@
 // What arrays and groups share: their documents and their attributes.
 import { Binding } from "./binding.js";
+import type { Description, Opened } from "./description.js";
 import { ZcodecsError } from "./error.js";
-import { load, parseJson } from "./module.js";
+import { parseObject, textOf } from "./json.js";
+import { load, loadNow } from "./module.js";
+import { openOrdinary } from "./ordinary/index.js";
 import type { Registry } from "./own-codecs.js";
 import type { Fetch, RequestOptions } from "./stores.js";
 
@@ -13,12 +16,23 @@ export interface OpenOptions extends RequestOptions {
 /** Gives a node's `zarr.json`, `.zarray` or the like. */
 export type Documents = (name: string) => Promise<Uint8Array | undefined>;
 
+/** A node whose metadata has been read. */
+export interface Node {
+  /** The `zarr.json`, `.zarray` or `.zgroup`. */
+  document: Uint8Array;
+  description: Description;
+  /** A group has none. */
+  array?: Opened;
+  /** The same in the module `chain`, for which the thread waits if it has not been loaded. */
+  binding(): Binding;
+}
+
 export function documentsIn(fetch: Fetch, signal?: AbortSignal): Documents {
   // A copy, since it is read again later and the store may reuse its memory.
   return async (name) => fetch(name, undefined, signal).then((reply) => reply && new Uint8Array(reply.bytes));
 }
 
-async function readDocuments(get: Documents): Promise<Uint8Array[]> {
+export async function readDocuments(get: Documents): Promise<Uint8Array[]> {
   const v3 = await get("zarr.json");
   if (v3) return [v3];
   const [array, attributes] = await Promise.all([get(".zarray"), get(".zattrs")]);
@@ -27,9 +41,17 @@ async function readDocuments(get: Documents): Promise<Uint8Array[]> {
   return attributes ? [v2, attributes] : [v2];
 }
 
-export async function bindNode(get: Documents, registry?: Registry): Promise<Binding> {
-  const [module, documents] = await Promise.all([load("chain"), readDocuments(get)]);
-  return new Binding(module, "open_node", documents, registry);
+/** Ordinary metadata needs only the modules of its codecs. The module `chain` takes the rest, and says what is wrong. */
+export async function openNode(documents: Uint8Array[], own: Registry = {}): Promise<Node> {
+  const registry = { ...own };
+  let bound: Binding | undefined;
+  const binding = (): Binding => (bound ??= new Binding(loadNow("chain"), "open_node", documents, registry));
+  const opened = await openOrdinary(documents, registry).catch(async (error: unknown) => {
+    if (!(error instanceof ZcodecsError)) throw error;
+    return load("chain").then(binding);
+  });
+  const description = "description" in opened ? opened.description : opened;
+  return { document: documents[0], description, array: description.array ? (opened as Opened) : undefined, binding };
 }
 
 /** An array or a group. */
@@ -37,27 +59,22 @@ export abstract class ZarrNode {
   readonly zarrFormat: 2 | 3;
   /** The attributes as they were written: real ones hold `NaN`, and integers that `JSON.parse` would round. */
   readonly attributesJson: string;
-  readonly #binding: Binding;
+  readonly #document: Uint8Array;
   #attributes?: Record<string, unknown>;
   #metadata?: Record<string, unknown>;
 
-  protected constructor(binding: Binding) {
-    ({ zarrFormat: this.zarrFormat, attributes: this.attributesJson } = binding.description);
-    this.#binding = binding;
+  protected constructor({ description, document }: Node) {
+    ({ zarrFormat: this.zarrFormat, attributes: this.attributesJson } = description);
+    this.#document = document;
   }
 
   /** The attributes, parsed. A bare `NaN` or `Infinity` becomes that string, as in a fill value. */
   get attributes(): Record<string, unknown> {
-    return (this.#attributes ??= this.#parse(this.attributesJson));
+    return (this.#attributes ??= parseObject(this.attributesJson));
   }
 
   /** Its `zarr.json`, `.zarray` or `.zgroup`, parsed as the attributes are. */
   get metadata(): Record<string, unknown> {
-    return (this.#metadata ??= this.#parse(new TextDecoder().decode(this.#binding.document)));
-  }
-
-  #parse(object: string): Record<string, unknown> {
-    const json = new TextEncoder().encode(`{"value":${object}}`);
-    return this.#binding.module.use((wasm) => parseJson(wasm.call("json_value", [json])));
+    return (this.#metadata ??= parseObject(textOf(this.#document)));
   }
 }

@@ -1,6 +1,6 @@
 // Codecs that users write in JavaScript. src/chain/own has the other side.
 import { type DataType, type ElementType, type Elements, readElements, writeElements } from "./elements.js";
-import { type Bytes, type Host, asBytes, parseJson } from "./module.js";
+import { type Bytes, type Host, asBytes, parseJson } from "./instance.js";
 
 export interface CodecContext {
   /** The settings in the metadata, without Zarr v2's `id`. */
@@ -40,7 +40,8 @@ export type OwnCodec = OwnCompressor | OwnFilter | OwnSerializer;
 /** Codecs by their Zarr v3 name or Zarr v2 id. They take the place of built-in ones of the same name. */
 export type Registry = Record<string, OwnCodec>;
 
-type Side = ElementType & { shape: number[] };
+/** An array on one side of a codec. */
+export type Side = ElementType & { shape: number[] };
 
 interface Request {
   name: string;
@@ -60,21 +61,38 @@ export function namesOf(registry: Registry): [string, string][] {
   return [...ids, ...entries].map(([name, codec]) => [name, String(codec?.kind)]);
 }
 
+/** The codec that takes the place of `name`, if there is one. */
+export function ownCodec(registry: Registry, name: string): OwnCodec | undefined {
+  const names = name.startsWith(V2_PREFIX) ? [name, name.slice(V2_PREFIX.length)] : [name];
+  return names.map((key) => (Object.hasOwn(registry, key) ? registry[key] : undefined)).find(Boolean);
+}
+
+function contextOf({ configuration, chunks: { decoded } }: Omit<Request, "method">): ChunkContext {
+  return { configuration: configuration ?? {}, shape: decoded?.shape.slice(), dataType: decoded?.dataType } as ChunkContext;
+}
+
+export function encodedTypeOf(codec: OwnFilter, request: Omit<Request, "method">): DataType {
+  const context = contextOf(request);
+  return codec.encodedDataType?.(context) ?? context.dataType;
+}
+
+/** Runs a method on bytes, or on elements in the form that WebAssembly has them in. */
+export function runOwn(codec: OwnCodec, request: Request, input: Uint8Array): Uint8Array[] {
+  const { method, chunks } = request;
+  if (method === "encodedDataType") {
+    return [new TextEncoder().encode(JSON.stringify(encodedTypeOf(codec as OwnFilter, request)))];
+  }
+  const run = codec[method] as ((input: Elements, context: object) => unknown) | undefined;
+  if (!run) throw new TypeError(`the codec has no method ${method}`);
+  const [from, to] = method === "decode" ? [chunks.encoded, chunks.decoded] : [chunks.decoded, chunks.encoded];
+  const result = run.call(codec, from ? readElements(input, from) : input, contextOf(request));
+  if (result instanceof Promise) throw new TypeError(`${method} must give its result at once, not a promise`);
+  return to ? writeElements(result as Elements, to) : [asBytes(result as Bytes)];
+}
+
 export function hostOf(registry: Registry): Host {
-  return (request, input) => {
-    const { name, configuration, method, chunks } = parseJson<Request>(request);
-    const codec = registry[Object.hasOwn(registry, name) ? name : name.slice(V2_PREFIX.length)];
-    const { decoded, encoded } = chunks;
-    const context = { configuration: configuration ?? {}, shape: decoded?.shape, dataType: decoded?.dataType };
-    if (method === "encodedDataType") {
-      const dataType = (codec as OwnFilter).encodedDataType?.(context as ChunkContext) ?? context.dataType;
-      return [new TextEncoder().encode(JSON.stringify(dataType))];
-    }
-    const run = codec[method] as ((input: Elements, context: object) => unknown) | undefined;
-    if (!run) throw new TypeError(`the codec has no method ${method}`);
-    const [from, to] = method === "decode" ? [encoded, decoded] : [decoded, encoded];
-    const result = run.call(codec, from ? readElements(input, from) : input, context);
-    if (result instanceof Promise) throw new TypeError(`${method} must give its result at once, not a promise`);
-    return to ? writeElements(result as Elements, to) : [asBytes(result as Bytes)];
+  return (json, input) => {
+    const request = parseJson<Request>(json);
+    return runOwn(ownCodec(registry, request.name) as OwnCodec, request, input);
   };
 }

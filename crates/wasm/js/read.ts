@@ -1,12 +1,9 @@
-// Fetches what a read asks for. src/chain/read.rs says what that is, and decodes the replies.
-import type { Binding } from "./binding.js";
-import { type Chunk, type ElementType, readElements } from "./elements.js";
-import { type Instance, parseJson } from "./module.js";
+// Fetches what a read in the module `chain` asks for. src/chain/read.rs says what that is, and decodes the replies.
+import { type Chunk, type ElementType, readElements, typed } from "./elements.js";
+import { type Call, parseJson, request } from "./instance.js";
+import type { Session } from "./module.js";
 import type { ByteRange, Fetch } from "./stores.js";
-
-/** So many chunks are on their way at once, with so many ranges each. More would only queue in the store. */
-const CHUNKS_AT_ONCE = 16;
-const RANGES_AT_ONCE = 16;
+import { CHUNKS_AT_ONCE, RANGES_AT_ONCE, abortable, atOnce } from "./tasks.js";
 
 interface Started {
   chunk: number;
@@ -14,94 +11,74 @@ interface Started {
 }
 
 class Read {
-  readonly shape: number[];
-  readonly #binding: Binding;
-  readonly #fetch: Fetch;
-  readonly #instance: Instance;
-  readonly #number: number;
-  readonly #ended = new AbortController();
-
-  constructor(binding: Binding, selection: object, fetch: Fetch) {
-    this.#binding = binding;
-    this.#fetch = fetch;
-    [this.#instance, { number: this.#number, shape: this.shape }] = binding.use((wasm) => {
-      const opened = wasm.request("read_open", { ...selection, array: binding.number });
-      return [wasm, parseJson<{ number: number; shape: number[] }>(opened)] as const;
-    });
-  }
+  constructor(
+    readonly session: Session,
+    readonly number: number,
+    readonly fetch: Fetch,
+    readonly ended: AbortSignal,
+  ) {}
 
   /** Starts chunks while there is room for them, until all are finished. */
-  fetchAll(finished: () => void, failed: (reason: unknown) => void): void {
-    let running = 0;
-    const next = (): Started | null => this.#ask((wasm) => wasm.call("read_next", [], this.#number));
-    const startMore = (): void => {
-      for (let started; running < CHUNKS_AT_ONCE && (started = next()); running++) {
-        this.#fetchChunk(started).then(finishOne).catch(failed);
-      }
-      if (running === 0) finished();
-    };
-    const finishOne = (): void => {
-      running--;
-      startMore();
-    };
-    startMore();
+  async fetchAll(): Promise<void> {
+    const running = new Set<Promise<unknown>>();
+    for (;;) {
+      const wasIdle = running.size === 0;
+      const started = running.size < CHUNKS_AT_ONCE && (await this.#ask<Started | null>(["read_next", [], this.number]));
+      if (started) {
+        const chunk: Promise<unknown> = this.#fetchChunk(started).then(() => running.delete(chunk));
+        // One that fails stays, and the race below passes its error on.
+        chunk.catch(() => {});
+        running.add(chunk);
+      } else if (running.size > 0) await Promise.race(running);
+      else if (wasIdle) return;
+    }
   }
 
   async #fetchChunk({ chunk, key }: Started): Promise<void> {
     const supply = async (range: ByteRange | null): Promise<boolean> => {
-      const found = await this.#fetch(key, range ?? undefined, this.#ended.signal);
+      const found = await this.fetch(key, range ?? undefined, this.ended);
       const reply = found && { size: found.size, version: found.version, isVersionWeak: found.isVersionWeak };
-      const request = { number: this.#number, chunk, range, reply };
-      return this.#ask((wasm) => wasm.request("read_supply", request, found ? [found.bytes] : []));
+      return this.#ask(request("read_supply", { number: this.number, chunk, range, reply }, found ? [found.bytes] : []));
     };
     for (let isFirst = true; ; isFirst = false) {
-      const ranges = this.#ask<(ByteRange | null)[]>((wasm) => wasm.call("read_step", [], this.#number, chunk));
+      const ranges = await this.#ask<(ByteRange | null)[]>(["read_step", [], this.number, chunk]);
       if (ranges.length === 0) return;
-      const rest = ranges.values();
       // The first request goes alone, since its reply may be all of the chunk, or that there is none.
-      let isWanted = !isFirst || (await supply(rest.next().value ?? null));
-      const work = async (): Promise<void> => {
-        for (const range of rest) if (isWanted && !(await supply(range))) isWanted = false;
-      };
-      await Promise.all(ranges.slice(0, RANGES_AT_ONCE).map(work));
+      let isWanted = !isFirst || (await supply(ranges.shift() ?? null));
+      await atOnce(ranges, RANGES_AT_ONCE, async (range) => {
+        if (isWanted && !(await supply(range))) isWanted = false;
+      });
     }
   }
 
-  #ask<T>(call: (wasm: Instance) => Uint8Array): T {
+  async #ask<T>(call: Call): Promise<T> {
     // After its end, a read's number may be another's.
-    this.#ended.signal.throwIfAborted();
-    return this.#binding.resume((wasm) => parseJson<T>(call(wasm)), this.#instance);
-  }
-
-  values(type: ElementType): Chunk {
-    const finish = (wasm: Instance): Uint8Array => wasm.call("read_finish", [], this.#number);
-    const data = this.#binding.resume((wasm) => readElements(finish(wasm), type), this.#instance);
-    return { data, shape: this.shape };
-  }
-
-  /** Stops the requests that are still on their way, and frees the memory. */
-  giveUp(): void {
-    this.#ended.abort();
-    if (this.#instance.hasTrapped) return;
-    this.#binding.resume((wasm) => wasm.call("read_close", [], this.#number), this.#instance);
+    this.ended.throwIfAborted();
+    return parseJson<T>(await this.session.call(...call));
   }
 }
 
-/** Reads `selection`, which is a request for `read_open`. */
-export async function read(binding: Binding, selection: object, fetch: Fetch, signal?: AbortSignal): Promise<Chunk> {
-  signal?.throwIfAborted();
-  const job = new Read(binding, selection, fetch);
-  let abort = (): void => {};
+/** Drives the read whose `read_open` gives `started`, and ends the session. */
+export async function read(
+  session: Session,
+  started: Promise<Uint8Array>,
+  type: ElementType,
+  fetch: Fetch,
+  signal: AbortSignal,
+): Promise<Chunk> {
   try {
-    await new Promise<void>((resolve, reject) => {
-      signal?.addEventListener("abort", (abort = () => reject(signal.reason)));
-      job.fetchAll(resolve, reject);
+    const { number, shape } = parseJson<{ number: number; shape: number[] }>(await started);
+    await abortable(signal, (ended) => new Read(session, number, fetch, ended).fetchAll()).catch(async (error: unknown) => {
+      // This frees the memory, unless a trap has done so.
+      await session.call("read_close", [], number).catch(() => {});
+      throw error;
     });
-  } catch (error) {
-    job.giveUp();
-    throw error;
+    const bytes = await session.call("read_finish", [], number);
+    return {
+      data: type.itemSize === null ? readElements(bytes, type) : typed(bytes.buffer as ArrayBuffer, type.dataType),
+      shape,
+    };
   } finally {
-    signal?.removeEventListener("abort", abort);
+    session.end();
   }
-  return job.values(binding.description.array as ElementType);
 }

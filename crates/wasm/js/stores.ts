@@ -43,7 +43,5 @@ export function fetchFrom(store: Store): Fetch {
 
 /** The start and the end of `range` in an object of `size` bytes. */
 export function boundsOf(range: ByteRange, size: number): [number, number] {
-  return "suffixLength" in range
-    ? [Math.max(0, size - range.suffixLength), size]
-    : [range.offset, range.offset + range.length];
+  return "suffixLength" in range ? [Math.max(0, size - range.suffixLength), size] : [range.offset, range.offset + range.length];
 }

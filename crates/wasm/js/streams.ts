@@ -1,12 +1,14 @@
 // Compression as web streams.
 import { integer } from "./error.js";
-import { type Bytes, type Instance, type ModuleName, asBytes, load } from "./module.js";
+import type { FileName } from "./files.js";
+import { type Bytes, type Instance, asBytes } from "./instance.js";
+import { load } from "./module.js";
 
 /** Input goes to WebAssembly in pieces of at most this size, since a call may take only a part of it. */
 const PIECE = 1 << 17;
 
 /** Frees the state of streams that were dropped before their end. */
-const abandoned = new FinalizationRegistry<() => void>((close) => close());
+const abandoned = /* @__PURE__ */ new FinalizationRegistry<() => void>((close) => close());
 
 function lastWord(bytes: Uint8Array): number {
   return new DataView(bytes.buffer, bytes.byteOffset + bytes.length - 4).getUint32(0, true);
@@ -49,7 +51,7 @@ abstract class CodingStream implements ReadableWritablePair<Uint8Array, Bytes> {
   readonly readable: ReadableStream<Uint8Array>;
   readonly writable: WritableStream<Bytes>;
 
-  constructor(module: ModuleName, prefix: string, open: Opener) {
+  constructor(module: FileName, prefix: string, open: Opener) {
     const pipe = new TransformStream<Bytes, Bytes>();
     const source = pipe.readable.getReader();
     let coder: Coder | undefined;
@@ -105,21 +107,13 @@ export class ZstdDecompressionStream extends CodingStream {
 export class ZstdCompressionStream extends CodingStream {
   constructor({ level = 3, checksum = true }: { level?: number; checksum?: boolean } = {}) {
     integer("level", level, -(2 ** 31));
-    super("encode", "encoder", (wasm) => wasm.call("encoder_open", [], level, checksum ? 1 : 0));
+    super("zstd-encode", "encoder", (wasm) => wasm.call("encoder_open", [], level, checksum ? 1 : 0));
   }
 }
 
 /** As in the web's own streams, `deflate` has zlib's wrapper, and `deflate-raw` has none. */
 export type StreamFormat =
-  | "gzip"
-  | "deflate"
-  | "deflate-raw"
-  | "zstd"
-  | "lz4-frame"
-  | "snappy-frame"
-  | "bz2"
-  | "xz"
-  | "lzma-alone";
+  "gzip" | "deflate" | "deflate-raw" | "zstd" | "lz4-frame" | "snappy-frame" | "bz2" | "xz" | "lzma-alone";
 
 function rustName(format: StreamFormat): Uint8Array {
   const name = String(format).trim().toLowerCase();

@@ -3,6 +3,7 @@
 // In v2 a filter takes the bytes that it is handed for the type that it names, and the last one's type is what is stored.
 // zarrita hands numbers from filter to filter, and stores them in the byte order of the array.
 import { ZcodecsError } from "./error.js";
+import type { Description } from "./rare.js";
 
 export interface ListedCodec {
   name: string;
@@ -22,7 +23,7 @@ const TYPED_FILTER = /^numcodecs\.(astype|delta|fixedscaleoffset|quantize)$/;
 const ON_NUMBERS = /^(numcodecs\.(bitround|pcodec|zfpy)|scale_offset)$/;
 
 /** The decoded and the encoded type that a filter names. */
-function typesOf({ name, configuration }: ListedCodec): [string?, string?] {
+export function typesOf({ name, configuration }: ListedCodec): [string?, string?] {
   const settings = (configuration ?? {}) as Record<string, string | undefined>;
   if (!TYPED_FILTER.test(name)) return [];
   return name.endsWith("astype") ? [settings.decode_dtype, settings.encode_dtype] : [settings.dtype, settings.astype];
@@ -32,11 +33,33 @@ function isBig(type?: string): boolean {
   return String(type).startsWith(">");
 }
 
+function isWide(type?: string): boolean {
+  return !/^[<>|]?[biu]1$/.test(String(type));
+}
+
 function mayBeV2(codecs: ListedCodec[]): boolean {
   return codecs.every(({ name, configuration }) => {
     const { endian, order } = (configuration ?? {}) as { endian?: string; order?: unknown };
     return FROM_V2.test(name) && (name !== "bytes" || endian === "big") && (name !== "transpose" || order === "F");
   });
+}
+
+function refuse(why: string): never {
+  throw new ZcodecsError(
+    "Unsupported",
+    `${why} has other values in Zarr v2 than in v3, and zarrita does not tell which this is: read it with ZarrArray`,
+  );
+}
+
+/** For TIFF's predictors. What the one for floats makes has no byte order, so the swap of zarrita's `bytes` is undone. */
+export function predictorSwapsOf(codecs: ListedCodec[], position: number, { numpyTypes, isPredicted }: Description): Swaps {
+  const isArrayBig = codecs.some(
+    ({ name, configuration }) => name === "bytes" && (configuration as { endian?: string })?.endian === "big",
+  );
+  if (numpyTypes && mayBeV2(codecs) && isWide(numpyTypes[0]) && isBig(numpyTypes[0]) !== isArrayBig) {
+    refuse(`an array with ${codecs[position].name} on ${numpyTypes[0]}, which is not its byte order,`);
+  }
+  return { decoded: false, encoded: !!isPredicted && isArrayBig };
 }
 
 /** For the filter at `position`. In Zarr v3 only `bytes` has a byte order, and nothing is reversed. */
@@ -48,12 +71,8 @@ export function swapsOf(codecs: ListedCodec[], position: number): Swaps {
   if (!isArrayBig && codecs.some(({ name }) => /^numcodecs\.(pcodec|zfpy)$/.test(name))) return none;
 
   const [first] = codecs.filter(({ name }) => TYPED_FILTER.test(name)).map(typesOf);
-  if (isArrayBig && !isBig(first[0])) {
-    // numcodecs gives v2 both types, each with its byte order.
-    if (!first.every((type) => /^[<>]/.test(type ?? ""))) return none;
-    const why = `a big-endian array with a filter on ${first[0]} has other values in Zarr v2 than in v3`;
-    throw new ZcodecsError("Unsupported", `${why}, and zarrita does not tell which this is: read it with ZarrArray`);
-  }
+  // numcodecs gives v2 both types, each with its byte order.
+  if (isArrayBig && !isBig(first[0]) && !first.every((type) => /^[<>]/.test(type ?? ""))) return none;
 
   let isHandedBig = isArrayBig;
   for (const [decoded, encoded] of codecs.slice(0, position).map(typesOf)) {
@@ -62,16 +81,11 @@ export function swapsOf(codecs: ListedCodec[], position: number): Swaps {
   const [decoded, encoded = decoded] = typesOf(codecs[position]).map((type) => type ?? undefined);
   const next = codecs.slice(position + 1).find(({ name }) => name !== "bytes")?.name ?? "";
   const isStored = !TYPED_FILTER.test(next) && !ON_NUMBERS.test(next);
-  return {
-    decoded: decoded !== undefined && isBig(decoded) !== isHandedBig,
-    encoded: isStored && (encoded === undefined ? isHandedBig : isBig(encoded)) !== isArrayBig,
+  const swaps = {
+    decoded: decoded !== undefined && isWide(decoded) && isBig(decoded) !== isHandedBig,
+    encoded: isStored && isWide(encoded) && (encoded === undefined ? isHandedBig : isBig(encoded)) !== isArrayBig,
   };
-}
-
-/** A copy with the bytes of each item reversed. */
-export function swapped(bytes: Uint8Array, itemSize: number): Uint8Array {
-  const result = new Uint8Array(bytes.length);
-  // The size is a power of two.
-  for (let at = 0; at < bytes.length; at++) result[at] = bytes[at ^ (itemSize - 1)];
-  return result;
+  // With `bytes`, the same list may come from Zarr v3, where nothing is reversed.
+  if (!isArrayBig || !(swaps.decoded || swaps.encoded)) return swaps;
+  refuse(`a big-endian array with ${codecs[position].name} from ${decoded} to ${encoded}`);
 }

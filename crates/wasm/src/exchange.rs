@@ -1,22 +1,22 @@
 //! How a call gets its input and hands back its result.
 //!
 //! JavaScript asks [`input`] for room, fills it, and calls an operation. That returns the length of its
-//! result, which lies at [`output`], or the negated length of an error's text: the kind, a colon, the message.
+//! result, which lies at [`output`], or the negated length of an error. That is four 64-bit words (the kind, two numbers,
+//! and the offset in the input or -1), then a text in which `{}` and `{x}` stand for the numbers, a NUL, and the message.
 
-use alloc::format;
+use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use spin::mutex::{SpinMutex, SpinMutexGuard};
-use zcodecs::{Result, Scratch, memory};
+use zcodecs::{BytesToBytesCodec, Error, Result, Scratch, memory};
 
-/// The length of a result, or the negated length of an error's text.
+/// The length of a result, or the negated length of an error.
 pub type Outcome = isize;
 
 /// What an operation works with. `output` is kept between calls, and may be longer than the result.
 pub struct Call<'a> {
     pub input: &'a [u8],
     pub output: &'a mut Vec<u8>,
-    #[allow(dead_code, reason = "the modules of streams need none")]
     pub scratch: &'a mut Scratch,
 }
 
@@ -50,20 +50,44 @@ export! {
     }
 }
 
-/// Runs an operation, which returns the length of its result.
-pub fn run(operation: &mut dyn FnMut(Call<'_>) -> Result<usize>) -> Outcome {
+/// It returns the length of its result.
+type Operation<'a> = &'a mut dyn FnMut(Call<'_>) -> Result<usize>;
+
+/// Runs an operation.
+pub fn run(operation: Operation<'_>) -> Outcome {
+    attempt(operation)
+        .unwrap_or_else(|error| fail([error.kind() as u64, 0, 0, u64::MAX], "", &[&error.to_string()]))
+}
+
+/// [`run`] for one decoder, whose errors have no path and come singly. JavaScript formats their numbers, since `core::fmt` would be an
+/// eighth of zstd's module.
+pub fn run_decoder(operation: Operation<'_>) -> Outcome {
+    attempt(operation).unwrap_or_else(|error| {
+        let ((detail, [first, second]), byte) = (error.detail().unwrap_or_default(), error.byte());
+        let words = [error.kind() as u64, first, second, byte.unwrap_or(u64::MAX)];
+        let [place, codec] =
+            [error.place(), error.codec()].map(|part| part.map_or(["", ""], |part| [part, ": "]));
+        fail(words, detail, &[place[0], place[1], codec[0], codec[1], error.message()])
+    })
+}
+
+fn attempt(operation: Operation<'_>) -> Result<Outcome, Error> {
     let Exchange { input, input_len, output, scratch } = &mut *lock(&EXCHANGE);
-    match operation(Call { input: &input[..*input_len], output, scratch: scratch.get_or_insert_default() }) {
-        Ok(len) => len.cast_signed(),
-        Err(error) => {
-            *output = format!("{:?}:{error}", error.kind()).into_bytes();
-            -output.len().cast_signed()
-        }
+    operation(Call { input: &input[..*input_len], output, scratch: scratch.get_or_insert_default() })
+        .map(usize::cast_signed)
+}
+
+fn fail(words: [u64; 4], detail: &str, message: &[&str]) -> Outcome {
+    let output = &mut lock(&EXCHANGE).output;
+    output.clear();
+    output.extend_from_slice(words.map(u64::to_le_bytes).as_flattened());
+    for text in [detail, "\0"].iter().chain(message) {
+        output.extend_from_slice(text.as_bytes());
     }
+    -output.len().cast_signed()
 }
 
 /// Adds `bytes` to a result that is built in pieces, and returns its length so far.
-#[cfg(any(feature = "stream", feature = "encode", feature = "formats", feature = "chain"))]
 pub fn append(output: &mut Vec<u8>, bytes: &[u8]) -> Result<usize> {
     memory::reserve(output, bytes.len())?;
     output.extend_from_slice(bytes);
@@ -71,16 +95,23 @@ pub fn append(output: &mut Vec<u8>, bytes: &[u8]) -> Result<usize> {
 }
 
 impl Call<'_> {
-    /// Decodes the input to at most `limit` bytes.
-    #[cfg(any(feature = "decode", feature = "chain"))]
-    pub fn decode(self, codec: &(impl zcodecs::BytesToBytesCodec + ?Sized), limit: usize) -> Result<usize> {
+    /// Decodes the input to at most `limit` bytes. If the limit `is_expected`, it is allocated at once.
+    pub fn decode(
+        self,
+        codec: &(impl BytesToBytesCodec + ?Sized),
+        limit: usize,
+        is_expected: u32,
+    ) -> Result<usize> {
         let Self { input, output, scratch } = self;
-        codec.decode_unsized(input, output, limit, scratch).map_err(|error| error.in_codec(codec.name()))
+        let decoded = match is_expected {
+            0 => codec.decode_unsized(input, output, limit, scratch),
+            _ => codec.decode_into(input, memory::room(output, limit)?, scratch),
+        };
+        decoded.map_err(|error| error.in_codec(codec.name()))
     }
 
     /// Encodes the input.
-    #[cfg(any(feature = "encode", feature = "chain"))]
-    pub fn encode(self, codec: &(impl zcodecs::BytesToBytesCodec + ?Sized)) -> Result<usize> {
+    pub fn encode(self, codec: &(impl BytesToBytesCodec + ?Sized)) -> Result<usize> {
         memory::room(self.output, codec.max_encoded_len(self.input.len()))
             .and_then(|room| codec.encode_into(self.input, room, self.scratch))
             .map_err(|error| error.in_codec(codec.name()))

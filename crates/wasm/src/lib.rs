@@ -1,4 +1,4 @@
-//! The exports that the npm package calls. Each feature makes one module, which is fetched on first use.
+//! The exports that the npm package calls. Each module of the package is a few of them, with what they reach.
 //!
 //! JavaScript copies bytes in and out of the two buffers of [`exchange`], and passes no pointer. So the only
 //! `unsafe` is in naming the exports and the one import.
@@ -17,24 +17,22 @@ macro_rules! export {
     )+};
 }
 
-#[cfg(feature = "chain")]
 mod chain;
-#[cfg(feature = "decode")]
 mod decode;
-#[cfg(feature = "encode")]
+mod elements;
 mod encode;
 mod exchange;
-#[cfg(feature = "formats")]
 mod formats;
-#[cfg(any(feature = "stream", feature = "encode", feature = "formats", feature = "chain"))]
 mod handles;
-#[cfg(feature = "stream")]
+mod rare;
+mod request;
+mod stage;
 mod stream_decode;
-#[cfg(any(feature = "stream", feature = "encode", feature = "formats"))]
 mod streams;
 
+/// Each module holds the allocator, and this one is a quarter of the size of dlmalloc.
 #[global_allocator]
-static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 /// JavaScript sees a trap as an exception, and replaces the instance.
 #[panic_handler]

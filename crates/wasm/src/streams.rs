@@ -15,7 +15,6 @@ pub fn open<T>(streams: &mut Handles<T>, stream: T, output: &mut Vec<u8>) -> Res
 
 /// Pushes input until there is a block of output, so that a small input cannot flood memory. The result is
 /// that block, and then the number of bytes taken.
-#[cfg(any(feature = "stream", feature = "encode"))]
 pub fn push<T>(
     stream: &mut T,
     push: impl for<'a> Fn(&'a mut T, &mut &[u8]) -> Result<&'a [u8]>,

@@ -10,6 +10,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import archives
 import numcodecs
 import numpy as np
 import zarr
@@ -48,6 +49,7 @@ ARRAYS = {
     "bitround-transpose": (RAMP.astype("f4"), {"filters": [extra.BitRound(keepbits=12), TRANSPOSE]}),
     "astype": (RAMP.astype("f8"), {"filters": extra.AsType(encode_dtype="<u2", decode_dtype="<f8")}),
     "strings": (np.char.add("\ufeffé", RAMP.astype(str)).astype(np.dtypes.StringDType()), {}),
+    "zlib-strings": (np.char.add("é", RAMP.astype(str)).astype(np.dtypes.StringDType()), {"compressors": extra.Zlib()}),
     "v2-lz4-fortran": (RAMP.astype(">f4"), {"compressors": numcodecs.LZ4(), "order": "F"}),
     "v2-zlib-delta": (RAMP.astype("i2"), {"filters": numcodecs.Delta("<i2"), "compressors": numcodecs.Zlib()}),
     "v2-pcodec": (RAMP.astype("i4"), {"compressors": PCodec()}),
@@ -57,6 +59,11 @@ ARRAYS = {
     ),
     "v2-astype-byte": ((RAMP % 200).astype(">i4"), {"filters": numcodecs.AsType("|u1", ">i4")}),
     "v2-from-byte": ((RAMP % 200).astype("u1"), {"filters": numcodecs.AsType(">i4", "|u1")}),
+    "raw": (RAMP.astype("i4"), {"filters": TRANSPOSE, "serializer": BytesCodec(endian="big"), "compressors": None}),
+    "gzip-crc32c": (RAMP.astype("f4"), {"compressors": [GzipCodec(), Crc32cCodec()]}),
+    "v2-shuffle-zlib": (RAMP.astype("f8"), {"filters": numcodecs.Shuffle(4), "compressors": numcodecs.Zlib()}),
+    "v2-bitround-gzip": (RAMP.astype("f4"), {"filters": numcodecs.BitRound(12), "compressors": numcodecs.GZip()}),
+    **archives.arrays(RAMP, CHUNKS),
     "v2-delta-swapped": (RAMP.astype("<i4"), {"filters": numcodecs.Delta(">i4")}),
 }
 for (own, a), (stored, b) in itertools.product({"little": "<", "big": ">"}.items(), repeat=2):
@@ -76,10 +83,20 @@ for (own, a), (stored, b) in itertools.product({"little": "<", "big": ">"}.items
         ),
     }
 
-# zarrita does not read these.
+# zarrita does not read these, or they serve other tests.
 OTHERS = {
+    **{name: ARRAYS.pop(name) for name in [f"v2-{id}-big-little" for id in ("astype", "delta", "quantize")]},
     "rectilinear": (RAMP.astype("i4"), {"chunks": [[1, 2], [4, 4, 4, 9], [20, 1, 13]]}),
     "rectilinear-shards": (RAMP.astype("f4"), {"chunks": (1, 3, 2), "shards": [[2, 1], [6, 15], [4, 20, 10]]}),
+    "sharded-blosc": (RAMP.astype("u2"), {"shards": (2, 16, 32), "compressors": BloscCodec()}),
+    "unsure-astype": (
+        RAMP.astype(">f8"),
+        {
+            "filters": extra.AsType(encode_dtype="<u2", decode_dtype=">f8"),
+            "serializer": BytesCodec(endian="big"),
+            "compressors": None,
+        },
+    ),
     "v2-unsure-order": (RAMP.astype(">i4"), {"filters": numcodecs.Delta("<i4")}),
     "v2-shuffle-delta": (RAMP.astype("i2"), {"filters": [numcodecs.Shuffle(2), numcodecs.Delta("<i2")]}),
     "own-compressor": (RAMP.astype("u2"), {"compressors": [ZstdCodec(), Xor(90)], "shards": (2, 16, 32)}),
@@ -88,6 +105,11 @@ OTHERS = {
     "own-strings": (ARRAYS["strings"][0], {"compressors": Xor(1)}),
     "v2-own": (RAMP.astype(">u2"), {"filters": XorV2(90), "compressors": numcodecs.Zlib()}),
 }
+TYPES = [
+    *[("?", True), ("i1", -128), ("u8", 2**64 - 1), ("i8", -(2**63) + 1), ("c8", complex(np.nan, -1.5))],
+    *[("f2", -6e-8), ("f2", 65504), ("f2", np.nan), ("f4", 9.96921e36), ("f4", -np.inf), ("f8", -0.0), ("f8", 1e20)],
+    *[("M8[10us]", np.datetime64("NaT", "10us")), ("m8[D]", 3), ("U2", "é𝄞"), ("S3", b"a\xff")],
+]
 LENGTHS = []
 
 
@@ -146,6 +168,20 @@ def write_survey(folder):
     zarr.consolidate_metadata(folder / "survey")
 
 
+def write_types(folder):
+    """Each type in each format and byte order, with one chunk stored and one left to the fill value."""
+    expected = {}
+    for (dtype, fill_value), (zarr_format, order) in itertools.product(TYPES, [(2, "<"), (2, ">"), (3, "<")]):
+        name, dtype = f"types/{len(expected)}", np.dtype(dtype).newbyteorder(order)
+        array = zarr.create_array(
+            folder / name, shape=(4,), chunks=(2,), dtype=dtype, fill_value=fill_value, zarr_format=zarr_format
+        )
+        array[:2] = np.array([1, 0]).astype(dtype)
+        expected[name] = array[:].astype(dtype.newbyteorder("<")).tobytes().hex()
+    (folder / "types.json").write_text(json.dumps(expected))
+    zarr.create_array(folder / "halves", data=np.array([1.5, -65504, 6e-8], "f2"))
+
+
 def write(folder):
     for name, (values, settings) in (ARRAYS | OTHERS).items():
         settings = {"chunks": CHUNKS, "zarr_format": 2 if name.startswith("v2") else 3, **settings}
@@ -153,6 +189,8 @@ def write(folder):
     write_series(folder)
     write_groups(folder)
     write_survey(folder)
+    write_types(folder)
+    archives.write_by_hand(folder, RAMP)
     expected = {name: values.ravel().tolist() for name, (values, _) in ARRAYS.items()}
     (folder / "expected.json").write_text(json.dumps(expected))
 

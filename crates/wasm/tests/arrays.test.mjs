@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { Chain, HttpStore, ZarrArray } from "zcodecs";
 import { serve } from "../scripts/serve.mjs";
-import { ARRAYS, SHAPE, expectedValues, folderStore, plain, temporaryFolder, zarrPython } from "./support.mjs";
+import { ARRAYS, RAMP, SHAPE, expectedValues, folderStore, plain, temporaryFolder, zarrPython } from "./support.mjs";
 
 const EXPECTED = expectedValues();
 const server = await serve(ARRAYS);
@@ -126,4 +126,24 @@ test("a chain from codecs alone", async () => {
   assert.deepEqual((await chain.readRegion([[0, 1]], async () => undefined)).data, BigUint64Array.of(2n ** 64n - 1n));
   assert.throws(() => chain.encode(Float64Array.of(1)), /must be in a BigUint64Array/);
   assert.throws(() => chain.encode(new BigUint64Array(2)), { kind: "Usage" });
+});
+
+test("each ordinary type has zarr-python's bytes, stored and filled", async () => {
+  for (const [name, expected] of Object.entries(JSON.parse(readFileSync(join(ARRAYS, "types.json"))))) {
+    const array = await open(name);
+    assert.equal(Buffer.from((await array.read()).data.buffer).toString("hex"), expected, JSON.stringify(array.metadata));
+  }
+});
+
+test("TIFF's tiles, N5's blocks and objects", async () => {
+  for (const name of ["chunky-differences", "chunky-floats", "n5"]) {
+    assert.deepEqual(plain((await (await open(name)).read()).data), RAMP, name);
+  }
+  const objects = await open("json2");
+  const { data } = await objects.read();
+  assert.deepEqual(data.map((text) => JSON.parse(text)), [{ path: "/units" }, "é", null, [1.5, 2]]);
+  assert.deepEqual(objects.chain.decode(objects.chain.encode(data)).data, data);
+  assert.deepEqual((await (await open("msgpack2")).read([[1, 3]])).data.map(plain), [[0xa2, 0xc3, 0xa9], [0xc0]]);
+  const jpeg = { ...(await open("raw")).metadata, codecs: ["bytes", "imagecodecs_jpeg"] };
+  await assert.rejects(ZarrArray.fromMetadata(JSON.stringify(jpeg)), /is an image codec/);
 });

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -183,5 +185,39 @@ test("a worker decodes and streams, and fetches only the modules that it uses", 
   }, source);
   assert.deepEqual(values, [...expectedValues()["blosc-zstd"].slice(0, 16), 2.5]);
   const modules = server.log.map(({ path }) => path).filter((path) => path.endsWith(".wasm"));
-  assert.deepEqual(modules.sort(), ["/dist/wasm/decode.wasm", "/dist/wasm/stream.wasm"]);
+  assert.deepEqual(modules.sort(), ["/dist/wasm/blosc.wasm", "/dist/wasm/stream.wasm"]);
+});
+
+test("a page gets float16 as such, reads in workers, and encodes with a chain that it has not loaded", async () => {
+  await visit();
+  const workers = [];
+  page.on("worker", (worker) => workers.push(worker));
+  const outcome = await page.evaluate(async () => {
+    const { HttpStore, ZarrArray, useWorkers } = await import("/dist/js/index.js");
+    useWorkers(1);
+    const array = await ZarrArray.open(new HttpStore("/data/halves"));
+    const { data } = await array.read();
+    return [data.constructor.name, [...data], [...array.chain.decode(array.chain.encode(data)).data]];
+  });
+  const values = [1.5, -65504, 2 ** -24];
+  assert.deepEqual([outcome, workers.length], [["Float16Array", values, values], 1]);
+  await visit(`${server.url}/page/index.html#url=/data/halves`);
+  await captioned("From -65504 to 1.5");
+});
+
+test("the page is served on the port that is asked for, and a port that cannot be had is named", async (context) => {
+  const free = await serve(ARRAYS);
+  const { port } = new URL(free.url);
+  const command = (port) => [process.execPath, [join(PACKAGE, "scripts/serve.mjs"), ARRAYS, "--port", port]];
+  for (const [given, cause] of [[port, /EADDRINUSE/], ["eighty", /port/]]) {
+    const { status, stderr } = spawnSync(...command(given), { encoding: "utf8" });
+    assert.deepEqual([status, cause.test(stderr), stderr.includes("Usage")], [2, true, true]);
+  }
+  free.close();
+  const child = spawn(...command(port));
+  context.after(() => child.kill());
+  const address = `${(await once(child.stdout, "data"))[0]}`.trim();
+  assert.equal(new URL(address).port, port);
+  await visit(`${address}waves`);
+  await captioned("[0:1, 0:160, 0:240]");
 });

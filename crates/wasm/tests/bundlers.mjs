@@ -18,6 +18,9 @@ async function serveFiles(context, folder, html) {
   return `${(await awkwardServer(context, { get }, answer)).url}/index.html`;
 }
 
+/** These send more than a program uses: source maps, or all modules in one script. */
+export const WHOLESALE = ["Vite's dev server", "esbuild"];
+
 export const BUNDLERS = {
   "a plain module": (folder, context) => {
     const imports = { zcodecs: "./node_modules/zcodecs/dist/js/index.js" };
@@ -47,5 +50,11 @@ export const BUNDLERS = {
   esbuild: async (folder, context) => {
     await esbuild.build({ entryPoints: [join(folder, "main.js")], bundle: true, outdir: join(folder, "esbuild") });
     return serveFiles(context, join(folder, "esbuild"), SCRIPT);
+  },
+
+  "esbuild, splitting": async (folder, context) => {
+    const outdir = join(folder, "esbuild-split");
+    await esbuild.build({ entryPoints: [join(folder, "main.js")], bundle: true, splitting: true, format: "esm", outdir });
+    return serveFiles(context, outdir, MODULE);
   },
 };

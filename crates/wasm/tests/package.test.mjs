@@ -5,18 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { awkwardServer, properly } from "./awkward-server.mjs";
-import { BUNDLERS } from "./bundlers.mjs";
+import { BUNDLERS, WHOLESALE } from "./bundlers.mjs";
 import { ARRAYS, PACKAGE, RAMP, expectedValues, folderStore, launchChromium, temporaryFolder } from "./support.mjs";
-
-test("the common codecs keep to their size budgets", (context) => {
-  const gzipped = (name) => gzipSync(readFileSync(join(PACKAGE, `dist/wasm/${name}.wasm`)), { level: 9 }).length;
-  const sizes = Object.fromEntries(
-    ["decode", "encode", "stream", "formats", "chain", "baseline"].map((name) => [name, gzipped(name)]),
-  );
-  context.diagnostic(`gzipped bytes: ${JSON.stringify(sizes)}`);
-  assert(sizes.decode <= 60_000);
-  assert(sizes.decode + sizes.encode <= 150_000);
-});
 
 const folder = temporaryFolder();
 const run = (cwd, program, ...parameters) => execFileSync(program, parameters, { cwd, encoding: "utf8" });
@@ -26,6 +16,10 @@ test("the tarball installs in an empty folder, has types, and runs programs old 
   const { version } = JSON.parse(readFileSync(join(PACKAGE, "node_modules/zarrita/package.json")));
   const packages = [`./${tarball}`, `zarrita@${version}`];
   run(folder, "npm", "install", "--prefix", ".", "--prefer-offline", "--no-audit", "--no-fund", ...packages);
+  for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
+    assert.deepEqual(readFileSync(join(folder, "node_modules/zcodecs/dist", licence)), readFileSync(join(PACKAGE, "../..", licence)));
+  }
+  assert.match(readFileSync(join(folder, "node_modules/zcodecs/dist/LICENSE-THIRD-PARTY"), "utf8"), /serde_json.*Permission is/s);
   const program = `
     import { readFile } from "node:fs/promises";
     import * as zarr from "zarrita";
@@ -51,13 +45,14 @@ test("the tarball installs in an empty folder, has types, and runs programs old 
   }
 });
 
-test("the installed package works in a browser under each bundler, with no configuration", async (context) => {
-  const data = await awkwardServer(context, folderStore("sharded"), (request) =>
+test("the installed package works in a browser under each bundler, with no configuration and a small download", async (context) => {
+  const data = await awkwardServer(context, folderStore("sharded-blosc"), (request) =>
     request.method === "OPTIONS" ? { status: 403 } : properly(request, { "Access-Control-Allow-Origin": "*" }),
   );
   const program = `
-    import { HttpStore, ZarrArray } from "zcodecs";
+    import { HttpStore, ZarrArray, useWorkers } from "zcodecs";
 
+    useWorkers(1);
     globalThis.row = ZarrArray.open(new HttpStore("${data.url}"))
       .then((array) => array.read([0, 0, null]))
       .then(({ data }) => Array.from(data));`;
@@ -67,21 +62,26 @@ test("the installed package works in a browser under each bundler, with no confi
   for (const [name, start] of Object.entries(BUNDLERS)) {
     await context.test(name, async (context) => {
       const page = await browser.newPage();
+      const bodies = [];
+      page.on("response", (response) => /\.(js|wasm)$/.test(response.url()) && bodies.push(response.body()));
       await page.goto(await start(folder, context), { timeout: 120_000 });
       assert.deepEqual(await page.evaluate(() => globalThis.row), RAMP.slice(0, 34));
+      const size = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body, { level: 9 }).length, 0);
+      context.diagnostic(`${size} bytes, gzipped, in ${bodies.length} files`);
+      assert(WHOLESALE.includes(name) || (bodies.length >= 3 && size < 120_000));
       await page.close();
     });
   }
 });
 
 test("a caller can give the modules' bytes or URLs", async (context) => {
-  const { Crc32c, setModuleSource } = await import("zcodecs");
+  const { Crc32c, LZ4, setModuleSource } = await import("zcodecs");
   const files = { get: (key) => readFileSync(join(PACKAGE, "dist/wasm", key)) };
   const { url, log } = await awkwardServer(context, files, properly);
   const app = await awkwardServer(context, files, (request) => properly(request, { "Content-Type": "text/html" }));
   setModuleSource((name) => `${app.url}/${name}.wasm`);
   await assert.rejects(new Crc32c().encode(Buffer.from("a")), /a page of HTML.*setModuleSource/);
-  setModuleSource((name) => (name === "encode" ? files.get("encode.wasm") : `${url}/${name}.wasm`));
-  assert.deepEqual([...(await new Crc32c().decode(await new Crc32c().encode(Buffer.from("a"))))], [97]);
-  assert.deepEqual(log.map(({ key }) => key), ["/decode.wasm"]);
+  setModuleSource((name) => (name === "lz4-encode" ? files.get("lz4-encode.wasm") : `${url}/${name}.wasm`));
+  assert.deepEqual([...(await new LZ4().decode(await new LZ4().encode(Buffer.from("a"))))], [97]);
+  assert.deepEqual(log.map(({ key }) => key), ["/lz4.wasm"]);
 });

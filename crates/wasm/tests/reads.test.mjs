@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { HttpStore, ZarrArray } from "zcodecs";
 import { serve } from "../scripts/serve.mjs";
-import { ARRAYS, RAMP, SHAPE, expectedValues, folderStore, plain, temporaryFolder, zarrPython } from "./support.mjs";
+import { ARRAYS, RAMP, SHAPE, expectedValues, folderStore, generator, plain, randomAxis, temporaryFolder, zarrPython } from "./support.mjs";
 
 const server = await serve(ARRAYS);
 after(server.close);
@@ -12,31 +13,16 @@ const open = (name) => ZarrArray.open(folderStore(name));
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const CORNER = [0, 0, [0, 2]];
 
-let state = 1;
-const random = (bound) => ((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) >>> 8) % bound;
+const random = generator();
 const randomList = (length, count) => Array.from({ length: count }, () => random(length));
 
-/** One axis of a selection, and the indices that it stands for. */
-function randomAxis(length) {
-  const [start, step, list] = [random(length), 1 + random(9), randomList(length, random(6))];
-  const end = start + random(length - start + 1);
-  const all = Array.from({ length }, (_, index) => index);
-  return [
-    [null, all],
-    [start, [start]],
-    [[start, end], all.slice(start, end)],
-    [[start, end, step], all.slice(start, end).filter((_, at) => at % step === 0)],
-    [{ indices: Uint8Array.from(list) }, list],
-  ][random(5)];
-}
-
-for (const name of ["rectilinear", "rectilinear-shards", "sharded", "v2-lz4-fortran", "strings"]) {
+for (const name of ["rectilinear", "rectilinear-shards", "sharded", "sharded-blosc", "raw", "v2-lz4-fortran", "strings"]) {
   test(`steps, index lists and points of ${name}`, async () => {
     const [array, values] = [await open(name), expectedValues()[name] ?? RAMP];
     const at = (z, y, x) => values[(z * SHAPE[1] + y) * SHAPE[2] + x];
     assert.deepEqual(plain((await array.read()).data), values);
     for (let round = 0; round < 40; round++) {
-      const axes = SHAPE.map(randomAxis);
+      const axes = SHAPE.map((length) => randomAxis(random, length));
       const [zs, ys, xs] = axes.map(([, indices]) => indices);
       const { data, shape } = await array.read(axes.map(([axis]) => axis));
       assert.deepEqual(shape, [zs.length, ys.length, xs.length]);
@@ -92,6 +78,17 @@ test("a series through shards takes no more requests or bytes than zarr-python's
   assert(ours.length > 0 && ours.length <= theirs.lengths.length && sum(ours) <= sum(theirs.lengths));
 });
 
+test("of an uncompressed chunk, only what lies near the selection is fetched", async () => {
+  const shape = [6, 1000, 600];
+  const values = Uint32Array.from({ length: 6 * 600_000 }, (_, at) => at);
+  const metadata = { zarr_format: 2, shape, chunks: shape, dtype: "<u4", order: "C", compressor: null, fill_value: 0 };
+  const lengths = [];
+  const getRange = (_, { offset, length }) => new Uint8Array(values.buffer, offset, lengths[lengths.push(length) - 1]);
+  const array = await ZarrArray.fromMetadata(JSON.stringify(metadata), { get: assert.fail, getRange });
+  assert.deepEqual(plain((await array.read([[1, 4], 999, [5, 7]])).data), [1, 2, 3].flatMap((z) => [5, 6].map((x) => z * 600_000 + 599_400 + x)));
+  assert.deepEqual(lengths, [8, 8, 8]);
+});
+
 test("a shard that vanishes between two requests is an error", async () => {
   const store = folderStore("sharded");
   const getRange = (key, range) => (range.suffixLength ? store.getRange(key, range) : undefined);
@@ -110,6 +107,7 @@ test("a read that is aborted, or whose store fails, asks for no more, and distur
   for (const stop of [(controller, reason) => controller.abort(reason), (_, reason) => held[3].reject(reason)]) {
     const [controller, reason] = [new AbortController(), new Error("stopped")];
     const reading = array.read(undefined, { signal: controller.signal });
+    while (held.length < 4) await setImmediate();
     stop(controller, reason);
     await assert.rejects(reading, reason);
     assert(held.every(({ signal }) => signal.aborted));

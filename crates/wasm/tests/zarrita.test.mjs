@@ -41,12 +41,30 @@ test("zarr-python reads what zarrita writes", async () => {
 
 test("what zarrita would read with wrong values is refused", async () => {
   for (const [name, cause] of [
-    ["v2-unsure-order", /other values in Zarr v2 than in v3/],
+    ...["v2-unsure-order", "unsure-astype", "v2-astype-big-little", "v2-delta-big-little", "v2-quantize-big-little"].map(
+      (name) => [name, /other values in Zarr v2 than in v3/],
+    ),
     ["v2-shuffle-delta", /cannot run numcodecs.delta and numcodecs.shuffle in the order/],
   ]) {
     await assert.rejects(zarr.get(await open(name)), cause);
     assert.deepEqual(plain((await (await ZarrArray.open(folderStore(name))).read()).data), RAMP);
   }
+});
+
+test("zarrita reads TIFF's tiles and N5's blocks", async () => {
+  for (const name of ["chunky-differences", "chunky-floats", "n5"]) {
+    assert.deepEqual(inCOrder(await zarr.get(await open(name))), RAMP, name);
+  }
+});
+
+test("what is decoded without a module is still checked", async () => {
+  const damaged = async (name, key, change) => {
+    const { get } = folderStore(name);
+    return zarr.get(await zarr.open({ get: (other) => (other === key ? change(get(key)) : get(other)) }, { kind: "array" }));
+  };
+  const failure = (kind) => ({ cause }) => cause.kind === kind;
+  await assert.rejects(damaged("gzip-crc32c", "/c/0/0/0", (bytes) => bytes.fill(7, 4, 5)), failure("Checksum"));
+  await assert.rejects(damaged("v2-zlib-delta", "/0.0.0", (bytes) => bytes.subarray(0, 30)), failure("Truncated"));
 });
 
 test("only the names that are asked for are registered", () => {

@@ -5,10 +5,12 @@ use alloc::vec::Vec;
 
 use serde_json::{Value, json};
 use zcodecs::array::ChainOf;
-use zcodecs::{ArrayBytes, ArrayMetadata, ArrayViewMut, Result, memory};
+use zcodecs::{ArrayMetadata, Result};
 
-use super::{elements, member, misuse, node, reply, run_request};
+use super::node;
+use crate::elements;
 use crate::exchange::{Call, Outcome};
+use crate::request::{member, misuse, reply, run_request};
 
 pub type Chain = ChainOf<Arc<ArrayMetadata>>;
 
@@ -38,15 +40,7 @@ export! {
     fn chunk_decode(split: usize) -> Outcome {
         run_request(split, |request, Call { input, output, scratch }| {
             let chain = chain(request)?;
-            let spec = chain.spec();
-            let Some(item_size) = spec.data_type().size() else {
-                let mut values = ArrayBytes::zeroed(spec.shape(), spec.data_type().clone())?;
-                chain.decode_into(input, &mut values.view_mut(), scratch)?;
-                return elements::give(values, output);
-            };
-            let room = memory::room(output, spec.memory_len())?;
-            chain.decode_into(input, &mut ArrayViewMut::new(room, spec.shape(), item_size)?, scratch)?;
-            Ok(spec.memory_len())
+            elements::make_chunk(chain.spec(), output, |chunk| chain.decode_into(input, chunk, scratch))
         })
     }
 

@@ -10,8 +10,9 @@ use zcodecs::{
     ArrayMetadata, Attributes, ChunkGrid, Error, FillValue, NodeMetadata, Registry, Result, ZarrFormat,
 };
 
-use super::{member, misuse, own, reply, run_request};
-use crate::exchange::{Call, Outcome, lock, run};
+use super::own;
+use crate::exchange::{Call, Outcome, lock};
+use crate::request::{member, misuse, reply, run_request};
 
 #[derive(Clone)]
 pub struct Open {
@@ -63,11 +64,6 @@ fn read_chain(options: &Value, registry: &Registry, strictness: Strictness) -> R
     ArrayMetadata::new(ChunkGrid::new(&shape, &chunk_shape)?, data_type, fill_value, codecs)
 }
 
-/// Any JSON object as Python writes it, with bare `NaN`s, on which `JSON.parse` fails.
-fn read_object(json: &[u8]) -> Result<Attributes> {
-    Attributes::from_json(json, &Registry::new(), Strictness::Tolerant)
-}
-
 export! {
     /// The bytes are a `zarr.json`, a `.zarray` or a `.zgroup`, and then perhaps a `.zattrs`.
     fn open_node(split: usize) -> Outcome {
@@ -75,7 +71,8 @@ export! {
             let (document, attributes) = input.split_at(member!(request, "documentLength")?);
             let mut node = NodeMetadata::from_json(document, &own::registry(request)?, Strictness::Tolerant)?;
             if !attributes.is_empty() {
-                node = node.with_v2_attributes(read_object(attributes).map_err(|error| error.within(".zattrs"))?);
+                let attributes = Attributes::from_json(attributes, &Registry::new(), Strictness::Tolerant);
+                node = node.with_v2_attributes(attributes.map_err(|error| error.within(".zattrs"))?);
             }
             match node {
                 NodeMetadata::Array(array) => open(*array, None, output),
@@ -93,19 +90,6 @@ export! {
                 Ok(array) => open(array, None, output),
                 Err(refusal) => open(read_chain(&options, &registry, Strictness::Tolerant)?, Some(refusal), output),
             }
-        })
-    }
-
-    /// Each key of a JSON object, with its value as it was written.
-    fn json_members() -> Outcome {
-        run(&mut |call| reply(call.output, &json!(read_object(call.input)?.members())))
-    }
-
-    /// The member `value` of a JSON object, in which bare numbers such as `NaN` have become strings.
-    fn json_value() -> Outcome {
-        run(&mut |call| {
-            let value = read_object(call.input)?.get("value");
-            reply(call.output, &value.ok_or_else(|| misuse("the JSON is too large or too deep to parse"))?)
         })
     }
 }

@@ -11,9 +11,11 @@ use zcodecs::array::{Chunk, ChunkRead, Coalescing, DEFAULT_MEMORY, IndexCache, J
 use zcodecs::{ArrayBytes, ArrayMetadata, ByteRange, DataType, Indices, Limits, Result, Scratch, Selection};
 
 use super::chunk::{Chain, chain};
-use super::{elements, member, misuse, node, reply, run_request};
+use super::node;
+use crate::elements;
 use crate::exchange::{Call, Outcome, append, lock, run};
 use crate::handles::Handles;
+use crate::request::{member, misuse, reply, run_request};
 
 /// For all arrays together: the indexes of 64 shards of 32^3 inner chunks, and an eighth of what an instance may keep.
 const INDEX_BYTES: usize = 32 << 20;

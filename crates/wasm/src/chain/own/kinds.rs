@@ -14,7 +14,8 @@ use zcodecs::{
 };
 
 use super::{Own, failure_of};
-use crate::chain::{elements, misuse};
+use crate::elements;
+use crate::request::misuse;
 
 /// Chains size their buffers before they encode. This allows hexadecimal text, and a header such as JPEG's tables.
 fn max_encoded_len(decoded_len: usize) -> usize {

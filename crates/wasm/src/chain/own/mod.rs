@@ -12,8 +12,8 @@ use spin::mutex::SpinMutex;
 use zcodecs::json::Config;
 use zcodecs::{Codec, Error, ErrorKind, NamedCodec, Registry, Result, memory};
 
-use super::{member, misuse};
 use crate::exchange::{Outcome, append, lock};
+use crate::request::{member, misuse};
 
 /// A request and its bytes on their way to a codec, and then the answer. The exchange is busy with the outer call.
 static MAILBOX: SpinMutex<Vec<u8>> = SpinMutex::new(Vec::new());

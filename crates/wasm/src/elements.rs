@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use zcodecs::{ArrayBytes, ArrayView, ChunkSpec, Result, memory};
+use zcodecs::{ArrayBytes, ArrayView, ArrayViewMut, ChunkSpec, Result, memory};
 
 use crate::exchange::append;
 
@@ -15,6 +15,21 @@ pub fn give(elements: ArrayBytes, output: &mut Vec<u8>) -> Result<usize> {
         write(&elements.view(), output)?;
     }
     Ok(output.len())
+}
+
+/// Makes the chunk that `decode` sets the result.
+pub fn make_chunk(
+    spec: &ChunkSpec,
+    output: &mut Vec<u8>,
+    decode: impl FnOnce(&mut ArrayViewMut<'_>) -> Result<()>,
+) -> Result<usize> {
+    let Some(item_size) = spec.data_type().size() else {
+        let mut values = ArrayBytes::zeroed(spec.shape(), spec.data_type().clone())?;
+        decode(&mut values.view_mut())?;
+        return give(values, output);
+    };
+    let room = memory::room(output, spec.memory_len())?;
+    decode(&mut ArrayViewMut::new(room, spec.shape(), item_size)?).map(|()| spec.memory_len())
 }
 
 /// Appends `elements` to `output`.
