@@ -1,4 +1,4 @@
-//! Lets `python_peers.py` run our chains in the same process as the peers that only Python has.
+//! Lets `python_peers.py` and `archives.py` run our chains in the same process as the peers that only Python has.
 
 use zcodecs::{ArrayBytes, ArrayMetadata, ArrayViewMut, Scratch};
 
@@ -65,4 +65,54 @@ pub extern "C" fn decode(subject: &mut Subject, verify: bool) -> bool {
                 .is_ok())
     };
     ArrayViewMut::with_temporary(chunk.shape(), chunk.data_type().size(), scratch, work).unwrap()
+}
+
+/// Encodes the elements to the start of `output`, and returns the length.
+///
+/// # Safety
+/// `output` must have `room` writable bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn encode_to(subject: &mut Subject, output: *mut u8, room: usize) -> usize {
+    // SAFETY: as the caller promises.
+    let output = unsafe { std::slice::from_raw_parts_mut(output, room) };
+    subject.array.chain().encode_into(&subject.chunk.view(), output, &mut subject.scratch).unwrap()
+}
+
+/// Decodes the stored chunk to `output`, which has exactly its size.
+///
+/// # Safety
+/// `output` must have `len` writable bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn decode_to(subject: &mut Subject, output: *mut u8, len: usize) {
+    // SAFETY: as the caller promises.
+    let output = unsafe { std::slice::from_raw_parts_mut(output, len) };
+    let item_size = subject.chunk.data_type().size().unwrap();
+    let mut target = ArrayViewMut::new(output, subject.chunk.shape(), item_size).unwrap();
+    subject.array.chain().decode_into(&subject.stored, &mut target, &mut subject.scratch).unwrap();
+}
+
+/// Runs weezl, the Rust peer for TIFF's LZW, and returns the length that it writes.
+///
+/// # Safety
+/// `input` must have `len` readable bytes, and `output` must have `room` writable ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weezl(encodes: bool, input: *const u8, len: usize, output: *mut u8, room: usize) -> usize {
+    // SAFETY: as the caller promises.
+    let (input, output) = unsafe { (std::slice::from_raw_parts(input, len), std::slice::from_raw_parts_mut(output, room)) };
+    let mut step: Box<dyn FnMut(&[u8], &mut [u8]) -> weezl::BufferResult> = if encodes {
+        let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+        encoder.finish();
+        Box::new(move |input, output| encoder.encode_bytes(input, output))
+    } else {
+        let mut decoder = weezl::decode::Decoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
+        Box::new(move |input, output| decoder.decode_bytes(input, output))
+    };
+    let (mut read, mut written) = (0, 0);
+    loop {
+        let result = step(&input[read..], &mut output[written..]);
+        (read, written) = (read + result.consumed_in, written + result.consumed_out);
+        if !matches!(result.status.unwrap(), weezl::LzwStatus::Ok) {
+            return written;
+        }
+    }
 }

@@ -116,7 +116,7 @@ LAYOUTS = {
     "in an index": shard(BytesCodec(), index_codecs=[BytesCodec(), Hex()]),
     "before a shard": {"filters": Mirrored(), **shard(BytesCodec())},
     "subclassed shard": shard(BytesCodec(), Hex(), kind=MyShards),
-    "v2": {"zarr_format": 2, "order": "F", "filters": [numcodecs.Delta("i4"), numcodecs.Base64()], "compressors": numcodecs.Blosc()},
+    "v2": {"zarr_format": 2, "order": "F", "filters": [numcodecs.Delta("i4"), Inverted()], "compressors": numcodecs.Blosc()},
     "v2 subclass": {"zarr_format": 2, "compressors": Inverted()},
 }
 

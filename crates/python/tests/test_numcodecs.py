@@ -17,7 +17,7 @@ from zcodecs import numcodecs as ours
 FLOATS = np.random.default_rng(0).normal(100, 5, (40, 50))
 WORDS = np.array(["a", "", "ßß", "a"] * 5, object)
 ROWS = np.array([np.arange(n, dtype=">i2") for n in range(5)], object)
-PLAIN = "adler32 blosc bz2 crc32 crc32c fletcher32 gzip jenkins_lookup3 lz4 lzma pcodec shuffle zfpy zlib zstd"
+PLAIN = "adler32 base64 blosc bz2 crc32 crc32c fletcher32 gzip jenkins_lookup3 lz4 lzma pcodec shuffle zfpy zlib zstd"
 CASES = [
     *(({"id": name}, FLOATS) for name in PLAIN.split()),
     ({"id": "blosc", "cname": "zstd", "shuffle": 2}, np.asfortranarray(FLOATS)),
@@ -34,6 +34,9 @@ CASES = [
     ({"id": "vlen-utf8"}, WORDS),
     ({"id": "vlen-bytes"}, np.array([word.encode() for word in WORDS], object)),
     ({"id": "vlen-array", "dtype": ">i2"}, ROWS),
+    ({"id": "json2", "indent": 1}, np.array([[{"a": [1, None]}, "ß"], [[1.5, 2], 0]], object)),
+    ({"id": "json2"}, FLOATS[:3]),
+    ({"id": "msgpack2"}, np.array([{"a": b"\0"}, "ß", None], object)),
 ]
 
 
@@ -44,7 +47,8 @@ def content(decoded):
 
 
 def test_every_class_has_a_case():
-    assert {config["id"] for config, _ in CASES} == set(ours._CLASSES)
+    # tests/field/test_archives.py has those that numcodecs lacks.
+    assert {config["id"] for config, _ in CASES} == {name for name in ours._CLASSES if not name.startswith(("imagecodecs", "bshuf"))}
 
 
 @pytest.mark.parametrize(("config", "values"), CASES, ids=[config["id"] for config, _ in CASES])

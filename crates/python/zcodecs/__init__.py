@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._datasets import recode as recode
     from ._datasets import suggest as suggest
     from ._pipeline import ZcodecsPipeline as ZcodecsPipeline
+    from ._zarr_codecs import register_codecs as register_codecs
 
 # `open` and the formats' modules are left out, as they would hide the standard library's.
 __all__ = [
@@ -35,4 +36,8 @@ def __getattr__(name: str) -> Any:
         from . import _datasets
 
         return getattr(_datasets, name)
+    if name == "register_codecs":
+        from ._zarr_codecs import register_codecs
+
+        return register_codecs
     raise AttributeError(f"module 'zcodecs' has no attribute {name!r}")

@@ -68,9 +68,16 @@ impl Compressor {
         let limit = limits().decoded_bytes;
         let len =
             Limits::check("the chunk's size in bytes", expected.try_into().ok(), "decoded_bytes", limit)?;
-        self.codec.declared_len(encoded)?.map_or(Ok(()), check)?;
+        // These tell by the length how HDF5 has stored a chunk.
+        let mut sized =
+            ["lzf", "szip"].iter().any(|end| self.codec.name().ends_with(end)).then(|| self.codec.clone());
+        if let Some(codec) = &mut sized {
+            codec.bind(ByteSpec::new(Size::Exact(len), self.item_size), &limits())?;
+        }
+        let codec = sized.as_ref().unwrap_or(&self.codec);
+        codec.declared_len(encoded)?.map_or(Ok(()), check)?;
         let mut decoded = memory::zeroed(len)?;
-        match self.codec.decode_into(encoded, &mut decoded, scratch) {
+        match codec.decode_into(encoded, &mut decoded, scratch) {
             Err(error) if error.kind() == ErrorKind::OutputTooSmall => {
                 wrong(format!("decodes to more than the {expected} bytes expected"))?
             }
@@ -129,6 +136,10 @@ impl BytesToBytesCodecTraits for Compressor {
         options: &CodecSpecificOptions,
     ) -> Arc<dyn BytesToBytesCodecTraits> {
         let Some(&ItemSize(item_size)) = options.get_option() else { return self };
+        // AEC has no use for the size, and would conclude that its readers lack the length.
+        if self.codec.name().ends_with("aec") {
+            return self;
+        }
         let mut bound = Self { item_size, ..Self::clone(&self) };
         // zarrs takes no error here. A codec that refuses the size also refuses to run unbound.
         match bound.codec.bind(ByteSpec::new(Size::Unknown, item_size), &limits()) {

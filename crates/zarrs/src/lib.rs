@@ -26,9 +26,11 @@
 //! `CodecError::IOError` that holds the [`zcodecs::Error`].
 #![forbid(unsafe_code)]
 
+mod chunk;
 mod compressor;
 mod metadata;
 mod plugin;
+mod predictor;
 mod run;
 mod serializer;
 

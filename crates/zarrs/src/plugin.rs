@@ -12,15 +12,26 @@ use zcodecs::json::{Strictness, Value, json};
 
 use crate::compressor::Compressor;
 use crate::metadata::{REGISTRY, v2_id};
+use crate::predictor::Predictor;
 use crate::serializer::Serializer;
 
 // By v2 id. The registry has more codecs, such as `bytes`, which are left to zarrs.
 #[rustfmt::skip]
-const COMPRESSORS: [&str; 13] = [
+const COMPRESSORS: [&str; 26] = [
     "blosc", "zstd", "gzip", "zlib", "bz2", "lz4", "lzma", "shuffle",
-    "adler32", "crc32", "crc32c", "fletcher32", "jenkins_lookup3",
+    "adler32", "crc32", "crc32c", "fletcher32", "jenkins_lookup3", "base64", "bshuf",
+    "imagecodecs_aec", "imagecodecs_bitshuffle", "imagecodecs_deflate", "imagecodecs_lz4", "imagecodecs_lz4f",
+    "imagecodecs_lz4h5", "imagecodecs_lzf", "imagecodecs_lzw", "imagecodecs_packbits", "imagecodecs_snappy",
+    "imagecodecs_szip",
 ];
-const SERIALIZERS: [&str; 3] = ["pcodec", "zfp", "zfpy"];
+const SERIALIZERS: [&str; 6] =
+    ["pcodec", "zfp", "zfpy", "n5_default", "ChunkyCodec", "virtual_tiff.ChunkyCodec"];
+const PREDICTORS: [&str; 4] = [
+    "imagecodecs_delta",
+    "imagecodecs_floatpred",
+    "HorizontalDeltaCodec",
+    "virtual_tiff.HorizontalDeltaCodec",
+];
 
 static REGISTERED: Once = Once::new();
 
@@ -42,7 +53,8 @@ fn id_of(entry: &Value) -> Option<&'static str> {
 }
 
 fn is_ours(entry: &Value) -> bool {
-    id_of(entry).is_some_and(|id| COMPRESSORS.contains(&id) || SERIALIZERS.contains(&id))
+    id_of(entry)
+        .is_some_and(|id| [&COMPRESSORS[..], &SERIALIZERS, &PREDICTORS].iter().any(|ids| ids.contains(&id)))
 }
 
 fn create(entry: &Value, origin: ZarrVersion) -> Result<Codec, PluginCreateError> {
@@ -54,6 +66,7 @@ fn create(entry: &Value, origin: ZarrVersion) -> Result<Codec, PluginCreateError
             Ok(Codec::BytesToBytes(Arc::new(Compressor::new(codec, origin))))
         }
         zcodecs::Codec::Serializer(codec) => Ok(Codec::ArrayToBytes(Arc::new(Serializer(codec)))),
+        zcodecs::Codec::Filter(codec) => Ok(Codec::ArrayToArray(Arc::new(Predictor(codec)))),
         other => Err(PluginCreateError::NameInvalid { name: other.as_named().name().into() }),
     }
 }
@@ -75,7 +88,9 @@ static NO_ALIASES: LazyLock<RwLock<ExtensionAliasesConfig>> =
 impl ExtensionAliases<ZarrVersion2> for V2Plugin {
     /// No serializers: zarrs would put `bytes` in front of one, and so write invalid metadata.
     fn matches_name(id: &str) -> bool {
-        REGISTERED.is_completed() && id_of(&json!({ "id": id })).is_some_and(|id| COMPRESSORS.contains(&id))
+        REGISTERED.is_completed()
+            && id_of(&json!({ "id": id }))
+                .is_some_and(|id| COMPRESSORS.contains(&id) || PREDICTORS.contains(&id))
     }
 
     fn aliases() -> RwLockReadGuard<'static, ExtensionAliasesConfig> {

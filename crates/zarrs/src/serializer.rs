@@ -1,4 +1,4 @@
-//! zfp and pcodec as zarrs' array-to-bytes codecs.
+//! Our serializers, such as zfp and pcodec, as zarrs' array-to-bytes codecs.
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -12,16 +12,15 @@ use zarrs::array::{
 };
 use zarrs::metadata::Configuration;
 use zarrs::plugin::{ExtensionName, ZarrVersion};
-use zcodecs::json::{Strictness, json, named};
 use zcodecs::{
-    ArrayToBytesCodec, ArrayView, ArrayViewMut, BoundChain, ChunkSpec, Codec, CodecChain, Error, ErrorKind,
-    Result, Size, memory,
+    ArrayToBytesCodec, ArrayView, ArrayViewMut, BoundChain, Codec, CodecChain, Result, Size, memory,
 };
 
-use crate::metadata::{Entry, REGISTRY};
-use crate::run::{codec_error, limits, to_usize, with_scratch};
+use crate::chunk::describe;
+use crate::metadata::Entry;
+use crate::run::{codec_error, limits, with_scratch};
 
-/// zfp, zfpy or pcodec, for zarrs' `ArrayBuilder::array_to_bytes_codec`.
+/// A serializer such as zfp or pcodec, for zarrs' `ArrayBuilder::array_to_bytes_codec`.
 pub fn serializer(codec: impl ArrayToBytesCodec) -> Arc<dyn ArrayToBytesCodecTraits> {
     Arc::new(Serializer(Box::new(codec)))
 }
@@ -37,19 +36,7 @@ impl Serializer {
         data_type: &DataType,
         fill: &FillValue,
     ) -> Result<(BoundChain, usize)> {
-        let unsupported = |message| Error::new(ErrorKind::Unsupported, message).in_codec(self.0.name());
-        // zarrs' elements are in the CPU's byte order, and ours are little-endian.
-        if cfg!(target_endian = "big") {
-            return Err(unsupported("does not run under zarrs on a big-endian CPU".into()));
-        }
-        let name = data_type.name_v3().unwrap_or_default();
-        let item_size = data_type.fixed_size();
-        let item_size =
-            item_size.ok_or_else(|| unsupported(format!("needs fixed-size elements, not {name}")))?;
-        let entry = named(&name, Some(json!(data_type.configuration_v3())));
-        let data_type = REGISTRY.data_type(&entry, Strictness::Tolerant)?;
-        let shape: Vec<_> = shape.iter().map(|len| to_usize(len.get())).collect::<Result<_>>()?;
-        let spec = ChunkSpec::new(&shape, data_type, zcodecs::FillValue::from_bytes(fill.as_ne_bytes()))?;
+        let (spec, item_size) = describe(self.0.name(), shape, data_type, fill)?;
         let chain = CodecChain::from_codecs([Codec::Serializer(self.0.clone())])?;
         Ok((chain.bind_with_limits(&spec, &limits())?, item_size))
     }

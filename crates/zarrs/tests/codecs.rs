@@ -10,7 +10,7 @@ use zarrs::array::{
 };
 use zarrs::metadata::{v2::MetadataV2, v3::MetadataV3};
 use zarrs::plugin::{ExtensionName, PluginCreateError};
-use zarrs::storage::store::MemoryStore;
+use zarrs::storage::{StoreKey, WritableStorageTraits, store::MemoryStore};
 use zcodecs::blosc::{BloscCodec, Compressor, Shuffle};
 use zcodecs::zfp::{Mode, ZfpCodec};
 use zcodecs::{ErrorKind, crc32c::Crc32cCodec, deflate::GzipCodec, zstd::ZstdCodec};
@@ -161,4 +161,66 @@ fn a_built_array_takes_partial_writes_and_opens_again() {
         let row: Vec<f32> = opened.retrieve_array_subset(&[1..2, 0..8]).unwrap();
         assert_eq!(row, [0., 0., 1., 2., 4., 5., 0., 0.]);
     }
+}
+
+/// An array of two chunks, of which only the first is stored.
+fn archive(mut document: Value, chunk: &[u8]) -> Array<MemoryStore> {
+    register();
+    let is_v2 = document["zarr_format"] == 2;
+    document["shape"] = json!([4, 2]);
+    let (store, keys) = (MemoryStore::new(), if is_v2 { [".zarray", "0.0"] } else { ["zarr.json", "c/0/0"] });
+    for (key, value) in keys.into_iter().zip([document.to_string().as_bytes(), chunk]) {
+        store.set(&StoreKey::new(key).unwrap(), value.to_vec().into()).unwrap();
+    }
+    Array::open(Arc::new(store), "/").unwrap()
+}
+
+fn v3_archive(data_type: &str, codecs: Value, chunk: &[u8]) -> Array<MemoryStore> {
+    let grid = json!({ "name": "regular", "configuration": { "chunk_shape": [2, 2] } });
+    let document = json!({
+        "zarr_format": 3, "node_type": "array", "data_type": data_type, "fill_value": 7, "codecs": codecs,
+        "chunk_grid": grid, "chunk_key_encoding": { "name": "default" },
+    });
+    archive(document, chunk)
+}
+
+#[test]
+fn the_chunks_of_tiff_hdf5_and_n5_are_read() {
+    let named = |name: &str, configuration: Value| json!({ "name": name, "configuration": configuration });
+    let big = named("bytes", json!({ "endian": "big" }));
+    let n5 = named("n5_default", json!({ "codecs": [named("transpose", json!({ "order": [1, 0] })), big] }));
+    let v2 = |filters: Value, compressor: &str| {
+        json!({
+            "zarr_format": 2, "dtype": ">u2", "chunks": [2, 2], "order": "C", "fill_value": 7, "filters": filters,
+            "compressor": { "id": compressor },
+        })
+    };
+    let delta = json!([{ "id": "imagecodecs_delta", "shape": [2, 2], "dtype": ">u2" }]);
+    let differences = [7, 0, 1, 0, 1, 0, 3, 0, 4];
+    for array in [
+        v3_archive(
+            "uint16",
+            json!([{ "name": "HorizontalDeltaCodec" }, big, { "name": "imagecodecs_packbits" }]),
+            &differences,
+        ),
+        v3_archive(
+            "uint16",
+            json!([named("ChunkyCodec", json!({ "endian": "big" }))]),
+            &[0, 1, 0, 3, 0, 2, 0, 7],
+        ),
+        v3_archive("uint16", json!([n5]), &[0, 0, 0, 2, 0, 0, 0, 2, 0, 0, 0, 2, 0, 1, 0, 3, 0, 2, 0, 7]),
+        archive(v2(delta, "imagecodecs_packbits"), &differences),
+        // As h5py writes it, with no header.
+        archive(v2(Value::Null, "imagecodecs_lzf"), &[7, 0, 1, 0, 2, 0, 3, 0, 7]),
+    ] {
+        assert_eq!(array.retrieve_array_subset::<Vec<u16>>(&[0..4, 0..2]).unwrap(), [1, 2, 3, 7, 7, 7, 7, 7]);
+        assert_eq!(array.retrieve_array_subset::<Vec<u16>>(&[0..4, 1..2]).unwrap(), [2, 7, 7, 7]);
+    }
+
+    let floatpred = named("imagecodecs_floatpred", json!({ "shape": [2, 2], "dtype": "<f4" }));
+    // The planes of [1, 2] are 3f 40, 80 00, and zeros.
+    let array = v3_archive("float32", json!([floatpred, big]), &[0x3f, 1, 0x40, 0x80, 0, 0, 0, 0].repeat(2));
+    assert_eq!(array.retrieve_array_subset::<Vec<f32>>(&[1..3, 1..2]).unwrap(), [2., 7.]);
+    array.store_array_subset(&[3..4, 0..2], &[0.5f32, -3.]).unwrap();
+    assert_eq!(array.retrieve_array_subset::<Vec<f32>>(&[1..4, 0..2]).unwrap(), [1., 2., 7., 7., 0.5, -3.]);
 }

@@ -24,7 +24,7 @@ _NAMES = frozenset(_native.codec_names()) - {"numcodecs.json2", "numcodecs.msgpa
 
 def _is_stock(kind: type) -> bool:
     """A subclass or a replacement may do more than its name says, so ours cannot stand in for it."""
-    return kind.__module__.partition(".")[0] in ("zarr", "numcodecs", "zcodecs")
+    return kind.__module__.partition(".")[0] in ("zarr", "numcodecs", "zcodecs", "imagecodecs", "virtual_tiff")
 
 
 def _have_v2(codec: Any) -> bool:

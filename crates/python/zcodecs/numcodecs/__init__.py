@@ -5,20 +5,22 @@ from typing import Any
 
 from ..exceptions import PluginCreateError
 from . import _compressors
+from ._archives import IMAGECODECS, Bshuf
 from ._base import Codec
-from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
+from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Base64, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
 from ._filters import AsType, BitRound, Delta, FixedScaleOffset, PackBits, Quantize
 from ._numbers import ZFPY, PCodec
 from ._objects import Categorize, VLenArray, VLenBytes, VLenUTF8
+from ._syntaxes import JSON, MsgPack
 
 __all__ = [
-    "BZ2", "CRC32", "CRC32C", "LZ4", "LZMA", "ZFPY", "Adler32", "AsType", "BitRound", "Blosc", "Categorize", "Codec", "Delta",
-    "FixedScaleOffset", "Fletcher32", "GZip", "JenkinsLookup3", "PCodec", "PackBits", "Quantize", "Shuffle", "VLenArray",
-    "VLenBytes", "VLenUTF8", "Zlib", "Zstd", "get_codec", "register",
+    "BZ2", "CRC32", "CRC32C", "JSON", "LZ4", "LZMA", "ZFPY", "Adler32", "AsType", "Base64", "BitRound", "Blosc", "Bshuf",
+    "Categorize", "Codec", "Delta", "FixedScaleOffset", "Fletcher32", "GZip", "JenkinsLookup3", "MsgPack", "PCodec", "PackBits",
+    "Quantize", "Shuffle", "VLenArray", "VLenBytes", "VLenUTF8", "Zlib", "Zstd", "get_codec", "register",
 ]  # fmt: skip
 
 _CLASSES: dict[str, type[Codec]] = {
-    value.codec_id: value for value in list(globals().values()) if isinstance(value, type) and hasattr(value, "codec_id")
+    value.codec_id: value for value in [*globals().values(), *IMAGECODECS] if isinstance(value, type) and hasattr(value, "codec_id")
 }
 
 

@@ -1,6 +1,7 @@
 //! Chains of codecs, through the public API. One program, since each takes a while to link.
 #![allow(clippy::single_range_in_vec_init, reason = "a region of one axis")]
 
+mod archives;
 mod array_codecs;
 mod casts;
 mod checksums;

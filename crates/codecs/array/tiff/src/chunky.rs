@@ -16,7 +16,7 @@ use zcodecs_core::{
 };
 use zcodecs_transpose::TransposeCodec;
 
-use crate::floatpred::{PREDICTED, Planes};
+use crate::floatpred::Planes;
 use crate::rows::Rows;
 
 const NAME: &str = "ChunkyCodec";
@@ -59,8 +59,9 @@ impl FromConfig for ChunkyCodec {
 
 impl ArrayToBytesCodec for ChunkyCodec {
     fn bind(&self, decoded: &ChunkSpec, limits: &Limits) -> Result<Box<dyn BoundSerializer>> {
-        if let (DataType::Custom(custom), &[bands, width, _]) = (decoded.data_type(), decoded.shape())
-            && let Some(size) = custom.storage().size().filter(|_| custom.name() == PREDICTED)
+        // TIFF has no samples of raw bytes, so these come from the floating-point predictor.
+        if let (&DataType::RawBytes(size @ (2 | 4 | 8)), &[bands, width, _]) =
+            (decoded.data_type(), decoded.shape())
         {
             return Ok(Box::new(Predicted {
                 len: decoded.memory_len(),

@@ -7,8 +7,8 @@ use zcodecs_core::codec::{BoundFilter, BoundSerializer, Fidelity, Transform};
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value};
 use zcodecs_core::{
-    ArrayToArrayCodec, ArrayToBytesCodec, ChunkSpec, Codec, CodecChain, CustomType, DataType, Limits,
-    NamedCodec, NumpyType, Result, memory,
+    ArrayToArrayCodec, ArrayToBytesCodec, ChunkSpec, Codec, CodecChain, DataType, Limits, NamedCodec,
+    NumpyType, Result, memory,
 };
 use zcodecs_shuffle::{shuffle, unshuffle_planes};
 
@@ -16,8 +16,6 @@ use crate::differences::{accumulate, subtract};
 use crate::rows::{Rows, Settings};
 
 const NAME: &str = "imagecodecs_floatpred";
-/// The type that the filter hands on. It has no byte order, so `bytes` leaves it alone even for a big-endian file.
-pub const PREDICTED: &str = "the floating-point predictor's bytes";
 
 /// The codec `imagecodecs_floatpred`. It is a serializer in imagecodecs' Zarr v3 metadata. It is a filter in Zarr v2 and
 /// in virtual-tiff's metadata, where it states the chunk's `shape` and `dtype`.
@@ -95,9 +93,9 @@ impl ArrayToArrayCodec for Filter {
         Ok(BoundFilter::Chunk(Box::new(Planes(self.0.settings.rows(decoded)?))))
     }
 
+    /// Raw bytes have no byte order, so `bytes` leaves the planes alone even for a big-endian file.
     fn encoded_data_type(&self, decoded: &DataType) -> Result<DataType> {
-        let storage = decoded.size().map_or_else(|| decoded.clone(), DataType::RawBytes);
-        Ok(DataType::Custom(CustomType::new(PREDICTED, storage)))
+        Ok(decoded.size().map_or_else(|| decoded.clone(), DataType::RawBytes))
     }
 
     fn numpy_types(&self) -> Option<[NumpyType; 2]> {

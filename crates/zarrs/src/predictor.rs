@@ -1,0 +1,160 @@
+//! TIFF's predictors as zarrs' array-to-array codecs.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use zarrs::array::codec::api::{
+    ArrayToArrayCodecPartialDefault, PartialDecoderCapability, PartialEncoderCapability,
+};
+use zarrs::array::{
+    ArrayBytes, ArrayCodecTraits, ArrayPartialDecoderTraits, ArrayToArrayCodecTraits, CodecError,
+    CodecMetadataOptions, CodecOptions, CodecTraits, DataType, FillValue, RecommendedConcurrency, data_type,
+};
+use zarrs::metadata::Configuration;
+use zarrs::plugin::{ExtensionName, ZarrVersion};
+use zcodecs::codec::{BoundFilter, Transform};
+use zcodecs::{ArrayToArrayCodec, Error, ErrorKind, Result, memory};
+
+use crate::chunk::describe;
+use crate::metadata::Entry;
+use crate::run::codec_error;
+
+/// A filter that needs the whole chunk, and keeps its size.
+#[derive(Debug)]
+pub(crate) struct Predictor(pub Box<dyn ArrayToArrayCodec>);
+
+impl Predictor {
+    fn run(
+        &self,
+        elements: ArrayBytes<'_>,
+        (shape, data_type, fill): (&[NonZeroU64], &DataType, &FillValue),
+        work: impl FnOnce(&dyn Transform, &[u8], &mut [u8]) -> Result<()>,
+    ) -> Result<ArrayBytes<'static>, CodecError> {
+        let input = elements.into_fixed()?;
+        let run = || {
+            let (spec, _) = describe(self.0.name(), shape, data_type, fill)?;
+            match self.0.bind(&spec)? {
+                BoundFilter::Chunk(transform) if input.len() == spec.memory_len() => {
+                    let mut output = memory::zeroed(input.len())?;
+                    work(&*transform, &input, &mut output).map(|()| output.into())
+                }
+                _ => Err(Error::new(ErrorKind::Usage, "needs a whole chunk")),
+            }
+        };
+        run().map_err(|error| codec_error(error.in_codec(self.0.name())))
+    }
+}
+
+impl ExtensionName for Predictor {
+    fn name(&self, version: ZarrVersion) -> Option<Cow<'static, str>> {
+        Entry::new(&*self.0).in_version(version).map(Entry::name)
+    }
+}
+
+impl CodecTraits for Predictor {
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    fn configuration(&self, version: ZarrVersion, _: &CodecMetadataOptions) -> Option<Configuration> {
+        Entry::new(&*self.0).in_version(version).map(Entry::configuration)
+    }
+
+    fn partial_decoder_capability(&self) -> PartialDecoderCapability {
+        PartialDecoderCapability { partial_read: false, partial_decode: false }
+    }
+
+    fn partial_encoder_capability(&self) -> PartialEncoderCapability {
+        PartialEncoderCapability { partial_encode: false }
+    }
+}
+
+impl ArrayCodecTraits for Predictor {
+    fn recommended_concurrency(
+        &self,
+        _: &[NonZeroU64],
+        _: &DataType,
+    ) -> Result<RecommendedConcurrency, CodecError> {
+        Ok(RecommendedConcurrency::new_maximum(1))
+    }
+}
+
+impl ArrayToArrayCodecTraits for Predictor {
+    fn into_dyn(self: Arc<Self>) -> Arc<dyn ArrayToArrayCodecTraits> {
+        self
+    }
+
+    fn encoded_data_type(&self, decoded: &DataType) -> Result<DataType, CodecError> {
+        // The floating-point predictor's planes have no byte order.
+        let planes = decoded.fixed_size().filter(|_| self.0.name().ends_with("floatpred"));
+        Ok(planes.map_or_else(|| decoded.clone(), data_type::raw_bits))
+    }
+
+    fn encoded_fill_value(&self, _: &DataType, fill: &FillValue) -> Result<FillValue, CodecError> {
+        Ok(fill.clone())
+    }
+
+    fn encode<'a>(
+        &self,
+        elements: ArrayBytes<'a>,
+        shape: &[NonZeroU64],
+        data_type: &DataType,
+        fill: &FillValue,
+        _: &CodecOptions,
+    ) -> Result<ArrayBytes<'a>, CodecError> {
+        self.run(elements, (shape, data_type, fill), |transform, decoded, encoded| {
+            transform.encode(decoded, encoded)?;
+            check_present(encoded, fill)
+        })
+    }
+
+    fn decode<'a>(
+        &self,
+        elements: ArrayBytes<'a>,
+        shape: &[NonZeroU64],
+        data_type: &DataType,
+        fill: &FillValue,
+        _: &CodecOptions,
+    ) -> Result<ArrayBytes<'a>, CodecError> {
+        self.run(elements, (shape, data_type, fill), |transform, encoded, decoded| {
+            transform.decode(encoded, decoded)?;
+            if encoded == decoded { Ok(()) } else { check_present(encoded, fill) }
+        })
+    }
+
+    fn partial_decoder(
+        self: Arc<Self>,
+        input: Arc<dyn ArrayPartialDecoderTraits>,
+        shape: &[NonZeroU64],
+        data_type: &DataType,
+        fill: &FillValue,
+        _: &CodecOptions,
+    ) -> Result<Arc<dyn ArrayPartialDecoderTraits>, CodecError> {
+        if !input.exists()? {
+            return Ok(input);
+        }
+        Ok(Arc::new(ArrayToArrayCodecPartialDefault::new(
+            input,
+            shape.to_vec(),
+            data_type.clone(),
+            fill.clone(),
+            self,
+        )))
+    }
+}
+
+/// For a part of an absent chunk, zarrs' async reader hands a filter fill values to decode, which must not be summed up.
+fn check_present(encoded: &[u8], fill: &FillValue) -> Result<()> {
+    let fill = fill.as_ne_bytes();
+    if fill.iter().all(|&byte| byte == 0)
+        || encoded.len() == fill.len()
+        || encoded.chunks(fill.len()).any(|item| item != fill)
+    {
+        return Ok(());
+    }
+    let why =
+        "every difference equals the fill value, and zarrs does not tell such a chunk from an absent one";
+    Err(Error::new(ErrorKind::Unsupported, why))
+}
