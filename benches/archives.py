@@ -54,7 +54,7 @@ class Bench:
 
     def imagecodecs(self, codec: str, name: str = "imagecodecs", **settings: Any) -> Peer:
         encode, decode = (partial(getattr(imagecodecs, f"{codec}_{way}code"), **settings) for way in ("en", "de"))
-        return Peer(name, partial(encode, self.input, out=self.room), lambda stream: partial(decode, stream, out=self.flat))
+        return Peer(name, partial(encode, self.input, out=self.room), lambda stream: partial(decode, stream, out=self.flat.data))
 
     def predictor(self, codec: str) -> Peer:
         encode, decode = (getattr(imagecodecs, f"{codec}_{way}code") for way in ("en", "de"))

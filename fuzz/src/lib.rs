@@ -1,6 +1,7 @@
 //! The fuzz targets of zcodecs, and their seeds. Each panics where the library breaks a promise.
 
 mod allocator;
+mod archives;
 mod arrays;
 mod chain_checks;
 mod chains;
@@ -20,6 +21,7 @@ mod shard_writer;
 mod simd;
 mod streams;
 
+use archives::Archive;
 use formats::Format;
 use input::Random;
 pub use process::{run, start};
@@ -36,6 +38,7 @@ macro_rules! target {
 #[derive(Clone, Copy, Debug)]
 enum Target {
     Decode(Format),
+    Archive(Archive),
     Differential,
     RoundTrip,
     Streams,
@@ -63,6 +66,14 @@ impl Target {
             "lzma" => Self::Decode(Format::Lzma),
             "pcodec" => Self::Decode(Format::Pcodec),
             "zfp" => Self::Decode(Format::Zfp),
+            "lzw" => Self::Archive(Archive::Lzw),
+            "packbits" => Self::Archive(Archive::Packbits),
+            "lzf" => Self::Archive(Archive::Lzf),
+            "aec" => Self::Archive(Archive::Aec),
+            "hdf5" => Self::Archive(Archive::Hdf5),
+            "tiff" => Self::Archive(Archive::Tiff),
+            "n5" => Self::Archive(Archive::N5),
+            "objects" => Self::Archive(Archive::Objects),
             "differential" => Self::Differential,
             "round-trip" => Self::RoundTrip,
             "streams" => Self::Streams,
@@ -84,6 +95,7 @@ impl Target {
     fn run(self, data: &[u8]) {
         match self {
             Self::Decode(format) => compressors::decode(format, data),
+            Self::Archive(archive) => archive.run(data),
             Self::Differential => compressors::differential(data),
             Self::RoundTrip => compressors::round_trip(data),
             Self::Streams => streams::run(data),
@@ -111,6 +123,7 @@ impl Target {
             Self::Decode(format) => {
                 [made(&|random| seeds::made(format, random)), seeds::fixed(format)].concat()
             }
+            Self::Archive(archive) => made(&|random| archive.seed(random)),
             Self::Differential => [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
             Self::Selections | Self::ShardWriter => made(&|random| Some(random.bytes(180))),
             Self::Drivers => made(&|random| Some(random.bytes(220))),

@@ -96,9 +96,16 @@ pub unsafe extern "C" fn decode_to(subject: &mut Subject, output: *mut u8, len: 
 /// # Safety
 /// `input` must have `len` readable bytes, and `output` must have `room` writable ones.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn weezl(encodes: bool, input: *const u8, len: usize, output: *mut u8, room: usize) -> usize {
+pub unsafe extern "C" fn weezl(
+    encodes: bool,
+    input: *const u8,
+    len: usize,
+    output: *mut u8,
+    room: usize,
+) -> usize {
     // SAFETY: as the caller promises.
-    let (input, output) = unsafe { (std::slice::from_raw_parts(input, len), std::slice::from_raw_parts_mut(output, room)) };
+    let (input, output) =
+        unsafe { (std::slice::from_raw_parts(input, len), std::slice::from_raw_parts_mut(output, room)) };
     let mut step: Box<dyn FnMut(&[u8], &mut [u8]) -> weezl::BufferResult> = if encodes {
         let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
         encoder.finish();

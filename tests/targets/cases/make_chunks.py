@@ -78,6 +78,13 @@ CASES: dict[str, tuple[str, Peer]] = {
     "bz2_9": ("i2", numcodec(nc.BZ2(9))),
     "lzma_1": ("i2", numcodec(nc.LZMA(preset=1))),
     "lzma_6": ("i2", numcodec(nc.LZMA(preset=6))),
+    "lzw": ("i2", lossless(lambda values: imagecodecs.lzw_encode(values.tobytes()))),
+    "tiff_packbits": ("i2", lossless(lambda values: imagecodecs.packbits_encode(values.tobytes()))),
+    "lzf": ("i2", lossless(lambda values: imagecodecs.lzf_encode(values.tobytes(), header=True))),
+    "lz4h5": ("i2", lossless(lambda values: imagecodecs.lz4h5_encode(values.tobytes()))),
+    "aec": ("i2", lossless(lambda values: imagecodecs.aec_encode(values.tobytes(), bitspersample=16, blocksize=32, rsi=128))),
+    "szip": ("f4", lossless(lambda values: imagecodecs.szip_encode(values.tobytes(), 169, 8, 32, 64, header=True))),
+    "tiff_delta": ("i2", lossless(lambda values: imagecodecs.delta_encode(values).tobytes())),
     "shuffle": ("f4", numcodec(nc.Shuffle(4))),
     # No Python package has `conditional`, `packbits` or `reshape`, so these follow their specifications.
     "conditional": ("i2", lossless(lambda values: b"\1" + bytes(nc.CRC32C(location="end").encode(values)))),

@@ -8,8 +8,7 @@ use zcodecs_library_tests::{big, bind, codec, little, scratch_with, spec, transp
 use zcodecs_test_support::{damaged, mixed};
 
 fn szip(bits: u32) -> Value {
-    let settings =
-        json!({ "options_mask": 169, "pixels_per_block": 10, "bits_per_pixel": bits, "pixels_per_scanline": 77 });
+    let settings = json!({ "options_mask": 169, "pixels_per_block": 10, "bits_per_pixel": bits, "pixels_per_scanline": 77 });
     codec("imagecodecs_szip", settings)
 }
 
@@ -54,7 +53,9 @@ fn chunks_come_back_and_damage_is_survived() {
         let reread = bind(&written, &spec);
         assert!(chain.is_lossless(), "{codecs}");
         for seed in 0..12 {
-            let chunk = ArrayBytes::from_bytes(spec.shape(), DataType::FLOAT32, mixed(seed, spec.memory_len())).unwrap();
+            let chunk =
+                ArrayBytes::from_bytes(spec.shape(), DataType::FLOAT32, mixed(seed, spec.memory_len()))
+                    .unwrap();
             let encoded = chain.encode(&chunk).unwrap();
             assert!(encoded.len() <= chain.encoded_size().bound().unwrap(), "{codecs}");
             assert_eq!(reread.decode(&encoded).unwrap(), chunk, "{codecs}");
@@ -71,7 +72,9 @@ fn chunks_come_back_and_damage_is_survived() {
 fn decoding_keeps_to_its_limit() {
     let zeros = vec![0; 77 << 10];
     for entry in compressors() {
-        let Ok(Codec::Compressor(codec)) = registry().codec(&entry, Strictness::Strict) else { panic!("{entry}") };
+        let Ok(Codec::Compressor(codec)) = registry().codec(&entry, Strictness::Strict) else {
+            panic!("{entry}")
+        };
         let encoded = codec.encode(&zeros).unwrap();
         assert_eq!(codec.decode(&encoded, zeros.len()).unwrap(), zeros, "{entry}");
         assert_eq!(codec.decode(&encoded, zeros.len() / 2).unwrap_err().kind(), ErrorKind::Limit, "{entry}");
@@ -88,7 +91,9 @@ fn a_header_alone_asks_for_no_memory() {
         (json!("imagecodecs_lzf"), &prefixed),
         (szip(16), &prefixed),
     ] {
-        let Ok(Codec::Compressor(codec)) = registry().codec(&entry, Strictness::Strict) else { panic!("{entry}") };
+        let Ok(Codec::Compressor(codec)) = registry().codec(&entry, Strictness::Strict) else {
+            panic!("{entry}")
+        };
         assert_eq!(codec.declared_len(stored).unwrap_err().kind(), ErrorKind::Truncated, "{entry}");
     }
     let chain = bind(&json!([n5(1)]), &spec(&[4], DataType::UINT16));
@@ -99,7 +104,8 @@ fn a_header_alone_asks_for_no_memory() {
 #[test]
 fn an_n5_block_is_padded_or_cut_to_its_chunk() {
     let chain = bind(&json!([n5(2)]), &ChunkSpec::new(&[2, 2], DataType::UINT8, 9u8).unwrap());
-    let block = |mode, rows, columns, data: &[u8]| [&[0, mode, 0, 2, 0, 0, 0, rows, 0, 0, 0, columns], data].concat();
+    let block =
+        |mode, rows, columns, data: &[u8]| [&[0, mode, 0, 2, 0, 0, 0, rows, 0, 0, 0, columns], data].concat();
     let decoded = |block: Vec<u8>| chain.decode(&block).map(|chunk| chunk.to_vec::<u8>().unwrap());
     assert_eq!(decoded(block(0, 1, 2, &[1, 2])).unwrap(), [1, 2, 9, 9]);
     assert_eq!(decoded(block(0, 3, 1, &[1, 2, 3])).unwrap(), [1, 9, 2, 9]);
@@ -112,7 +118,9 @@ fn an_n5_block_is_padded_or_cut_to_its_chunk() {
 fn what_hdf5_leaves_out_is_a_deviation() {
     let (spec, values) = (spec(&[6], DataType::UINT8), [250, 251, 252, 253, 254, 255]);
     let bare = [&[5], &values[..]].concat();
-    for (entry, stored) in [(json!("imagecodecs_lzf"), &bare[..]), (json!("imagecodecs_lzf"), &values), (szip(8), &values)] {
+    for (entry, stored) in
+        [(json!("imagecodecs_lzf"), &bare[..]), (json!("imagecodecs_lzf"), &values), (szip(8), &values)]
+    {
         let chain = bind(&json!([little(), entry]), &spec);
         let mut chunk = chain.decode(stored).unwrap();
         assert_eq!(chunk.to_vec::<u8>().unwrap(), values);
@@ -126,7 +134,8 @@ fn what_hdf5_leaves_out_is_a_deviation() {
 fn aec_writes_nothing_that_it_could_not_read() {
     assert!(try_bind(&json!([little(), zstd(), "imagecodecs_aec"]), &spec(&[6], DataType::UINT8)).is_err());
     let chain = bind(&json!(["vlen-utf8", "imagecodecs_aec"]), &spec(&[1], DataType::String));
-    let error = chain.encode(&ArrayBytes::from_elements(&[1], DataType::String, &["odd"]).unwrap()).unwrap_err();
+    let error =
+        chain.encode(&ArrayBytes::from_elements(&[1], DataType::String, &["odd"]).unwrap()).unwrap_err();
     assert!(error.message().contains("whole blocks"), "{error}");
 }
 

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 
 use zcodecs::adler32::Adler32Codec;
+use zcodecs::aec::{self, AecCodec, SzipCodec};
 use zcodecs::bitround::BitroundCodec;
 use zcodecs::blosc::{BloscCodec, Compressor, Shuffle};
 use zcodecs::bytes::BytesCodec;
@@ -14,9 +15,12 @@ use zcodecs::crc32::{Crc32Codec, Location};
 use zcodecs::crc32c::{Crc32cCodec, NumcodecsCrc32cCodec};
 use zcodecs::deflate::{GzipCodec, ZlibCodec};
 use zcodecs::fletcher32::Fletcher32Codec;
+use zcodecs::hdf5_filters::Lz4h5Codec;
 use zcodecs::lookup3::Lookup3Codec;
 use zcodecs::lz4::Lz4Codec;
+use zcodecs::lzf::LzfCodec;
 use zcodecs::lzma::{self, LzmaCodec};
+use zcodecs::lzw::LzwCodec;
 use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilterCodec};
 use zcodecs::packbits::{NumcodecsPackbitsCodec, PackbitsCodec};
 use zcodecs::pcodec::{self, PcodecCodec};
@@ -24,6 +28,8 @@ use zcodecs::reshape::{Length, ReshapeCodec};
 use zcodecs::scale_offset::ScaleOffsetCodec;
 use zcodecs::sharding::ShardingCodec;
 use zcodecs::shuffle::ShuffleCodec;
+use zcodecs::tiff::DeltaCodec;
+use zcodecs::tiff_packbits::TiffPackbitsCodec;
 use zcodecs::transpose::TransposeCodec;
 use zcodecs::vlen::VlenCodec;
 use zcodecs::zfp::{Mode, ZfpCodec, ZfpyCodec};
@@ -111,6 +117,12 @@ pub const CASES: &[Case] = &[
     compressor!(bz2_9, I16, Bz2Codec::new(9)?),
     compressor!(lzma_1, I16, LzmaCodec::new(lzma::Settings::new(1)?)?),
     compressor!(lzma_6, I16, LzmaCodec::new(lzma::Settings::new(6)?)?),
+    compressor!(lzw, I16, LzwCodec::new()),
+    compressor!(tiff_packbits, I16, TiffPackbitsCodec::new()),
+    compressor!(lzf, I16, LzfCodec::new(true)),
+    compressor!(lz4h5, I16, Lz4h5Codec::new(zcodecs::lz4::Mode::Fast(1), 0)?),
+    compressor!(aec, I16, AecCodec::new(aec::Settings::new(16, 32, 128, aec::Settings::PREPROCESS)?)),
+    compressor!(szip, F32, SzipCodec::new([169, 8, 32, 64], true)?),
     compressor!(shuffle, F32, ShuffleCodec::new(4)?),
     compressor!(conditional, I16, ConditionalCodec::new(vec![Box::new(Crc32cCodec::new())])),
     compressor!(crc32c, I16, Crc32cCodec::new()),
@@ -142,6 +154,7 @@ pub const CASES: &[Case] = &[
     filter!(cast_value, F32, CastValueCodec::new(I16)?),
     filter!(astype, F64, NumcodecsFilterCodec::astype(F64, F32)?),
     filter!(delta, I32, NumcodecsFilterCodec::delta(I32, I32)?),
+    filter!(tiff_delta, I16, DeltaCodec::default()),
     filter!(fixedscaleoffset, F64, NumcodecsFilterCodec::fixed_scale_offset(10, 100, F64, I32)?),
     filter!(quantize, F64, NumcodecsFilterCodec::quantize(1, F64, F32)?),
     filter!(numcodecs_packbits, DataType::Bool, NumcodecsPackbitsCodec::new()),

@@ -3,10 +3,10 @@
 //! The search that LZ4 and Snappy share does not suit LZF, whose window is 8 KiB and which gains much from matches
 //! of three bytes.
 
-use core::hint::{cold_path, select_unpredictable};
+use core::hint::cold_path;
 
-use zcodecs_kernels::matching::{common_prefix, read_u32, read_u64, window};
 use zcodecs_kernels::output::{Fault as Stop, Output};
+use zcodecs_simd::{dispatch, window};
 use zcodecs_stream::Fault;
 
 use crate::{CONTINUED, LEN_BIAS, MAX_LITERALS, MAX_MATCH, NAME};
@@ -17,13 +17,16 @@ const MAX_DISTANCE: usize = 1 << 13;
 const TABLE_LOG: u32 = 14;
 /// Noise is searched ever more thinly: the step grows by one for each `1 << SKIP_LOG` bytes since the last match.
 const SKIP_LOG: u32 = 6;
-/// The step grows no further, so that matches are found again soon after a long stretch of noise.
-const MAX_STEP: usize = 15;
-/// A probe reads a word, and the positions that a short match records read four bytes from within that.
-const LOOKAHEAD: usize = 16;
+/// The step grows by no more than this, so that matches are found again soon after a long stretch of noise.
+const MAX_SKIP: usize = 14;
+/// The bytes that are compared at once.
+const WORD: usize = 8;
+/// Most runs of literals fit one copy of this length.
+const FEW_LITERALS: usize = 16;
 
-/// For each hash, the low 16 bits of the last position that had it. They are bytes, and so need no alignment.
-type Table = [[u8; 2]; 1 << TABLE_LOG];
+/// For each hash, the last position that had it, with the hash's 10 bits that the index lacks added at the top. The slots
+/// are bytes, and so need no alignment.
+type Table = [[u8; 4]; 1 << TABLE_LOG];
 
 /// The most bytes that `len` bytes encode to.
 pub const fn max_compressed_len(len: usize) -> usize {
@@ -39,7 +42,7 @@ pub fn compress(data: &[u8]) -> crate::Result<alloc::vec::Vec<u8>> {
     })
 }
 
-/// The workspace that [`compress_in`] needs: 32 KiB.
+/// The workspace that [`compress_in`] needs: 64 KiB.
 pub const fn compress_workspace_len() -> usize {
     size_of::<Table>()
 }
@@ -48,8 +51,12 @@ pub const fn compress_workspace_len() -> usize {
 pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Result<usize, Fault> {
     let too_small = Fault::workspace(compress_workspace_len(), workspace.len()).in_codec(&NAME);
     let table: &mut Table = workspace.as_chunks_mut().0.first_chunk_mut().ok_or(too_small)?;
-    table.fill([0; 2]);
-    encode(data, Output::new(output), table).map_err(|stop| Fault::from(stop).in_codec(&NAME))
+    table.fill([0; 4]);
+    dispatch(
+        #[inline(always)]
+        || encode(data, Output::new(output), table),
+    )
+    .map_err(|stop| Fault::from(stop).in_codec(&NAME))
 }
 
 /// Encodes into the caller's buffers, and keeps its table between them.
@@ -73,77 +80,110 @@ impl Encoder {
     }
 }
 
-/// Records `position`, whose first bytes are `word`, and returns how far back the one that it replaces lies.
+/// Records `position`, whose first bytes are `word`. Returns how far back the one that it replaces lies, if that had the
+/// same three bytes, and else a number that is nearly always beyond the window.
 #[inline(always)]
-fn replace(table: &mut Table, word: u32, position: usize) -> usize {
-    // 2^32 divided by the golden ratio. The shift drops the fourth byte.
-    let slot = &mut table[(word.wrapping_mul(0x9e37_79b1 << 8) >> (32 - TABLE_LOG)) as usize];
-    let earlier = u16::from_ne_bytes(core::mem::replace(slot, (position as u16).to_ne_bytes()));
-    (position as u16).wrapping_sub(earlier).into()
+fn replace(table: &mut Table, word: u64, position: usize) -> usize {
+    // 2^32 divided by the golden ratio. The shift drops the fourth byte, and the other three map one to one.
+    let hash = (word as u32).wrapping_mul(0x9e37_79b1 << 8);
+    let (slot, entry) =
+        (&mut table[(hash >> (32 - TABLE_LOG)) as usize], (hash << TABLE_LOG).wrapping_add(position as u32));
+    entry.wrapping_sub(u32::from_ne_bytes(core::mem::replace(slot, entry.to_ne_bytes()))) as usize
 }
 
+#[inline(always)]
+fn word_at(data: &[u8], position: usize) -> Option<u64> {
+    window(data, position).map(|word| u64::from_le_bytes(*word))
+}
+
+/// The first match from `done` on: its position, its distance, and the bits of its first word that differ.
+#[inline(always)]
+fn find_match(data: &[u8], done: usize, table: &mut Table) -> Option<(usize, usize, u64)> {
+    let mut position = done;
+    loop {
+        let word = word_at(data, position)?;
+        let distance = replace(table, word, position);
+        // The table alone decides nearly all misses, so a mispredicted branch does not wait for a second load.
+        if distance.wrapping_sub(1) < MAX_DISTANCE
+            && let Some(earlier) = word_at(data, position.wrapping_sub(distance))
+            && (word ^ earlier) << (64 - 8 * MIN_MATCH) == 0
+        {
+            return Some((position, distance, word ^ earlier));
+        }
+        position += 1;
+        if position - done > 1 << SKIP_LOG {
+            cold_path();
+            position += ((position - done) >> SKIP_LOG).min(MAX_SKIP);
+        }
+    }
+}
+
+/// The length of a match that has at least a word. [`MAX_MATCH`] is whole words.
+#[inline(always)]
+fn long_match_len(data: &[u8], position: usize, distance: usize) -> usize {
+    let mut len = WORD;
+    while len < MAX_MATCH
+        && let Some(word) = word_at(data, position + len)
+        && let Some(earlier) = word_at(data, position + len - distance)
+    {
+        if word != earlier {
+            return len + (word ^ earlier).trailing_zeros() as usize / 8;
+        }
+        len += WORD;
+    }
+    len
+}
+
+#[inline(always)]
 fn encode(data: &[u8], mut output: Output, table: &mut Table) -> Result<usize, Stop> {
-    let (mut done, mut position) = (0, 1);
-    while let Some(here) = window::<LOOKAHEAD>(data, position) {
-        let word = read_u64(here, 0);
-        // A slot holds an earlier position or 0, so the distance never reaches before the data.
-        let distance = replace(table, word as u32, position);
-        let there = window::<LOOKAHEAD>(data, position - distance).unwrap_or(here);
-        // One branch serves both tests, since neither is predictable.
-        let is_near = distance.wrapping_sub(1) < MAX_DISTANCE;
-        let difference = select_unpredictable(is_near, word ^ read_u64(there, 0), 1);
-        if difference << (64 - 8 * MIN_MATCH) != 0 {
-            position += (1 + ((position - done) >> SKIP_LOG)).min(MAX_STEP);
-            continue;
+    let (mut done, mut short_len) = (0, MIN_MATCH);
+    while let Some((position, distance, difference)) = find_match(data, done, table) {
+        let len = if difference == 0 {
+            long_match_len(data, position, distance)
+        } else {
+            // In an array a short match is often as long as the last one. Testing for that, by its lowest bit that
+            // differs, lets the CPU run ahead to the next position without waiting for the length.
+            if ((difference & difference.wrapping_neg()) >> (8 * short_len)).wrapping_sub(1) >= 255 {
+                cold_path();
+                short_len = difference.trailing_zeros() as usize / 8;
+            }
+            short_len
+        };
+        if position > done {
+            write_few_literals(&mut output, data, done, position - done)?;
         }
-        let mut len = difference.trailing_zeros() as usize / 8;
-        if difference == 0 {
-            let rest = &data[position + len..data.len().min(position + MAX_MATCH)];
-            len += common_prefix(rest, &data[position + len - distance..]);
+        let (code, offset) = (len - LEN_BIAS, distance - 1);
+        if code < CONTINUED {
+            output.claim(2)?.copy_from_slice(&[(code << 5 | offset >> 8) as u8, offset as u8]);
+        } else {
+            let element = [CONTINUED << 5 | offset >> 8, code - CONTINUED, offset];
+            output.claim(3)?.copy_from_slice(&element.map(|byte| byte as u8));
         }
-        write_sequence(&mut output, data, done, position - done, distance, len)?;
-        position += len;
-        done = position;
+        done = position + len;
         // The next match often starts as the end of this one did.
-        if let Some(end) = window::<8>(data, position - 2) {
-            replace(table, read_u32(end, 0), position - 2);
-            replace(table, read_u32(end, 1), position - 1);
+        if let Some(end) = word_at(data, done - 2) {
+            replace(table, end, done - 2);
+            replace(table, end >> 8, done - 1);
         }
     }
     write_literals(&mut output, data, done, data.len() - done)?;
     Ok(output.written())
 }
 
-/// Writes the `count` literals at `start`, which may be none, and then a match.
+/// Writes the `count` literals at `start`, with one copy if they are few.
 #[inline(always)]
-fn write_sequence(
-    output: &mut Output,
-    data: &[u8],
-    start: usize,
-    count: usize,
-    distance: usize,
-    len: usize,
-) -> Result<(), Stop> {
-    let (code, offset) = ((len - LEN_BIAS).min(CONTINUED), distance - 1);
-    let (low, more) = (offset & 255, len - LEN_BIAS - code);
-    let tail = select_unpredictable(code == CONTINUED, low << 8 | more, low);
-    let (element, element_len) =
-        ((tail << 8 | code << 5 | offset >> 8) as u32, 2 + usize::from(code == CONTINUED));
-    if count <= MAX_LITERALS
-        && let Some(source) = window::<MAX_LITERALS>(data, start)
+fn write_few_literals(output: &mut Output, data: &[u8], start: usize, count: usize) -> Result<(), Stop> {
+    if count <= FEW_LITERALS
+        && let Some(source) = window::<FEW_LITERALS>(data, start)
         && let Some(target) = output.window()
     {
-        // With no literals, the match overwrites their control byte.
-        target[0] = (count as u8).wrapping_sub(1);
-        target[1..=MAX_LITERALS].copy_from_slice(source);
-        let end = count + usize::from(count != 0);
-        target[end..end + 4].copy_from_slice(&element.to_le_bytes());
-        output.advance(end + element_len);
+        target[0] = count as u8 - 1;
+        target[1..=FEW_LITERALS].copy_from_slice(source);
+        output.advance(1 + count);
         return Ok(());
     }
     cold_path();
-    write_literals(output, data, start, count)?;
-    output.push_word(element.into(), element_len)
+    write_literals(output, data, start, count)
 }
 
 #[inline(always)]
