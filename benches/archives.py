@@ -66,7 +66,7 @@ class Bench:
     def libtiff(self, compression: str) -> Peer:
         """A file of one strip, with one row of bytes, since the others know no rows."""
         row = self.input[None]
-        encode = partial(imagecodecs.tiff_encode, row, compression=compression, predictor=False, rowsperstrip=1, out=self.room)
+        encode = partial(imagecodecs.tiff_encode, row, compression=compression, predictor=False, rowsperstrip=1, out=self.room.data)
 
         def decoder(stream: bytes) -> Callable[[], object]:
             tifffile.imwrite(file := io.BytesIO(), iter([stream]), shape=row.shape, dtype="u1", compression=compression)
@@ -127,8 +127,10 @@ class Bench:
         document = {"zarr_format": 2, "shape": shape, "chunks": shape, "dtype": self.chunk.dtype.str, "order": "C"}
         metadata = json.dumps(document | {"fill_value": None, "filters": [config], "compressor": None}).encode()
         subject = ctypes.c_void_p(self.bridge.open_subject(metadata, Size(len(metadata)), streams[0], Size(len(streams[0]))))
-        encoders = [partial(self.bridge.encode_to, subject, *buffer(self.room)), *(peer.encode for peer in peers)]
-        decoders = [partial(self.bridge.decode_to, subject, *buffer(self.flat)), *(peer.decoder(streams[0]) for peer in peers)]
+        encoders: list[Callable[[], Any]] = [partial(self.bridge.encode_to, subject, *buffer(self.room))]
+        encoders += [peer.encode for peer in peers]
+        decoders: list[Callable[[], object]] = [partial(self.bridge.decode_to, subject, *buffer(self.flat))]
+        decoders += [peer.decoder(streams[0]) for peer in peers]
         ours = bytes(self.room[: encoders[0]()])
         for decode in *decoders, peers[0].decoder(ours):
             self.check(decode)

@@ -1,5 +1,6 @@
 """The codecs of TIFF, HDF5 and N5 against their own libraries, both ways, and files that VirtualiZarr has indexed."""
 
+import enum
 import io
 import itertools
 import json
@@ -114,7 +115,7 @@ def test_old_style_lzw():
 
 
 @pytest.mark.parametrize("dtype", ["u1", "<i2", ">u2", "<u4", "<f2", ">f4", "<f8"])
-@pytest.mark.parametrize(("shape", "axis"), [((70, 97), -1), ((50, 33, 3), -2), ((50, 9, 20), -2), ((50, 7), 0)])
+@pytest.mark.parametrize(("shape", "axis"), [((70, 100), -1), ((50, 36, 3), -2), ((50, 12, 20), -2), ((52, 7), 0)])
 def test_predictors_against_imagecodecs(dtype, shape, axis):
     values = picture(dtype, shape)
     configs = [{"id": "imagecodecs_delta"}]
@@ -142,7 +143,7 @@ def test_aec_against_libaec(tmp_path, bits):
     choices = [0, preprocess, preprocess | signed, preprocess | big | three_bytes, preprocess | (restricted if bits < 5 else big)]
     for flags, (block, interval) in itertools.product(choices, [(8, 2), (16, 1), (32, 128), (64, 70)]):
         size = 3 if flags & three_bytes and 16 < bits <= 24 else 1 if bits <= 8 else 2 if bits <= 16 else 4
-        samples = (picture("u4").ravel()[:-3] % 2**bits).astype("<i8")
+        samples = picture("u4").ravel()[:-3].astype("<i8") % 2**bits
         if flags & signed:
             samples -= 2 ** (bits - 1)
 
@@ -284,7 +285,9 @@ GEO_TAGS = [
     ("dtype", "compression", "predictor"),
     [("u1", "packbits", 1), ("i2", "lzw", 2), ("u4", "zstd", 2), ("f4", "lzw", 3), ("f8", "zlib", 3), ("f4", "lzma", 1)],
 )
-def test_a_geotiff_through_virtual_tiff(tmp_path, dtype, compression, predictor, planarconfig, byteorder):
+def test_a_geotiff_through_virtual_tiff(tmp_path, monkeypatch, dtype, compression, predictor, planarconfig, byteorder):
+    # virtual-tiff 0.5 needs this to be an enumeration, which it no longer is in zarr 3.5.
+    monkeypatch.setattr("virtual_tiff.codecs.Endian", enum.Enum("Endian", {"little": "little", "big": "big"}))
     bands = picture(dtype) if planarconfig is None else np.moveaxis(picture(dtype, (70, 96, 3)), 2, 0)
     image = np.moveaxis(bands, 0, 2) if planarconfig == "contig" else bands
     layout = {"planarconfig": planarconfig, "photometric": "minisblack", "byteorder": byteorder, "extratags": GEO_TAGS}

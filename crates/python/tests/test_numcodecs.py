@@ -42,7 +42,7 @@ CASES = [
 
 def content(decoded):
     if isinstance(decoded, np.ndarray) and decoded.dtype == object:
-        return [item.tobytes() if isinstance(item, np.ndarray) else item for item in decoded]
+        return [item.tobytes() if isinstance(item, np.ndarray) else item for item in decoded.flat]
     return ensure_bytes(decoded)
 
 

@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use zarrs::array::codec::api::{
-    ArrayToArrayCodecPartialDefault, PartialDecoderCapability, PartialEncoderCapability,
-};
+use zarrs::array::codec::api::{PartialDecoderCapability, PartialEncoderCapability};
 use zarrs::array::{
-    ArrayBytes, ArrayCodecTraits, ArrayPartialDecoderTraits, ArrayToArrayCodecTraits, CodecError,
-    CodecMetadataOptions, CodecOptions, CodecTraits, DataType, FillValue, RecommendedConcurrency, data_type,
+    ArrayBytes, ArrayCodecTraits, ArrayPartialDecoderTraits, ArraySubset, ArrayToArrayCodecTraits,
+    CodecError, CodecMetadataOptions, CodecOptions, CodecTraits, DataType, FillValue, Indexer,
+    RecommendedConcurrency, data_type,
 };
 use zarrs::metadata::Configuration;
 use zarrs::plugin::{ExtensionName, ZarrVersion};
+use zarrs::storage::StorageError;
 use zcodecs::codec::{BoundFilter, Transform};
 use zcodecs::{ArrayToArrayCodec, Error, ErrorKind, Result, memory};
 
@@ -132,16 +132,49 @@ impl ArrayToArrayCodecTraits for Predictor {
         fill: &FillValue,
         _: &CodecOptions,
     ) -> Result<Arc<dyn ArrayPartialDecoderTraits>, CodecError> {
-        if !input.exists()? {
-            return Ok(input);
+        let (shape, data_type, fill) = (shape.to_vec(), data_type.clone(), fill.clone());
+        Ok(Arc::new(WholeChunk { predictor: self, input, shape, data_type, fill }))
+    }
+}
+
+/// Reads a part of a chunk by decoding all of it, unless it is absent.
+struct WholeChunk {
+    predictor: Arc<Predictor>,
+    input: Arc<dyn ArrayPartialDecoderTraits>,
+    shape: Vec<NonZeroU64>,
+    data_type: DataType,
+    fill: FillValue,
+}
+
+impl ArrayPartialDecoderTraits for WholeChunk {
+    fn data_type(&self) -> &DataType {
+        &self.data_type
+    }
+
+    fn exists(&self) -> Result<bool, StorageError> {
+        self.input.exists()
+    }
+
+    fn size_held(&self) -> usize {
+        self.input.size_held()
+    }
+
+    fn supports_partial_decode(&self) -> bool {
+        false
+    }
+
+    fn partial_decode(
+        &self,
+        indexer: &dyn Indexer,
+        options: &CodecOptions,
+    ) -> Result<ArrayBytes<'_>, CodecError> {
+        let lens: Vec<_> = self.shape.iter().map(|len| len.get()).collect();
+        let mut chunk = self.input.partial_decode(&ArraySubset::new_with_shape(lens.clone()), options)?;
+        // Asking takes a request, and an absent chunk reads as fill values.
+        if !chunk.is_fill_value(&self.fill) || self.input.exists()? {
+            chunk = self.predictor.decode(chunk, &self.shape, &self.data_type, &self.fill, options)?;
         }
-        Ok(Arc::new(ArrayToArrayCodecPartialDefault::new(
-            input,
-            shape.to_vec(),
-            data_type.clone(),
-            fill.clone(),
-            self,
-        )))
+        Ok(chunk.extract_array_subset(indexer, &lens, &self.data_type)?.into_owned())
     }
 }
 

@@ -104,6 +104,9 @@ pub fn zfp(config: &Config<'_>) -> Option<Codec> {
         ("fixed_precision", 3, Some((3, "precision"))),
         ("fixed_accuracy", 4, Some((4, "tolerance"))),
         ("reversible", 5, None),
+        ("rate", 2, Some((2, "rate"))),
+        ("precision", 3, Some((3, "precision"))),
+        ("accuracy", 4, Some((4, "tolerance"))),
     ];
     let settings =
         match (enumerated(&setting(config, "mode"), &modes).flatten(), setting(config, "level").float()) {

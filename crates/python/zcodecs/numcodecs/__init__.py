@@ -7,11 +7,11 @@ from ..exceptions import PluginCreateError
 from . import _compressors
 from ._archives import IMAGECODECS, Bshuf
 from ._base import Codec
-from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Base64, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
+from ._compressors import BZ2, CRC32, CRC32C, LZ4, LZMA, Adler32, Blosc, Fletcher32, GZip, JenkinsLookup3, Shuffle, Zlib, Zstd
 from ._filters import AsType, BitRound, Delta, FixedScaleOffset, PackBits, Quantize
 from ._numbers import ZFPY, PCodec
 from ._objects import Categorize, VLenArray, VLenBytes, VLenUTF8
-from ._syntaxes import JSON, MsgPack
+from ._syntaxes import JSON, Base64, MsgPack
 
 __all__ = [
     "BZ2", "CRC32", "CRC32C", "JSON", "LZ4", "LZMA", "ZFPY", "Adler32", "AsType", "Base64", "BitRound", "Blosc", "Bshuf",

@@ -53,12 +53,6 @@ class _GivesArrays(_BytesCodec):
         return as_array(super().decode(buf, out))
 
 
-class Base64(_BytesCodec):
-    """Base64, with padding."""
-
-    codec_id = "base64"
-
-
 class Blosc(_BytesCodec):
     """Blosc. Without a `typesize`, it shuffles by the buffer's item size."""
 

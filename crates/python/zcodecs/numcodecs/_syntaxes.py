@@ -1,4 +1,4 @@
-"""The codecs for any objects. Python's own libraries spell them, since only those can make its objects."""
+"""The codecs for any objects, and base64. Python's own libraries spell objects, since only those can make its objects."""
 
 import json
 from abc import abstractmethod
@@ -11,6 +11,7 @@ from .. import _native
 from .._buffers import Buffer, as_array, as_bytes
 from ..exceptions import CodecError
 from ._base import Codec
+from ._compressors import _BytesCodec
 
 
 class _Syntax(Codec):
@@ -98,3 +99,9 @@ class MsgPack(_Syntax):
         import msgpack
 
         return msgpack.unpackb(data, raw=self.raw)
+
+
+class Base64(_BytesCodec):
+    """Base64, with padding."""
+
+    codec_id = "base64"
