@@ -9,10 +9,9 @@ use alloc::format;
 use serde_json::{Value, json};
 use zcodecs::codec::{BoundFilter, BoundSerializer, ByteSpec};
 use zcodecs::json::{Member, Parser, Strictness};
-use zcodecs::tiff::PREDICTED;
 use zcodecs::{
-    ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Codec, CustomType, DataType, Error, ErrorKind,
-    FillValue, Limits, Registry, Result, Size, memory,
+    ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Codec, DataType, Error, ErrorKind, FillValue, Limits,
+    Registry, Result, Size, memory,
 };
 
 use crate::elements;
@@ -55,10 +54,6 @@ fn chunk_spec(registry: &Registry, request: &Value) -> Result<ChunkSpec> {
         Some((root.get("shape").axes(|len| len.integer(0..=usize::MAX))?, root.get("dataType").data_type()?))
     };
     let (shape, data_type) = Parser::run(registry, request, Strictness::Tolerant, read)?;
-    let data_type = match request["isPredicted"].as_bool() {
-        Some(true) => DataType::Custom(CustomType::new(PREDICTED, data_type)),
-        _ => data_type,
-    };
     // Only a shard, which is never a stage, stores anything of the fill value.
     let fill_value = FillValue::zero(&data_type)?;
     let spec = ChunkSpec::with_limits(&shape, data_type, fill_value, &Limits::default())?;
@@ -88,16 +83,11 @@ fn filter(
     };
     if method == Method::Describe {
         let keeps_integers = transform.is_none() && decoded.floats_may_be_integers();
-        // That type has no spelling in metadata, so it travels as its raw bytes and a flag.
-        let predicted = match encoded.data_type() {
-            DataType::Custom(custom) if custom.name() == PREDICTED => Some(custom.storage()),
-            _ => None,
-        };
         let description = json!({
             "kind": "array_to_array",
             "shape": shape,
-            "dataType": predicted.unwrap_or(encoded.data_type()).to_json(),
-            "isPredicted": predicted.is_some(),
+            "dataType": encoded.data_type().to_json(),
+            "isPredicted": matches!(encoded.data_type(), DataType::RawBytes(_)),
             "itemSize": encoded.data_type().size(),
             "floatsAsIntegers": codec.hands_on_integers() || keeps_integers,
             "numpyTypes": codec.numpy_types().map(|types| types.map(|numpy_type| numpy_type.type_string())),

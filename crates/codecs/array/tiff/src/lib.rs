@@ -34,4 +34,4 @@ mod rows;
 
 pub use chunky::ChunkyCodec;
 pub use delta::DeltaCodec;
-pub use floatpred::{FloatpredCodec, PREDICTED};
+pub use floatpred::FloatpredCodec;
