@@ -49,6 +49,8 @@ mod encode;
 mod format;
 #[cfg(feature = "alloc")]
 pub mod seekable;
+#[cfg(feature = "alloc")]
+mod train;
 mod xxh64;
 
 #[cfg(feature = "codec")]

@@ -1,10 +1,10 @@
 //! Dictionaries, which both sides use as the past of a frame.
 
-mod select;
 mod shared;
-mod train;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::fmt;
 
 use zcodecs_stream::{Fault, fault};
@@ -14,7 +14,6 @@ use self::shared::Shared;
 use crate::decode::fse::Distribution;
 use crate::decode::huffman::Weights;
 use crate::decode::{Past, PastTables};
-use crate::encode::Prepared;
 use crate::format::{ALPHABETS, DICTIONARY_FIELDS, DICTIONARY_MAGIC, FIRST_REPEAT_OFFSETS, NAME};
 use crate::{Error, Result, memory};
 
@@ -33,8 +32,17 @@ struct Parts {
     id: u32,
     repeat_offsets: [u32; 3],
     entropy: Option<(Entropy, PastTables)>,
-    prepared: Prepared,
+    prepared: Once<Box<dyn Derived>>,
 }
+
+/// What the encoders derive from a dictionary and keep in it. Its type is their own affair.
+#[cfg(target_has_atomic = "ptr")]
+pub(crate) trait Derived:
+    Any + Send + Sync + core::panic::UnwindSafe + core::panic::RefUnwindSafe
+{
+}
+#[cfg(not(target_has_atomic = "ptr"))]
+pub(crate) trait Derived: Any + Send {}
 
 /// The tables that a frame's first blocks may repeat.
 #[derive(Clone, Debug)]
@@ -88,8 +96,9 @@ impl Dictionary {
         self.0.entropy.as_ref().map(|(entropy, _)| entropy)
     }
 
-    pub(crate) fn prepared(&self) -> &Prepared {
-        &self.0.prepared
+    pub(crate) fn derived<T: Derived + Default>(&self) -> Result<&T> {
+        let derived: &dyn Any = &**self.0.prepared.get_or_make(|| Ok(Box::new(T::default())))?;
+        Ok(derived.downcast_ref().expect("only one type is derived"))
     }
 
     pub(crate) fn past(&self) -> Past<'_> {
@@ -109,7 +118,7 @@ impl Parts {
             id: 0,
             repeat_offsets: FIRST_REPEAT_OFFSETS,
             entropy: None,
-            prepared: Prepared::default(),
+            prepared: Once::default(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! One frame, block by block: what the one-call and the streaming encoder share.
 
-use zcodecs_stream::{Fault, Workspace, take_slice};
+use zcodecs_stream::{Fault, Hints, Workspace, take_slice};
 
 use super::entropy::{self, BlockWriter, Remembered};
 use super::find::{FastFinder, MatchFinder};
@@ -11,7 +11,10 @@ use super::sequences::Sequences;
 use super::sizes::{CHECKSUM_LEN, Sizes};
 use super::{Settings, cut};
 #[cfg(feature = "alloc")]
-use super::{find::LongFinder, out_of_memory, prepared::MessageFinder};
+use super::{
+    counters::Counter, find::LongFinder, items::ItemFinder, out_of_memory, prepared::MessageFinder,
+    settings::HAS_HINTS,
+};
 #[cfg(feature = "alloc")]
 use crate::Dictionary;
 use crate::format::FIRST_REPEAT_OFFSETS;
@@ -44,7 +47,7 @@ struct Layout {
 
 impl Layout {
     fn new(settings: Settings, block_len: usize) -> Self {
-        let shortest_match = if settings.is_strong() { 3 } else { 4 };
+        let shortest_match = if settings.is_strong() || settings.hints() != Hints::NONE { 3 } else { 4 };
         Self { sequences_len: Sequences::memory_len(block_len, shortest_match), ..Self::default() }
     }
 
@@ -69,6 +72,11 @@ struct Search {
     repeats: [u32; 3],
     #[cfg(feature = "alloc")]
     long: LongFinder,
+    #[cfg(feature = "alloc")]
+    items: ItemFinder,
+    /// What parsed the last block, if that was a counter.
+    #[cfg(feature = "alloc")]
+    counter: Option<Counter>,
     #[cfg(feature = "strong")]
     strong: super::strong::StrongFinder,
 }
@@ -107,13 +115,23 @@ impl FrameEncoder {
             #[cfg(feature = "strong")]
             self.search
                 .strong
-                .reset(super::find::Plan { level: settings.level(), max_distance, span })
+                .reset(super::strong::Plan { level: settings.level(), max_distance, span })
                 .map_err(out_of_memory)?;
         } else {
-            self.layout.parameters = level::parameters(settings.level(), span);
+            self.layout.parameters =
+                level::parameters(settings.level(), span).for_hints(settings.hints(), span);
         }
         #[cfg(feature = "alloc")]
-        self.search.long.reset(sizes, whole.min(sizes.window));
+        {
+            self.search.long.reset(sizes, whole.min(sizes.window));
+            self.search.counter = None;
+            if HAS_HINTS {
+                self.search
+                    .items
+                    .reset(settings.hints(), settings.level(), max_distance, span)
+                    .map_err(out_of_memory)?;
+            }
+        }
         (self.search.settings, self.search.repeats, self.lost) = (settings, FIRST_REPEAT_OFFSETS, 0);
         self.header =
             Some(Header { extent, window: sizes.window, dictionary_id: 0, checksum: settings.checksum });
@@ -138,6 +156,7 @@ impl FrameEncoder {
         self.search.repeats =
             dictionary.repeat_offsets().map(|offset| offset.min(self.layout.max_distance as u32));
         finder!(self.search, &mut fast).prime(past);
+        self.search.items.disable();
         Ok(())
     }
 
@@ -194,6 +213,8 @@ impl FrameEncoder {
             finder!(search, &mut fast).slide(lost);
             #[cfg(feature = "alloc")]
             search.long.slide(lost);
+            #[cfg(feature = "alloc")]
+            search.items.slide(lost);
         }
         #[cfg(feature = "alloc")]
         if search.settings.ldm() {
@@ -213,7 +234,8 @@ impl FrameEncoder {
             len += if !starts_long_frame && entropy::is_run(part) {
                 entropy::write_run(part, is_last, &mut output[len..])
             } else {
-                search.find(View { window: &view.window[..end], start, ..view }, &mut fast, &mut sequences);
+                let view = View { window: &view.window[..end], start, ..view };
+                search.find(view, self.layout.max_distance, &mut fast, &mut sequences);
                 search.write(&mut writer, part, &mut sequences, is_last, &mut output[len..])
             };
             if end == view.window.len() {
@@ -235,14 +257,37 @@ fn write_checksum(hash: u64, output: &mut [u8]) -> usize {
 }
 
 impl Search {
-    fn find(&mut self, view: View, fast: &mut FastFinder, sequences: &mut Sequences) {
+    #[cfg(not(feature = "alloc"))]
+    fn find(&mut self, view: View, _: usize, fast: &mut FastFinder, sequences: &mut Sequences) {
         sequences.clear();
-        let finder = finder!(self, fast);
-        #[cfg(feature = "alloc")]
+        finder!(self, fast).find(view.window, view.start, &mut self.repeats, sequences);
+    }
+
+    #[cfg(feature = "alloc")]
+    fn find(&mut self, view: View, max_distance: usize, fast: &mut FastFinder, sequences: &mut Sequences) {
+        let (View { window, start, .. }, finder) = (view, finder!(self, fast));
+        sequences.clear();
         if self.settings.ldm() {
             return self.long.find(view, finder, &mut self.repeats, sequences);
         }
-        finder.find(view.window, view.start, &mut self.repeats, sequences);
+        if self.counter.is_some_and(|counter| counter.parse(window, start, Some(sequences))) {
+            return;
+        }
+        sequences.clear();
+        if HAS_HINTS {
+            self.items.find(finder, window, start, &mut self.repeats, sequences);
+        } else {
+            finder.find(window, start, &mut self.repeats, sequences);
+        }
+        // A counter's parse takes longer than the fastest searches.
+        if self.settings.level() > 0 && self.settings.budget.is_none() {
+            self.counter = Counter::detect(window, start, sequences, max_distance);
+        }
+        if let Some(counter) = self.counter {
+            sequences.clear();
+            counter.parse(window, start, Some(sequences));
+            self.repeats[..2].copy_from_slice(&counter.repeats());
+        }
     }
 
     fn write(

@@ -1,12 +1,14 @@
-//! The settings behind levels -8 to 4.
+//! Every level's window, and the settings behind levels -8 to 4.
+
+use zcodecs_stream::Hints;
 
 use super::entropy::LiteralCoding;
 
 /// The highest level that needs no `strong` feature.
 pub const LAST_FAST_LEVEL: i32 = 4;
 
-/// The pace at which the search moves on by one byte.
-pub const PACE_UNIT: u32 = 256;
+/// Steps are in bytes times this, so that they can grow by fractions.
+pub const STEP_UNIT: u32 = 256;
 
 /// A strategy.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,24 +22,43 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Parameters {
     pub kind: Kind,
-    /// The entries in the table of short matches, and in that of long ones or the links of the chains.
+    /// The entries in the table of short matches, and in that of long ones or the links of the chains. More remember
+    /// further back, but miss the cache and take longer to clear.
     pub table_lens: [usize; 2],
-    /// How many bytes the table of short matches hashes.
+    /// How many bytes the table of short matches hashes. Fewer find more matches, of which each saves less.
     pub hashed_len: u32,
-    /// How far the search moves on from its first miss after a match, in [`PACE_UNIT`]s.
-    pub pace: u32,
-    /// What each further miss adds to the pace, besides a small share of the pace itself.
-    pub haste: u32,
+    /// How far the search moves on from its first miss after a match, in [`STEP_UNIT`]s. A search covers two
+    /// positions, so a step of 2 bytes passes over none.
+    pub step: u32,
+    /// What each further miss adds to the step, besides 1/256 of the step itself. More is quicker over noise, and
+    /// slower to notice its end.
+    pub acceleration: u32,
 }
 
-/// A level's own window.
+impl Parameters {
+    /// The search records only every other position of 16-bit numbers. For a chunk of them, halving the two tables to fit a
+    /// level 2 cache saves a tenth of the time, and adds less than 1% to the size.
+    pub fn for_hints(self, hints: Hints, span: usize) -> Self {
+        match (self.kind, hints.item_size()) {
+            (Kind::DoubleFast, Some(2)) if span > 256 << 10 && span <= 2 << 20 => {
+                Self { table_lens: self.table_lens.map(|len| len / 2), ..self }
+            }
+            _ => self,
+        }
+    }
+}
+
+/// A level's own window. It is libzstd's, so that a level asks the same memory of a decoder.
 pub const fn window_log(level: i32) -> u32 {
     match level {
-        #[cfg(feature = "strong")]
-        5.. => super::strong::window_log(level),
         ..=1 => 19,
         2 => 20,
-        _ => 21,
+        3..=8 => 21,
+        9..=16 => 22,
+        17..=19 => 23,
+        20 => 25,
+        21 => 26,
+        _ => 27,
     }
 }
 
@@ -47,31 +68,75 @@ pub fn literal_coding(level: i32) -> LiteralCoding {
 
 /// The parameters for matches among `span` bytes.
 pub const fn parameters(level: i32, span: usize) -> Parameters {
-    /// The first step after a match at levels -2 to -8. An odd one meets every byte of an array's items.
-    const STEPS: [u32; 7] = [3, 5, 7, 9, 11, 13, 23];
+    /// The steps in bytes at levels -2 to -8. An odd one meets every byte of an array's items.
+    const NEGATIVE_STEPS: [u32; 7] = [3, 5, 7, 9, 11, 13, 23];
+    /// What the levels below differ from.
+    const FAST: Parameters = Parameters {
+        kind: Kind::Fast,
+        table_lens: [0; 2],
+        hashed_len: 5,
+        step: 2 * STEP_UNIT,
+        acceleration: 20,
+    };
+    const K: usize = 1 << 10;
 
-    const fn min(a: u32, b: u32) -> u32 {
+    const fn min(a: usize, b: usize) -> usize {
         if a < b { a } else { b }
     }
 
     let span_log = if span > 64 { span.next_power_of_two().ilog2() } else { 6 };
-    // Which of a level's three choices applies: that for small, medium or large inputs.
+    // Lists of three are for spans up to 16 KiB, up to 256 KiB and longer. Less data has fewer long matches, so
+    // shorter ones count there.
     let size = (span_log > 14) as usize + (span_log > 18) as usize;
-    // Less data has fewer long matches, so shorter ones count there.
-    let (kind, table_log, second_log, hashed_len, step, haste) = match level {
-        -1 if span_log <= 18 => (Kind::Fast, if matches!(span_log, 15..=17) { 12 } else { 13 }, 0, 5, 2, 24),
-        -1 => (Kind::Fast, 14, 0, 6, 3, 48),
-        ..=0 => (Kind::Fast, 13, 0, [5, 5, 6][size], STEPS[level.unsigned_abs() as usize - 2], 48),
-        1 => (Kind::Fast, 14, 0, [5, 6, 7][size], [3, 2, 2][size], [8, 24, 24][size]),
-        2 => (Kind::Fast, [13, 15, 16][size], 0, [5, 5, 6][size], 2, 20),
-        3 => (Kind::DoubleFast, [13, 15, 16][size], [13, 15, 17][size], 5, 2, 20),
+    let mut parameters = match level {
+        -1 if span_log <= 18 => Parameters {
+            table_lens: [if matches!(span_log, 15..=17) { 4 * K } else { 8 * K }, 0],
+            acceleration: 24,
+            ..FAST
+        },
+        -1 => Parameters {
+            table_lens: [16 * K, 0],
+            hashed_len: 6,
+            step: 3 * STEP_UNIT,
+            acceleration: 48,
+            ..FAST
+        },
+        ..=0 => Parameters {
+            table_lens: [8 * K, 0],
+            hashed_len: [5, 5, 6][size],
+            step: NEGATIVE_STEPS[level.unsigned_abs() as usize - 2] * STEP_UNIT,
+            acceleration: 48,
+            ..FAST
+        },
+        1 => Parameters {
+            table_lens: [16 * K, 0],
+            hashed_len: [5, 6, 7][size],
+            acceleration: [16, 24, 24][size],
+            ..FAST
+        },
+        2 => {
+            Parameters { table_lens: [[8 * K, 32 * K, 64 * K][size], 0], hashed_len: [5, 5, 6][size], ..FAST }
+        }
+        3 => Parameters {
+            kind: Kind::DoubleFast,
+            table_lens: [[8 * K, 8 * K], [32 * K, 32 * K], [64 * K, 128 * K]][size],
+            // As in libzstd, whose sizes on blosc's shuffled blocks depend on it.
+            hashed_len: if span_log == 18 { 4 } else { 5 },
+            ..FAST
+        },
         // At these sizes libzstd's level 4 searches harder too, and a level should mean the same in both.
-        _ if matches!(span_log, 0..=14 | 18) => (Kind::Chain, 17, 18, 5, 2, 4),
-        _ => (Kind::DoubleFast, [13, 16, 18][size], [13, 16, 17][size], 5, 2, 12),
+        _ if matches!(span_log, 0..=14 | 18) => {
+            Parameters { kind: Kind::Chain, table_lens: [128 * K, 256 * K], acceleration: 4, ..FAST }
+        }
+        _ => Parameters {
+            kind: Kind::DoubleFast,
+            table_lens: [[8 * K, 8 * K], [64 * K, 64 * K], [256 * K, 128 * K]][size],
+            acceleration: 12,
+            ..FAST
+        },
     };
     // Only chains record most positions.
-    let largest_log = if let Kind::Chain = kind { span_log } else { span_log - 1 };
-    let second_len = if let Kind::Fast = kind { 0 } else { 1 << min(second_log, largest_log) };
-    let table_lens = [1 << min(table_log, largest_log), second_len];
-    Parameters { kind, table_lens, hashed_len, pace: step * PACE_UNIT, haste }
+    let most = 1 << if let Kind::Chain = parameters.kind { span_log } else { span_log - 1 };
+    parameters.table_lens = [min(parameters.table_lens[0], most), min(parameters.table_lens[1], most)];
+    parameters
 }

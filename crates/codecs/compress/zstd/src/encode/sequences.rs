@@ -55,6 +55,14 @@ impl<'a> Sequences<'a> {
         result
     }
 
+    /// Gives the sequence at `index`, if there is one, the `len` literals that an earlier search left before it.
+    #[cfg(feature = "alloc")]
+    pub fn add_literals(&mut self, index: usize, len: u32) {
+        if let Some([literal_len, ..]) = self.slots[..self.len].get_mut(index) {
+            *literal_len += len;
+        }
+    }
+
     #[cfg(feature = "strong")]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
@@ -64,7 +72,7 @@ impl<'a> Sequences<'a> {
         self.len
     }
 
-    #[cfg(feature = "strong")]
+    #[cfg(feature = "alloc")]
     pub fn get(&self, index: usize) -> Sequence {
         let [literal_len, match_len, distance] = self.slots[..self.len][index];
         Sequence { literal_len, match_len, distance }

@@ -10,6 +10,8 @@ const MAX_WINDOW_LOG: u32 = 30;
 const LAST_BUDGET_LEVEL: i32 = 2;
 /// Long-distance matching takes flash from every program, and pays only in windows that few microcontrollers have.
 const HAS_LDM: bool = cfg!(any(feature = "strong", not(target_os = "none")));
+/// The same goes for the search that hints guide.
+pub const HAS_HINTS: bool = cfg!(all(feature = "alloc", not(target_os = "none")));
 
 /// How to compress. An `i32` converts into the default settings of that level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +83,9 @@ impl Settings {
 
     /// Tells the search the layout of the array that the data holds. Any decoder reads the frames, whatever the hints.
     ///
+    /// They go unused with a budget, a caller's workspace, a dictionary or long-distance matching, and on a
+    /// microcontroller.
+    ///
     /// ```
     /// use zcodecs_zstd::{Hints, Settings, compress, decompress};
     ///
@@ -111,20 +116,19 @@ impl Settings {
         self.ldm && self.budget.is_none() && HAS_LDM
     }
 
+    /// The hints that are used.
+    pub(super) const fn hints(self) -> Hints {
+        if HAS_HINTS && self.budget.is_none() && !self.ldm { self.hints } else { Hints::NONE }
+    }
+
     /// The nearest settings whose memory is all in a workspace.
     pub(super) const fn without_heap(self) -> Self {
         Self {
             level: if self.level < LAST_FAST_LEVEL { self.level } else { LAST_FAST_LEVEL },
             ldm: false,
+            hints: Hints::NONE,
             ..self
         }
-    }
-
-    /// Lowers the window to what frames of `len` bytes can use.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn for_frames_of(self, len: usize) -> Self {
-        let window = super::sizes::Sizes::new(self, super::sizes::Input::Streamed).window;
-        if len < window { self.with_window(len.next_power_of_two()) } else { self }
     }
 }
 

@@ -106,3 +106,12 @@ impl Sizes {
         frame + output + history
     }
 }
+
+impl Settings {
+    /// Lowers the window to what frames of `len` bytes can use.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn for_frames_of(self, len: usize) -> Self {
+        let window = Sizes::new(self, Input::Streamed).window;
+        if len < window { self.with_window(len.next_power_of_two()) } else { self }
+    }
+}

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use zcodecs_kernels::huffman::code_lengths;
 use zcodecs_stream::{Heap, Workspace};
 
-use super::entropy::codes::{Coded, FIRST_SYMBOLS, code_sequences};
-use super::entropy::distribution::{Distribution, MAX_SYMBOLS};
+use super::entropy::codes::{Coded, code_sequences};
+use super::entropy::distribution::{Distribution, FIRST_SYMBOLS, MAX_SYMBOLS};
 use super::entropy::huffman::{self, DESCRIPTION_ROOM};
 use super::entropy::literals::gather;
 use super::prepared::MessageFinder;

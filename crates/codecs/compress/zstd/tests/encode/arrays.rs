@@ -43,3 +43,30 @@ fn no_array_takes_a_tenth_more_than_with_libzstd() {
         }
     }
 }
+
+#[test]
+fn counters_take_under_two_bits_for_each_record() {
+    let names = (10_000..10_000 + LEN / 32).flat_map(|number| format!("cell_{number:\0<27}").into_bytes());
+    for (name, record_len, mut data) in [
+        ("a ramp", 8, array(8, |index| index as u64)),
+        ("a grid", 8, array(4, |index| [index / 2 % 256 * 7, index / 512 * 3][index % 2] as u64)),
+        ("numbered names", 32, names.collect()),
+    ] {
+        for level in [1, 3, 9, 16] {
+            let len = checked_len(&data, level);
+            assert!(8 * len < 2 * LEN / record_len, "{name} at level {level}: {len} bytes");
+        }
+        // The counter stops in the middle of a block.
+        data[LEN - 50_000..].copy_from_slice(&zcodecs_test_support::mixed(1, 50_000));
+        checked_len(&data, 3);
+    }
+}
+
+#[test]
+fn padded_names_take_no_more_than_with_libzstd() {
+    let (names, mut random) = (["T cell", "B cell", "NK", "monocyte", ""], Random(1));
+    let data: Vec<u8> =
+        (0..LEN / 16).flat_map(|_| format!("{:\0<32}", names[random.below(5)]).into_bytes()).collect();
+    // libzstd 1.6.0 takes 5.25 bits for each name of such a column.
+    assert!(8 * checked_len(&data, 15) < 21 * (LEN / 16) / 4);
+}

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod dictionary;
+mod hints;
 mod long;
 mod memory;
 mod one_shot;

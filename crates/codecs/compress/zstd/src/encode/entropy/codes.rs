@@ -2,13 +2,9 @@
 
 use core::hint::select_unpredictable as select;
 
-use super::distribution::MAX_SYMBOLS;
+use super::distribution::FIRST_SYMBOLS;
 use crate::encode::sequences::Slot;
 use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS};
-
-/// The codes of literal lengths, offsets and match lengths, in the format's order, are numbered as one set of
-/// symbols. A byte then indexes a table of all three with no check.
-pub const FIRST_SYMBOLS: [u8; 3] = [0, MAX_SYMBOLS as u8, 2 * MAX_SYMBOLS as u8];
 
 /// A sequence as it is written.
 #[derive(Clone, Copy)]

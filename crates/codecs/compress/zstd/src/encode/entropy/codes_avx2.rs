@@ -2,7 +2,7 @@
 
 use zcodecs_simd::{arch::*, kernel, load, store};
 
-use super::codes::FIRST_SYMBOLS;
+use super::distribution::FIRST_SYMBOLS;
 use crate::encode::sequences::Slot;
 
 /// For each set of lanes, and each lane, the last lane of the set up to it, or 0x80 if there is none.

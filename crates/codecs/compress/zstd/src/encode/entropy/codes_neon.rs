@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use zcodecs_simd::{arch::*, kernel};
 
-use super::codes::FIRST_SYMBOLS;
+use super::distribution::FIRST_SYMBOLS;
 use crate::encode::sequences::Slot;
 use crate::format::{Alphabet, LITERAL_LENGTHS, MATCH_LENGTHS};
 

@@ -7,6 +7,9 @@ use crate::format::MIN_FSE_LOG;
 
 /// More than any alphabet that FSE codes has.
 pub const MAX_SYMBOLS: usize = 64;
+/// The codes of literal lengths, offsets and match lengths, in the format's order, are numbered as one set of
+/// symbols. A byte then indexes a table of all three with no check.
+pub const FIRST_SYMBOLS: [u8; 3] = [0, MAX_SYMBOLS as u8, 2 * MAX_SYMBOLS as u8];
 /// Costs are in bits times this.
 pub const BIT: u32 = 256;
 

@@ -1,8 +1,8 @@
 //! The sequences section of a block.
 
 use super::bits::BitWriter;
-use super::codes::{Coded, FIRST_SYMBOLS};
-use super::distribution::{BIT, Distribution, MAX_SYMBOLS};
+use super::codes::Coded;
+use super::distribution::{BIT, Distribution, FIRST_SYMBOLS, MAX_SYMBOLS};
 use super::fse::{self, Rule, State};
 use crate::encode::sequences::Slot;
 use crate::format::ALPHABETS;

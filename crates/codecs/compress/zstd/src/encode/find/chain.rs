@@ -43,7 +43,7 @@ impl<V: Vectors> Chain<'_, V> {
 
 impl<V: Vectors> Strategy for Chain<'_, V> {
     #[inline(always)]
-    fn look_up(&mut self, _: &Words, position: u32, max_distance: u32) -> (u32, u32) {
+    fn look_up<const STRIDE: u32>(&mut self, _: &Words, position: u32, max_distance: u32) -> (u32, u32) {
         let backlog = if core::mem::take(&mut self.after_match) { MATCH_BACKLOG } else { MISS_BACKLOG };
         self.record(self.next.max(position.saturating_sub(backlog))..position + 2);
         let (mut best, mut best_len) = ((u32::MAX, 0), 0);

@@ -11,19 +11,26 @@ use super::chain::Chain;
 use super::extend::{backward, bytes_at, extent, forward, goes_on, repeats_at};
 use super::strategy::{DoubleFast, Fast, Strategy, Table};
 use super::{MatchFinder, table};
-use crate::encode::level::{Kind, PACE_UNIT, Parameters};
+use crate::encode::level::{Kind, Parameters, STEP_UNIT};
 use crate::encode::sequences::{Sequences, Slot};
+use crate::encode::settings::HAS_HINTS;
 
 /// The longest period of what counts as a run: equal items of up to 16 bytes.
 const RUN_PERIOD: u32 = 16;
 /// Neighbouring numbers of 8 bytes often share 4 or 5 of them, too few for a table to notice. So once the search has
 /// missed for long enough to take steps of 32 bytes, it gives up its latest distance for this one.
 const ITEM_LEN: u32 = 8;
-const LOST_PACE: u32 = 32 * PACE_UNIT;
+const LOST_STEP: u32 = 32 * STEP_UNIT;
+/// Recording the start of a longer match, or of a nearer one, would displace its source, which may lead further.
+const SHORT_MATCH: u32 = 32;
+/// How much further a rival must reach. Its offset costs two bytes, and displaces a repeat offset.
+const LEAST_CHALLENGE: u32 = 24;
 
 /// A greedy search with the level's [`Strategy`]. Its matches have at least 4 bytes.
 pub struct FastFinder<'a> {
     parameters: Parameters,
+    /// Whether matches start at odd positions.
+    pairs: bool,
     max_distance: u32,
     short: &'a mut [u32],
     /// The table of long matches, or the links of the chains.
@@ -33,7 +40,7 @@ pub struct FastFinder<'a> {
 impl<'t> FastFinder<'t> {
     /// The tables are as the frame's last block left them.
     pub fn new(parameters: Parameters, max_distance: usize, [short, second]: [&'t mut [u32]; 2]) -> Self {
-        Self { parameters, max_distance: max_distance as u32, short, second }
+        Self { pairs: false, parameters, max_distance: max_distance as u32, short, second }
     }
 
     /// Starts a frame.
@@ -79,6 +86,11 @@ impl MatchFinder for FastFinder<'_> {
         }
     }
 
+    #[cfg(feature = "alloc")]
+    fn guide(&mut self, guidance: super::Guidance) {
+        self.pairs = guidance.pairs;
+    }
+
     fn slide(&mut self, by: usize) {
         table::slide(self.short, by);
         if let Kind::Chain = self.parameters.kind {
@@ -98,12 +110,18 @@ impl MatchFinder for FastFinder<'_> {
         let Self { parameters, max_distance, .. } = *self;
         let search = Search { window, start: start as u32, max_distance, parameters };
         sequences.fill(|slots| match parameters.kind {
-            Kind::Fast => with_vectors!(|cpu| search.run(cpu, self.fast(), repeats, slots)),
+            Kind::Fast if HAS_HINTS && self.pairs => {
+                with_vectors!(|cpu| search.run::<2>(cpu, self.fast(), repeats, slots))
+            }
+            Kind::DoubleFast if HAS_HINTS && self.pairs => {
+                with_vectors!(|cpu| search.run::<2>(cpu, self.double_fast(), repeats, slots))
+            }
+            Kind::Fast => with_vectors!(|cpu| search.run::<1>(cpu, self.fast(), repeats, slots)),
             Kind::DoubleFast => {
-                with_vectors!(|cpu| search.run(cpu, self.double_fast(), repeats, slots))
+                with_vectors!(|cpu| search.run::<1>(cpu, self.double_fast(), repeats, slots))
             }
             Kind::Chain => {
-                with_vectors!(|cpu| search.run(cpu, self.chain(cpu, window, start), repeats, slots))
+                with_vectors!(|cpu| search.run::<1>(cpu, self.chain(cpu, window, start), repeats, slots))
             }
         })
     }
@@ -118,9 +136,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Returns how many slots it filled, and where the last match ends.
+    /// Returns how many slots it filled, and where the last match ends. With a `STRIDE` of 2, only odd positions are
+    /// searched and recorded.
     #[inline(always)]
-    fn run(
+    fn run<const STRIDE: u32>(
         self,
         cpu: impl Vectors,
         mut strategy: impl Strategy,
@@ -130,9 +149,10 @@ impl Search<'_> {
         let Self { window, start, max_distance, parameters } = self;
         let [mut latest, mut previous, _] = *repeats;
         let (mut anchor, mut position) = (start, start);
-        let mut pace = parameters.pace;
+        let mut step = parameters.step;
         let capacity = slots.len();
         let mut slots = slots.iter_mut();
+        position |= STRIDE - 1;
         while let Some(words) = bytes_at::<10>(window, position) {
             // Two bytes on, because a number often differs from an earlier one in just its first two.
             if repeats_at(window, position + 2, read_u64(words, 2), latest) {
@@ -151,21 +171,21 @@ impl Search<'_> {
                 }
                 position = end;
             } else {
-                let (distance, ahead) = strategy.look_up(words, position, max_distance);
+                let (distance, ahead) = strategy.look_up::<STRIDE>(words, position, max_distance);
                 if distance > max_distance {
-                    position += pace / PACE_UNIT;
-                    pace += parameters.haste + pace / PACE_UNIT;
-                    latest = select(pace < LOST_PACE, latest, ITEM_LEN);
+                    position += step / STEP_UNIT * STRIDE;
+                    step += parameters.acceleration + step / STEP_UNIT;
+                    latest = select(step < LOST_STEP, latest, ITEM_LEN);
                     continue;
                 }
                 // Inside the match, and one pixel on in an image of three colours.
-                let inside = position + 3;
+                let inside = position + 2 + STRIDE;
                 position += ahead;
                 let (before, after) = extent(cpu, window, position, distance, position - anchor);
                 if after < 4 {
                     cold_path();
                     // Past what was just recorded, which would seem to match itself.
-                    position += 2;
+                    position += 2 * STRIDE;
                     continue;
                 }
                 let Some(slot) = slots.next() else { break };
@@ -181,17 +201,26 @@ impl Search<'_> {
             // Where a match ends, the one before it often goes on.
             while let Some(words) = bytes_at::<10>(window, position - 2) {
                 let resumes = repeats_at(window, position, read_u64(words, 2), previous);
-                strategy.remember_end(words, position - 2);
+                if STRIDE == 1 {
+                    strategy.remember_end(words, position - 2);
+                } else {
+                    strategy.remember(read_u64(words, 1 - position as usize % 2), (position - 2) | 1);
+                }
                 if !resumes {
                     break;
                 }
                 let Some(slot) = slots.next() else { break };
                 let len = forward(cpu, window, position, previous);
                 *slot = [0, len, previous];
+                // The next search for a lone value should find it here, at a short distance.
+                if (len < SHORT_MATCH) & (previous > SHORT_MATCH) {
+                    strategy.remember(read_u64(words, 2), position);
+                }
                 (latest, previous) = (previous, latest);
                 position += len;
             }
-            (anchor, pace) = (position, parameters.pace);
+            (anchor, step) = (position, parameters.step);
+            position |= STRIDE - 1;
         }
         repeats[..2].copy_from_slice(&[latest, previous]);
         (capacity - slots.len(), anchor as usize)
@@ -210,5 +239,5 @@ fn challenge(window: &[u8], anchor: u32, matched: Range<u32>, latest: u32, rival
         return None;
     }
     let after = with_vectors!(|cpu| forward(cpu, window, start, rival));
-    (start + after > end).then(|| (backward(window, start, rival, start - anchor), after))
+    (start + after > end + LEAST_CHALLENGE).then(|| (backward(window, start, rival, start - anchor), after))
 }

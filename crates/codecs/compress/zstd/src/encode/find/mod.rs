@@ -1,27 +1,27 @@
 //! Match finders: their interface, the one of levels -8 to 4, and long-distance matching.
 
 mod chain;
-mod extend;
+pub mod extend;
 mod fast;
 #[cfg(feature = "alloc")]
 mod long;
-mod strategy;
-mod table;
+pub mod strategy;
+pub mod table;
 
 use super::sequences::Sequences;
 pub use fast::FastFinder;
 #[cfg(feature = "alloc")]
 pub use long::LongFinder;
 
-/// What a strong finder knows about a frame before it starts.
-#[cfg(feature = "strong")]
-#[derive(Clone, Copy, Debug)]
-pub struct Plan {
-    pub level: i32,
-    /// No match may lie further back. Below 2^30.
-    pub max_distance: usize,
-    /// What tables should be sized for: the dictionary and the input, or the window if that is less.
-    pub span: usize,
+/// What an array's hints, and a look at the block, let a finder assume. The default is nothing.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Guidance {
+    /// Whether matches start at odd positions, with the high byte of a 16-bit number.
+    pub pairs: bool,
+    /// Distances that the frame allows and at which much repeats, or 0.
+    #[cfg_attr(not(feature = "strong"), allow(dead_code))]
+    pub neighbours: [u32; 3],
 }
 
 /// Finds matches in a window: one slice, shorter than 2 GiB, that grows at its end and slides at its start.
@@ -30,6 +30,10 @@ pub trait MatchFinder {
     /// At the start of a frame: the window starts with `content`, from a dictionary.
     #[cfg(feature = "alloc")]
     fn prime(&mut self, content: &[u8]);
+
+    /// Holds for the calls of [`find`](Self::find) that follow.
+    #[cfg(feature = "alloc")]
+    fn guide(&mut self, guidance: Guidance);
 
     /// The window has lost its first `by` bytes, so every position is lower by that much.
     fn slide(&mut self, by: usize);

@@ -10,9 +10,9 @@ pub type Words = [u8; 10];
 pub type Table<'a> = super::table::Table<'a, 18>;
 
 pub trait Strategy {
-    /// Records the first two of `words`, and picks a candidate. Returns its
+    /// Records the first of `words` and the one `STRIDE` bytes on, and picks a candidate. Returns its
     /// distance, which is above `max_distance` if there is none, and how far after `position` it starts.
-    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32);
+    fn look_up<const STRIDE: u32>(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32);
 
     /// Returns the distance to the word's last place, or else an arbitrary number.
     fn remember(&mut self, word: u64, position: u32) -> u32;
@@ -26,10 +26,10 @@ pub struct Fast<'a>(pub Table<'a>);
 
 impl Strategy for Fast<'_> {
     #[inline(always)]
-    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
+    fn look_up<const STRIDE: u32>(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
         let first = self.0.insert(read_u64(words, 0), position);
-        let second = self.0.insert(read_u64(words, 1), position + 1);
-        select(first <= max_distance, (first, 0), (second, 1))
+        let second = self.0.insert(read_u64(words, STRIDE as usize), position + STRIDE);
+        select(first <= max_distance, (first, 0), (second, STRIDE))
     }
 
     #[inline(always)]
@@ -51,13 +51,16 @@ pub struct DoubleFast<'a> {
 
 impl Strategy for DoubleFast<'_> {
     #[inline(always)]
-    fn look_up(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
+    fn look_up<const STRIDE: u32>(&mut self, words: &Words, position: u32, max_distance: u32) -> (u32, u32) {
         let first_long = self.long.insert(read_u64(words, 0), position);
         let first_short = self.short.insert(read_u64(words, 0), position);
-        let second_long = self.long.insert(read_u64(words, 1), position + 1);
-        let second_short = self.short.insert(read_u64(words, 1), position + 1);
+        let second_long = self.long.insert(read_u64(words, STRIDE as usize), position + STRIDE);
+        let second_short = self.short.insert(read_u64(words, STRIDE as usize), position + STRIDE);
         let prefer = |better: (u32, u32), other| select(better.0 <= max_distance, better, other);
-        prefer((first_long, 0), prefer((second_long, 1), prefer((first_short, 0), (second_short, 1))))
+        prefer(
+            (first_long, 0),
+            prefer((second_long, STRIDE), prefer((first_short, 0), (second_short, STRIDE))),
+        )
     }
 
     #[inline(always)]

@@ -26,7 +26,7 @@ use super::entropy::{BlockWriter, DictionaryCodes, LiteralCoding};
 use super::level;
 use super::sequences::Sequences;
 use super::sizes::Sizes;
-use crate::dictionary::Once;
+use crate::dictionary::{Derived, Once};
 use crate::{Dictionary, Result, memory};
 
 /// Indexing a dictionary anew costs about as much as compressing half as many bytes. So a message that is longer
@@ -44,8 +44,8 @@ const GUESSED_LITERAL_BITS: u32 = 5;
 const SEQUENCE_BITS: i32 = 9;
 
 /// What encoders derive from a dictionary. A dictionary that only decodes has none of it.
-#[derive(Clone, Default)]
-pub struct Prepared {
+#[derive(Default)]
+struct Prepared {
     codes: Once<DictionaryCodes>,
     /// By [`Kind`].
     indexes: [Once<Index>; 3],
@@ -53,10 +53,12 @@ pub struct Prepared {
     prices: Once<optimal::Prices>,
 }
 
+impl Derived for Prepared {}
+
 impl Dictionary {
     /// Its entropy tables, ready to write with.
     pub(super) fn codes(&self) -> Result<Option<&DictionaryCodes>> {
-        let make = |entropy| self.prepared().codes.get_or_make(|| DictionaryCodes::new(entropy));
+        let make = |entropy| self.derived::<Prepared>()?.codes.get_or_make(|| DictionaryCodes::new(entropy));
         self.entropy().map(make).transpose()
     }
 }
@@ -168,7 +170,7 @@ impl MessageFinder {
         sequences: &mut Sequences,
     ) -> Result<()> {
         let ((kind, parser), repeats, prepared) =
-            (method(level), dictionary.repeat_offsets(), dictionary.prepared());
+            (method(level), dictionary.repeat_offsets(), dictionary.derived::<Prepared>()?);
         let content = dictionary.content();
         let content = &content[content.len().saturating_sub(MAX_INDEXED_LEN)..];
         let index = prepared.indexes[kind as usize]

@@ -9,11 +9,12 @@ use zcodecs_kernels::matching::{match_len_backwards, read_u32, read_u64};
 use zcodecs_kernels::with_vectors;
 use zcodecs_stream::Result;
 
+use super::contexts::{contexts, edges};
 use super::lanes::Lanes;
-use super::level::{Lazy, window_log};
+use super::level::{Lazy, Plan};
 use super::measure;
 use super::rows::{RowTable, Rows};
-use crate::encode::find::Plan;
+use crate::encode::level::window_log;
 use crate::encode::sequences::{Sequence, Sequences};
 
 /// How far ahead of the insertions rows are fetched.
@@ -22,7 +23,7 @@ const PREFETCH_DISTANCE: usize = 16;
 const WORD: usize = 8;
 const MIN_MATCH: usize = 4;
 /// A match of this length ends the search.
-const ENOUGH: usize = 1024;
+const TARGET_LEN: usize = 1024;
 /// How many positions at each end of a long match are inserted. The rest can be found where they came from.
 const MARGIN: usize = 16;
 /// The positions that a longer step passes over are not inserted.
@@ -30,17 +31,24 @@ const LONGEST_INSERTED_STEP: usize = 4;
 /// About how many bits each byte of a match saves, and what it costs besides to leave one as a literal.
 const BYTE_GAIN: i32 = 4;
 const LITERAL_PENALTY: i32 = 2;
+/// What a match loses for starting 0 to 4 bytes later. Four may be a whole number, whose literals cost more than
+/// most matches save.
+const SKIP_PENALTIES: [i32; 5] = [0, 9, 18, 27, 52];
+/// What a repeat offset's match of at least this gain adds to it against later ones, which would displace the offset.
+const REPEAT_BONUS: i32 = 32;
 
 #[derive(Debug, Default)]
 pub struct LazyFinder {
     parameters: Lazy,
     reach: u32,
     table: RowTable,
+    /// Distances to try besides the repeat offsets, or 0.
+    pub neighbours: [u32; 3],
 }
 
 impl LazyFinder {
     pub fn reset(&mut self, parameters: Lazy, plan: Plan) -> Result<()> {
-        self.parameters = parameters;
+        (self.parameters, self.neighbours) = (parameters, [0; 3]);
         // A longer reach would let too many other words pass for the one that is sought.
         self.reach = plan.max_distance.min(4 << window_log(plan.level)) as u32;
         self.table.reset(parameters.table_log, parameters.row_width, parameters.hashed_len)
@@ -86,13 +94,15 @@ impl LazyFinder {
         window: &'a [u8],
         start: usize,
     ) -> Parser<'a, C, WIDTH> {
-        let Self { parameters, reach, .. } = *self;
+        let Self { parameters, reach, neighbours, .. } = *self;
         Parser {
             cpu,
             window,
             parameters,
             reach,
+            neighbours,
             rows: self.table.rows(),
+            edges_inserted: start,
             inserted: start.saturating_sub(WORD),
         }
     }
@@ -107,20 +117,33 @@ struct Match {
     gain: i32,
 }
 
+impl Match {
+    /// Whether this match at a neighbour is better than `other`, where both were sought from `position`. In labels a
+    /// new offset costs about as much as two sequences, and a literal as much as 24 bytes of a match.
+    #[inline(always)]
+    fn outweighs(self, other: Self, position: usize) -> bool {
+        let (len, other_len) = (self.end - position, other.end - position);
+        len + 48 + 24 * (other.start - position) > 3 * other_len / 8 + 24 * (self.start - position)
+    }
+}
+
 struct Parser<'a, C, const WIDTH: usize> {
     cpu: C,
     window: &'a [u8],
     parameters: Lazy,
     reach: u32,
+    neighbours: [u32; 3],
     rows: Rows<'a, WIDTH>,
     /// The positions before this one are in the rows, or have been passed over.
     inserted: usize,
+    /// The same for the contexts of [edges].
+    edges_inserted: usize,
 }
 
 impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
     #[inline(always)]
     fn parse(mut self, start: usize, latest: &mut [u32; 3], sequences: &mut Sequences) -> usize {
-        let (window, Lazy { probes, patience_log, .. }) = (self.window, self.parameters);
+        let (window, Lazy { probes, skip_log, .. }) = (self.window, self.parameters);
         let end = window.len().saturating_sub(WORD);
         let (mut anchor, mut position, mut repeats) = (start, start, *latest);
         while position < end {
@@ -132,9 +155,16 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             if best.gain < BYTE_GAIN * MIN_MATCH as i32 {
                 self.try_row(&mut best, position);
             }
+            let mut near = Match { start: position, end: position, distance: 0, gain: 0 };
+            if self.neighbours[0] != 0 {
+                for distance in self.neighbours.into_iter().filter(|&distance| distance != 0) {
+                    self.try_later(&mut near, position, distance, 0);
+                }
+                best = select(near.gain > best.gain, near, best);
+            }
             if best.distance == 0 {
                 // The longer nothing is found, the less is searched.
-                let step = (position - anchor) >> patience_log;
+                let step = (position - anchor) >> skip_log;
                 if step > LONGEST_INSERTED_STEP {
                     self.insert_up_to(position + 1);
                     self.inserted += step;
@@ -147,15 +177,23 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
                 self.try_later(&mut best, position, repeats[1], 0);
                 self.try_later(&mut best, position, repeats[2], 0);
             }
+            best.gain +=
+                select(repeats.contains(&best.distance) & (best.gain >= REPEAT_BONUS), REPEAT_BONUS, 0);
             for _ in 0..probes {
                 let reached = best.end;
-                if reached - best.start >= ENOUGH || reached >= end {
+                if reached - best.start >= TARGET_LEN || reached >= end {
                     break;
                 }
                 self.try_further(&mut best);
                 if best.end <= reached {
                     break;
                 }
+            }
+            if self.parameters.long_contexts {
+                self.try_contexts(&mut best);
+            }
+            if near.distance != 0 && near.outweighs(best, position) {
+                best = near;
             }
             let Match { start, distance, .. } = best;
             let start = start - match_len_backwards(window, start - distance as usize, start, start - anchor);
@@ -213,7 +251,7 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             let gain = BYTE_GAIN * len as i32 - distance_cost(distance);
             chosen = select(gain > most, distance, chosen);
             most = most.max(gain);
-            if len >= ENOUGH {
+            if len >= TARGET_LEN {
                 break;
             }
         }
@@ -226,13 +264,33 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
     #[inline(always)]
     fn try_further(&self, best: &mut Match) {
         let probe = (best.end + 1).saturating_sub(self.parameters.hashed_len as usize).max(best.start + 1);
-        let (word, from) = (read_u64(self.window, probe), best.start);
+        self.try_word(best, read_u64(self.window, probe), probe);
+    }
+
+    /// Tries the matches that share a long context with the first edge in `best`.
+    #[inline(always)]
+    fn try_contexts(&mut self, best: &mut Match) {
+        let window = self.window;
+        for edge in edges(window, core::mem::replace(&mut self.edges_inserted, best.start)..best.start) {
+            contexts(window, edge).for_each(|word| self.rows.insert(word, edge));
+        }
+        if let Some(edge) = edges(window, best.start..best.end).next() {
+            for word in contexts(window, edge) {
+                self.try_word(best, word, edge);
+            }
+        }
+    }
+
+    /// Tries the latest occurrences of `word`, which stands for the position `probe`, as matches in place of `best`.
+    #[inline(always)]
+    fn try_word(&self, best: &mut Match, word: u64, probe: usize) {
+        let from = best.start;
         let (mut most, mut chosen) = (best.gain, 0);
         for distance in self.rows.distances(self.cpu, word, probe, self.reach.min(from as u32)) {
             let gain = self.later(from, distance, distance_cost(distance)).gain;
             chosen = select(gain > most, distance, chosen);
             most = most.max(gain);
-            if gain >= BYTE_GAIN * ENOUGH as i32 {
+            if gain >= BYTE_GAIN * TARGET_LEN as i32 {
                 break;
             }
         }
@@ -259,7 +317,7 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
         let skipped =
             4 - (read_u32(self.window, source) ^ read_u32(self.window, from)).leading_zeros() as usize / 8;
         let len = 4 + measure(self.cpu, self.window, source + 4, from + 4);
-        let gain = BYTE_GAIN * len as i32 - (BYTE_GAIN + LITERAL_PENALTY) * skipped as i32 - cost;
+        let gain = BYTE_GAIN * len as i32 - SKIP_PENALTIES[skipped] - cost;
         Match { start: from + skipped, end: from + len, distance, gain }
     }
 }

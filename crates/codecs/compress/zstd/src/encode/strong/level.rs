@@ -1,16 +1,22 @@
 //! The settings behind levels 5 to 22.
 
+use crate::encode::level::window_log;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lazy {
-    /// How many entries the table has, and how many of them make a row: 8, 16, 32 or 64.
+    /// How many entries the table has, and how many of them make a row: 8, 16, 32 or 64. More entries reach further
+    /// back and miss the cache more. Wider rows give more candidates, each of which is measured.
     pub table_log: u32,
     pub row_width: usize,
-    /// How many bytes choose the row.
+    /// How many bytes choose the row. Fewer find shorter matches, which crowd out the long ones.
     pub hashed_len: u32,
-    /// How often a match may give way to one that reaches further. Greedy parsing has 0.
+    /// How often a match may give way to one that reaches further. Each costs a search. Greedy parsing has 0.
     pub probes: u32,
-    /// The step grows by one for every `1 << patience_log` bytes without a match.
-    pub patience_log: u32,
+    /// The step grows by one for every `1 << skip_log` bytes without a match. Less is quicker over noise, and
+    /// slower to notice its end.
+    pub skip_log: u32,
+    /// Whether padded strings are also looked up by [long contexts](super::contexts), which takes up to twice the time.
+    pub long_contexts: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,16 +27,17 @@ pub struct Optimal {
     pub nodes_log: u32,
     /// How many bytes choose the tree.
     pub hashed_len: u32,
-    /// The most nodes that a search visits.
+    /// The most nodes that a search visits. Each is a cache miss, and a chance of a longer match.
     pub depth: u32,
-    /// A match of this length is taken without weighing others. From 32 to 1024.
-    pub enough: u32,
-    /// How many positions at the end of a stretch that repeats itself are searched.
+    /// A match of this length is taken without weighing others. From 32 to 1024. Time grows with it on long matches.
+    pub target_len: u32,
+    /// How many positions at the end of a stretch that repeats itself are searched. The rest would only deepen a tree.
     pub periodic_tail: u32,
-    /// Whether the positions inside a cheap match are passed over.
-    pub hasty: bool,
-    /// How much of a frame's start is parsed a first time only to learn prices.
-    pub rehearsed_len: usize,
+    /// Whether the positions inside a cheap match, and most of those in noise are passed over, which saves time
+    /// and misses some matches.
+    pub sparse: bool,
+    /// How much of a frame's start is parsed a first time only to learn prices, which would otherwise be guesses.
+    pub first_pass_len: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,72 +48,76 @@ pub enum Strategy {
     Either(Lazy, Optimal),
 }
 
-/// A level's own window.
-pub const fn window_log(level: i32) -> u32 {
-    match level {
-        ..=8 => 21,
-        9..=16 => 22,
-        17..=19 => 23,
-        20 => 25,
-        21 => 26,
-        _ => 27,
-    }
+/// What a strong finder knows about a frame before it starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub level: i32,
+    /// No match may lie further back. Below 2^30.
+    pub max_distance: usize,
+    /// What tables should be sized for: the dictionary and the input, or the window if that is less.
+    pub span: usize,
 }
 
-/// How to find matches among `span` bytes, and the length of the cells that blocks are split into.
+/// How to find matches among `span` bytes, and the length of the cells that blocks are split into. Shorter cells follow
+/// changes more closely, and take longer to weigh.
 pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
     let span_log = span.max(256).next_power_of_two().ilog2();
-    let rows = |table_log: u32, row_width, probes| {
-        Lazy {
-            table_log: table_log.min(span_log),
-            row_width,
-            // Less data has fewer long matches, so shorter ones count.
-            hashed_len: if span_log <= 17 { 4 } else { 5 },
-            probes,
-            patience_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
-        }
+    // What the levels below differ from.
+    let rows = Lazy {
+        table_log: 20,
+        row_width: 64,
+        // Less data has fewer long matches, so shorter ones count.
+        hashed_len: if span_log <= 17 { 4 } else { 5 },
+        probes: 4,
+        skip_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
+        long_contexts: level >= 13,
     };
-    let lazy = |table_log, row_width, probes| Strategy::Lazy(rows(table_log, row_width, probes));
-    let optimal = |hashed_len, depth, enough: u32, rehearsed_kib: usize| {
-        let optimal = Optimal {
-            roots_log: span_log.min(22),
-            triples_log: span_log.min(16),
-            nodes_log: span_log.min(window_log(level)).min(25),
-            hashed_len,
-            depth,
-            enough,
-            periodic_tail: (enough / 8).clamp(8, 32),
-            hasty: rehearsed_kib == 0,
-            rehearsed_len: rehearsed_kib << 10,
-        };
+    let trees = Optimal {
+        roots_log: span_log.min(22),
+        triples_log: span_log.min(16),
+        nodes_log: span_log.min(window_log(level)).min(25),
+        hashed_len: 4,
+        ..Optimal::default()
+    };
+    // No table needs more entries than there are positions. At level 5 half as many do, and stay in the cache.
+    let largest_log = span_log - u32::from(level == 5 && span_log > 16);
+    let fitted = |rows: Lazy| Lazy { table_log: rows.table_log.min(largest_log), ..rows };
+    let lazy = |rows| Strategy::Lazy(fitted(rows));
+    let optimal = |trees: Optimal| {
+        let periodic_tail = (trees.target_len / 8).clamp(8, 32);
+        let trees = Optimal { periodic_tail, sparse: trees.first_pass_len == 0, ..trees };
         // From level 18, and in little data, the search is deep enough for runs too.
         if level <= 17 && span_log > 14 {
-            Strategy::Either(rows(20, 64, 4), optimal)
+            Strategy::Either(fitted(rows), trees)
         } else {
-            Strategy::Optimal(optimal)
+            Strategy::Optimal(trees)
         }
     };
     // The same time buys a deeper search in less data.
     let strategy = match (level, span_log) {
-        (22.., _) => optimal(4, 512, 1024, 32),
-        (21, _) => optimal(4, 256, 1024, 16),
-        (20, _) => optimal(4, 128, 512, 16),
-        (19, _) => optimal(4, 128, 256, 16),
-        (18, _) | (16.., ..=18) => optimal(4, 64, 192, 16),
-        (17, _) | (15.., ..=18) | (14.., ..=14) => optimal(4, 32, 128, 4),
-        (16, _) => optimal(5, 24, 96, 0),
-        (14.., ..=18) => optimal(4, 24, 96, 0),
-        (13, ..=18) => optimal(4, 16, 64, 0),
-        (12, ..=14) => optimal(4, 8, 48, 0),
-        (15, _) => optimal(5, 12, 64, 0),
-        (14, _) => optimal(5, 8, 48, 0),
-        (13, _) => lazy(22, 64, 4),
-        (11.., _) | (10, ..=18) => lazy(22, 64, 3),
-        (10, _) | (8.., ..=14) => lazy(21, 32, 2),
-        (8.., _) | (7, ..=18) => lazy(20, 16, 2),
-        (7, _) | (6, ..=18) => lazy(19, 16, 1),
-        (6, _) | (_, ..=17) => lazy(18, 8, 1),
-        _ => lazy(18, 8, 0),
+        (22.., _) => optimal(Optimal { depth: 512, target_len: 1024, first_pass_len: 32 << 10, ..trees }),
+        (21, _) => optimal(Optimal { depth: 256, target_len: 1024, first_pass_len: 16 << 10, ..trees }),
+        (20, _) => optimal(Optimal { depth: 128, target_len: 512, first_pass_len: 16 << 10, ..trees }),
+        (19, _) => optimal(Optimal { depth: 128, target_len: 256, first_pass_len: 16 << 10, ..trees }),
+        (18, _) | (16.., ..=18) => {
+            optimal(Optimal { depth: 64, target_len: 192, first_pass_len: 16 << 10, ..trees })
+        }
+        (17, _) | (15.., ..=18) | (14.., ..=14) => {
+            optimal(Optimal { depth: 32, target_len: 128, first_pass_len: 4 << 10, ..trees })
+        }
+        (16, _) => optimal(Optimal { hashed_len: 5, depth: 24, target_len: 96, ..trees }),
+        (14.., ..=18) => optimal(Optimal { depth: 24, target_len: 96, ..trees }),
+        (13, ..=18) => optimal(Optimal { depth: 16, target_len: 64, ..trees }),
+        (12, ..=14) => optimal(Optimal { depth: 8, target_len: 48, ..trees }),
+        (15, _) => optimal(Optimal { hashed_len: 5, depth: 12, target_len: 64, ..trees }),
+        (14, _) => optimal(Optimal { hashed_len: 5, depth: 8, target_len: 48, ..trees }),
+        (13, _) => lazy(Lazy { table_log: 22, row_width: 64, probes: 4, ..rows }),
+        (11.., _) | (10, ..=18) => lazy(Lazy { table_log: 22, row_width: 64, probes: 3, ..rows }),
+        (10, _) | (8.., ..=14) => lazy(Lazy { table_log: 21, row_width: 32, probes: 2, ..rows }),
+        (8.., _) | (7, ..=18) => lazy(Lazy { table_log: 20, row_width: 16, probes: 2, ..rows }),
+        (7, _) | (6, ..=18) => lazy(Lazy { table_log: 19, row_width: 16, probes: 1, ..rows }),
+        (6, _) | (_, ..=17) => lazy(Lazy { table_log: 18, row_width: 8, probes: 1, ..rows }),
+        _ => lazy(Lazy { table_log: 18, row_width: 8, probes: 0, ..rows }),
     };
     let cell_len = match strategy {
         Strategy::Lazy(_) if level < 9 || span_log <= 14 => 16 << 10,

@@ -1,9 +1,9 @@
 //! Levels 5 to 22: lazy parsing over hashed rows, optimal parsing over binary trees, and block splitting.
 
+mod contexts;
 mod lanes;
 mod lazy;
 mod level;
-mod logarithm;
 mod optimal;
 mod path;
 mod prices;
@@ -19,11 +19,11 @@ use zcodecs_kernels::vectors::{Vectors, WIDTH};
 use zcodecs_stream::{Result, memory};
 
 use super::entropy::BlockWriter;
-use super::find::{MatchFinder, Plan};
+use super::find::{Guidance, MatchFinder};
 use super::sequences::Sequences;
 use lazy::LazyFinder;
+pub use level::Plan;
 use level::Strategy;
-pub use level::window_log;
 use optimal::OptimalFinder;
 use split::Splitter;
 
@@ -74,6 +74,10 @@ impl MatchFinder for StrongFinder {
         if self.uses_optimal {
             self.optimal.prime(content);
         }
+    }
+
+    fn guide(&mut self, guidance: Guidance) {
+        self.lazy.neighbours = guidance.neighbours;
     }
 
     fn slide(&mut self, by: usize) {

@@ -5,11 +5,10 @@ use alloc::vec::Vec;
 use zcodecs_kernels::with_vectors;
 use zcodecs_stream::{Result, memory};
 
-use super::level::Optimal;
+use super::level::{Optimal, Plan};
 use super::path::Tables;
 use super::prices::Prices;
 use super::tree::{Matches, Trees};
-use crate::encode::find::Plan;
 use crate::encode::sequences::Sequences;
 use crate::format::MAX_BLOCK_LEN;
 
@@ -65,7 +64,7 @@ impl OptimalFinder {
         self.search(window, start);
         if !core::mem::replace(&mut self.has_learnt, true) {
             self.prices[0].guess(&window[start..window.len().min(start + SAMPLE_LEN)]);
-            let end = window.len().min(start + self.parameters.rehearsed_len);
+            let end = window.len().min(start + self.parameters.first_pass_len);
             self.parse(window, start, end, &mut { *repeats }, None);
         }
         self.parse(window, start, window.len(), repeats, Some(found))

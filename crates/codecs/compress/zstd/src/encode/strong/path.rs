@@ -114,12 +114,12 @@ impl Parser<'_> {
         mut found: Option<&mut Sequences>,
     ) -> usize {
         let (mut anchor, mut position) = (self.start, self.start);
-        let enough = self.parameters.enough as usize;
+        let target_len = self.parameters.target_len as usize;
         // Short stretches learn sooner, and long ones choose better.
         let stretch_len =
-            (2 * enough).max(if self.parameters.rehearsed_len == 0 { STRETCH / 4 } else { STRETCH / 2 });
+            (2 * target_len).max(if self.parameters.first_pass_len == 0 { STRETCH / 4 } else { STRETCH / 2 });
         while position < end {
-            self.prices.update(&mut self.len_prices[..enough]);
+            self.prices.update(&mut self.len_prices[..target_len]);
             let [first, second, third] = *repeats;
             let len = (end - position).min(stretch_len);
             let mut exit =
@@ -131,7 +131,7 @@ impl Parser<'_> {
                 exit = Exit { index, after_literal, long_match: None };
             }
             let count = self.trace(&exit);
-            self.arrivals[..explored + enough + LANES].fill(UNREACHED);
+            self.arrivals[..explored + target_len + LANES].fill(UNREACHED);
 
             for &[literal_len, match_len, distance] in self.path[..count].iter().rev() {
                 let match_start = anchor + literal_len as usize;
@@ -181,7 +181,7 @@ impl Parser<'_> {
     /// Finds the cheapest ways to the `len` positions after `base`, or up to a long match.
     #[inline(always)]
     fn explore(&mut self, cpu: impl Lanes, base: usize, len: usize, first: State) -> Exit {
-        let (window, hasty) = (self.window, self.parameters.hasty);
+        let (window, sparse) = (self.window, self.parameters.sparse);
         let (no_literals, one_literal) = (self.prices.literal_len(0), self.prices.literal_len(1));
         self.states[0] = [first; 2];
         // Both prices include that of the literal length, as if a match came next.
@@ -195,8 +195,8 @@ impl Parser<'_> {
         while index < len {
             if literal_state[3] >= LONG_RUN && by_match >= UNREACHED {
                 // Where no match starts or arrives, there is nothing to choose.
-                let barren = self.matches.count_barren(base + index - self.start, len - index - 1);
-                let arrivals = &self.arrivals[index + 1..][..barren];
+                let matchless = self.matches.count_matchless(base + index - self.start, len - index - 1);
+                let arrivals = &self.arrivals[index + 1..][..matchless];
                 let count = arrivals.iter().take_while(|&&arrival| arrival == UNREACHED).count();
                 by_literal -= self.prices.literal_len(literal_state[3]);
                 let literals = &window[base + index..][..count];
@@ -211,7 +211,7 @@ impl Parser<'_> {
             let price = by_literal.min(by_match);
             let (matches, searched) = self.matches.at(position - self.start);
             // Inside a match, the next position costs about as much, and is the better one to go on from.
-            let promising = (searched & !hasty) | (self.arrivals[index + 1] + no_literals > price + BIT / 4);
+            let promising = (searched & !sparse) | (self.arrivals[index + 1] + no_literals > price + BIT / 4);
             if promising && position + 4 <= window.len() {
                 let names = select(
                     after_literal,
@@ -258,7 +258,7 @@ impl Parser<'_> {
         names: [u32; 4],
         matches: &[Match],
     ) -> Option<Match> {
-        let (window, enough) = (self.window, self.parameters.enough);
+        let (window, target_len) = (self.window, self.parameters.target_len);
         let word = read_u32(window, position);
         let repeated = |distance: u32| {
             let usable = (distance.wrapping_sub(1) as usize) < position;
@@ -273,7 +273,7 @@ impl Parser<'_> {
             hits &= hits - 1;
             let distance = names[name as usize % 4];
             let len = measure(cpu, window, position - distance as usize, position) as u32;
-            if len < enough {
+            if len < target_len {
                 self.offer(
                     cpu,
                     index,
@@ -287,7 +287,7 @@ impl Parser<'_> {
             }
         }
         // A new offset costs about two bytes more than a repeated one.
-        let longest = matches.last().filter(|[len, _]| *len >= enough && *len > long[0] + 2);
+        let longest = matches.last().filter(|[len, _]| *len >= target_len && *len > long[0] + 2);
         if longest.is_some() || long[0] > 0 {
             return Some(*longest.unwrap_or(&long));
         }

@@ -1,7 +1,7 @@
 //! What literals and sequences will probably cost, learnt from those that came before.
 
-use super::logarithm::{self, log2};
 use crate::encode::entropy::codes::{literal_length_code, match_length_code};
+use crate::encode::logarithm::{self, log2};
 use crate::format::{LITERAL_LENGTH_BITS, MATCH_LENGTH_BASES, MATCH_LENGTH_BITS, MAX_HUFFMAN_BITS};
 
 /// Prices are in bits times this, which leaves the low bits of a word free for the parser.

@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 
 use zcodecs_stream::{Result, memory};
 
-use super::logarithm::{BIT, entropy};
 use crate::encode::entropy::codes::{literal_length_code, match_length_code, offset_value};
 use crate::encode::entropy::{BlockWriter, LiteralCoding};
+use crate::encode::logarithm::{BIT, entropy};
 use crate::encode::sequences::{Sequence, Sequences};
 use crate::format::{FIRST_REPEAT_OFFSETS, MAX_BLOCK_LEN};
 

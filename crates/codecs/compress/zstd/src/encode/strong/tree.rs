@@ -24,8 +24,8 @@ const INHERITED: u32 = 1 << 31;
 const AS_GOOD_AS_EQUAL: usize = 4096;
 /// How many positions at the end of a long match are searched.
 const LONG_TAIL: u32 = 32;
-/// A hasty search steps one position further for every so many without a match, up to a limit.
-const PATIENCE: usize = 256;
+/// A sparse search steps one position further for every so many without a match, up to a limit.
+const SKIP_LEN: usize = 256;
 const LONGEST_STEP: usize = 16;
 /// A link to nothing. Times start above it.
 const NONE: u32 = 0;
@@ -46,7 +46,7 @@ impl Matches {
 
     /// How many positions from `index` on, `limit` at most, have no match.
     #[inline(always)]
-    pub fn count_barren(&self, index: usize, limit: usize) -> usize {
+    pub fn count_matchless(&self, index: usize, limit: usize) -> usize {
         let start = self.starts[index];
         self.starts[index + 1..][..limit].iter().take_while(|&&next| next == start).count()
     }
@@ -100,9 +100,9 @@ impl Trees {
             nodes_log,
             hashed_len,
             depth,
-            enough,
+            target_len,
             periodic_tail,
-            hasty,
+            sparse,
             ..
         } = self.parameters;
         let mut forest = Forest {
@@ -127,9 +127,9 @@ impl Trees {
             let mut listed = forest.insert(cpu, position, list);
             position += 1;
             if listed == 0 {
-                if hasty && position - last_hit >= PATIENCE {
+                if sparse && position - last_hit >= SKIP_LEN {
                     // The longer nothing is found, the less is searched.
-                    let next = end.min(position + ((position - last_hit) / PATIENCE).min(LONGEST_STEP));
+                    let next = end.min(position + ((position - last_hit) / SKIP_LEN).min(LONGEST_STEP));
                     starts[position - start..next - start].fill(count as u32);
                     position = next;
                 }
@@ -153,7 +153,8 @@ impl Trees {
                 .map(|&[len, distance]| len.saturating_sub(distance + periodic_tail))
                 .max()
                 .unwrap_or(0);
-            let passed = if len >= enough { periodic.max(len.saturating_sub(LONG_TAIL)) } else { periodic };
+            let passed =
+                if len >= target_len { periodic.max(len.saturating_sub(LONG_TAIL)) } else { periodic };
             for offset in 1..=passed.min((end - position) as u32) {
                 starts[position - start] = count as u32 | INHERITED;
                 found.matches[count] = [len - offset, distance];

@@ -1,14 +1,15 @@
 //! Training a dictionary: content that `select` chooses, and the entropy tables that the samples need with it.
 
+mod select;
+
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::Dictionary;
-use super::select::Corpus;
+use self::select::Corpus;
 use crate::encode::Statistics;
 use crate::format::{DICTIONARY_MAGIC, FIRST_REPEAT_OFFSETS, MAX_BLOCK_LEN};
 use crate::xxh64::Xxh64;
-use crate::{Encoder, Error, ErrorKind, Result, Settings, max_compressed_len, memory};
+use crate::{Dictionary, Encoder, Error, ErrorKind, Result, Settings, max_compressed_len, memory};
 
 /// Room for the header with any usual tables, and as much content again.
 const MIN_LEN: usize = 512;
