@@ -1,3 +1,4 @@
+// All that the package offers. docs/wasm.md is its manual.
 export { getCodec } from "./any-codec.js";
 export { type Indices, ZarrArray } from "./array.js";
 export { Chain, type ChainOptions, type ChunkSource, type Region } from "./chain.js";

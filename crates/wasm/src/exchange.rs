@@ -105,7 +105,12 @@ impl Call<'_> {
         let Self { input, output, scratch } = self;
         let decoded = match is_expected {
             0 => codec.decode_unsized(input, output, limit, scratch),
-            _ => codec.decode_into(input, memory::room(output, limit)?, scratch),
+            _ if output.len() >= limit => codec.decode_into(input, &mut output[..limit], scratch),
+            // A chunk that says it is shorter is not worth the whole allocation.
+            _ => codec.declared_len(input).and_then(|declared| {
+                let len = declared.map_or(limit, |len| len.min(limit as u64) as usize);
+                codec.decode_into(input, memory::room(output, len)?, scratch)
+            }),
         };
         decoded.map_err(|error| error.in_codec(codec.name()))
     }

@@ -119,6 +119,14 @@ test("errors name their place, and the array stays usable", async () => {
   );
 });
 
+test("a small chunk under metadata that promises a huge one is an error, and takes no such memory", async () => {
+  const { metadata } = await open("sparse");
+  const huge = { ...metadata, chunk_grid: { name: "regular", configuration: { chunk_shape: [2 ** 15, 2 ** 14] } } };
+  const [array, before] = [await ZarrArray.fromMetadata(JSON.stringify(huge), folderStore("sparse")), process.memoryUsage.rss()];
+  await assert.rejects(array.read(), { kind: "Corrupt", message: /^chunk c\/0\/0: zstd: decodes to 8 bytes instead of/ });
+  assert(process.memoryUsage.rss() - before < 2 ** 29);
+});
+
 test("a chain from codecs alone", async () => {
   const codecs = [{ name: "bytes", configuration: { endian: "big" } }];
   const chain = await Chain.create({ codecs, shape: [1], dataType: "uint64", fillValue: 2n ** 64n - 1n });

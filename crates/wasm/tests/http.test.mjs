@@ -142,6 +142,9 @@ for (const [headers, isKept] of [
     const { array, log } = await openOn(context, "series", (request) => properly(request, headers));
     assert.deepEqual([await series(array), await series(array)], [SERIES, SERIES]);
     assert.equal(log.length, SHARDS * (isKept ? 3 : 4));
+    log.length = 0;
+    await Promise.all([series(array), series(array)]);
+    assert.equal(log.length, SHARDS * (isKept ? 2 : 4));
   });
 }
 

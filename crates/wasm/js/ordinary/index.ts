@@ -1,5 +1,5 @@
 // Opens and reads ordinary arrays in JavaScript, so that only their codecs are downloaded. The array layer of the Rust
-// library does the same for all arrays, but with no codec and no parser it is still 140 KB, gzipped.
+// library does the same for all arrays, but with no codec and no parser it is already 140 KB, gzipped.
 import type { ArrayDescription, Description, Opened, Request } from "../description.js";
 import { type Chunk, typed } from "../elements.js";
 import { MAX_BYTES, ZcodecsError } from "../error.js";

@@ -166,8 +166,9 @@ export class Pipeline {
       if (elements.length === product(shape)) return elements;
       throw new ZcodecsError("Corrupt", `${name}: decode gives ${elements.length} elements instead of ${product(shape)}`);
     };
-    if (own.kind !== "array_to_array")
+    if (own.kind !== "array_to_array") {
       return this.#setSerializer({ size: null, itemSize: 1 }, (bytes) => elementsOf(decode(bytes)));
+    }
     let type: ElementType;
     try {
       const stated = encodedTypeOf(own, request);

@@ -83,13 +83,8 @@ class Attempt {
     const [{ shape }, itemSize] = [pipeline.chunk, pipeline.chunk.itemSize as number];
     const block = shape.map((length, axis) => Math.max(1, Math.min(length, Math.floor(MAX_GAP / itemSize / strides[axis]))));
     return Array.from(selection.split(regular(block)), ([cell, part]) => {
-      const [origin, [first, end]] = [
-        dot(
-          cell.map((number, axis) => number * block[axis]),
-          strides,
-        ),
-        spanOf(part, strides),
-      ];
+      const corner = cell.map((number, axis) => number * block[axis]);
+      const [origin, [first, end]] = [dot(corner, strides), spanOf(part, strides)];
       const use: Piece["use"] = async (bytes) => this.#put(part, pipeline.elementsFrom(first, bytes));
       return { offset: offset + (origin + first) * itemSize, length: (end - first) * itemSize, use };
     });
@@ -100,8 +95,6 @@ class Attempt {
     const [parts, counts] = [[...selection.split(regular(shape))], index.chunk.shape.slice(0, -1)];
     const wantsAll = parts.length === product(counts) && parts.length * product(shape) * (itemSize ?? 16) <= WHOLE_SHARD_BYTES;
     const kept = wantsAll ? undefined : indexes.get(indexKey);
-    // It comes back only after a read that it has served well.
-    keepIndex(indexKey);
     if (wantsAll && !(await stored.get())) return false;
 
     if (kept) [stored.state, stored.identity] = ["assumed", kept.identity];
@@ -111,7 +104,7 @@ class Attempt {
     // A kept index that needs no bytes would never be checked, and the shard may have gained inner chunks.
     if (kept && pieces.length === 0) throw new Replaced();
     await this.#fetchPieces(pieces);
-    if (stored.isVersioned) keepIndex(indexKey, { entries, identity: stored.identity });
+    keepIndex(indexKey, stored.isVersioned ? { entries, identity: stored.identity } : undefined);
     return true;
   }
 
@@ -131,7 +124,8 @@ class Attempt {
     const usual = 2 * product(shape) * (itemSize ?? 0) + 1024;
     let allowance = itemSize === null ? MAX_BYTES : PADDING_BYTES;
     return parts.flatMap(([cell, part]) => {
-      const [at, place] = [2 * dot(cell, strides), (error: unknown): never => within(`inner chunk [${cell.join(", ")}]`)(error)];
+      const at = 2 * dot(cell, strides);
+      const place = (error: unknown): never => within(`inner chunk [${cell.join(", ")}]`)(error);
       if (entries[at] === EMPTY && entries[at + 1] === EMPTY) return this.#put(part) ?? [];
       const [offset, length] = [Number(entries[at]), Number(entries[at + 1])];
       try {
@@ -179,6 +173,7 @@ export async function readChunk(task: ChunkTask): Promise<void> {
       return;
     } catch (error) {
       if (!(error instanceof Replaced)) within(task.place)(error);
+      keepIndex(task.indexKey);
     }
   }
   throw new ZcodecsError("Changed", `${task.place}: keeps changing while it is read`);
