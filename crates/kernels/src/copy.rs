@@ -4,7 +4,6 @@
 //! check their arguments. The others may panic unless `distance` is from 1 to `position` and the bytes fit.
 
 use core::cell::Cell;
-use core::hint::cold_path;
 
 use zcodecs_simd::{window, window_mut};
 
@@ -118,7 +117,7 @@ pub fn try_copy_match(
     }
 }
 
-/// [`try_copy_match`] for 1 to [`SHORT_MATCH`] bytes. It reads fewer, so it waits for fewer recent stores.
+/// [`try_copy_match`] for [`SHORT_MATCH`] bytes. It reads fewer, so it waits for fewer recent stores.
 /// The match starts `skip` bytes after `position`.
 #[inline(always)]
 pub fn try_copy_short_match(
@@ -127,18 +126,14 @@ pub fn try_copy_short_match(
     position: usize,
     skip: usize,
     distance: usize,
-    len: usize,
 ) -> Option<()> {
     let source: Half = *window::<SLACK>(output, (position + skip).wrapping_sub(distance))?.first_chunk()?;
     let target = window_mut::<SLACK>(output, position)?.get_mut(skip..)?.first_chunk_mut()?;
-    *target = source;
-    if distance < len {
-        cold_path();
-        if distance == 0 {
-            return None;
-        }
-        *target = cpu.repeat_half(&source, distance);
+    if distance == 0 {
+        return None;
     }
+    // Whether a match overlaps itself is hard to predict in an array, so all are copied as if they did.
+    *target = cpu.repeat_half(&source, distance);
     Some(())
 }
 
@@ -171,7 +166,7 @@ mod tests {
             {
                 let (mut short, mut wide, mut expected) = (before.clone(), before.clone(), before.clone());
                 let valid = (1..=20).contains(&distance);
-                assert_eq!(try_copy_short_match(cpu, &mut short, 17, 3, distance, len).is_some(), valid);
+                assert_eq!(try_copy_short_match(cpu, &mut short, 17, 3, distance).is_some(), valid);
                 assert_eq!(try_copy_match(cpu, &mut wide, 20, distance, len).is_some(), valid);
                 let end = if valid { 20 + len } else { 20 };
                 (20..end).for_each(|index| expected[index] = expected[index - distance]);

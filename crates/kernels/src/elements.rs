@@ -1,6 +1,6 @@
 //! The decoding loop of LZ4, Snappy and BloscLZ, whose input is a series of byte-aligned elements.
 
-use core::hint::cold_path;
+use core::hint::{black_box, cold_path};
 
 use crate::copy::SLACK;
 use crate::output::{CAREFUL_ONLY, Fault, Output};
@@ -88,6 +88,8 @@ fn decode_with<F: Format>(
     mut output: Output,
 ) -> (usize, usize) {
     let Some(mut element) = Start::at(input, position) else { return (position, output.written()) };
+    // If every way into the loop ended in a load, the compiler would merge those at its top, two additions later.
+    element.byte = black_box(element.byte);
     loop {
         while let Some(next) = output.attempt(
             #[inline(always)]

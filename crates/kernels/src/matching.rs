@@ -5,6 +5,7 @@ use core::hint::cold_path;
 pub use zcodecs_simd::window;
 
 use crate::vectors::Vectors;
+pub use crate::vectors::common_prefix;
 
 /// The little-endian `u32` at `position`.
 #[inline(always)]
@@ -16,20 +17,6 @@ pub fn read_u32(bytes: &[u8], position: usize) -> u32 {
 #[inline(always)]
 pub fn read_u64(bytes: &[u8], position: usize) -> u64 {
     u64::from_le(zcodecs_simd::load(&bytes[position..position + 8]))
-}
-
-/// How many bytes `a` and `b` share at their start.
-#[inline(always)]
-pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut len = 0;
-    for (x, y) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
-        if difference != 0 {
-            return len + difference.trailing_zeros() as usize / 8;
-        }
-        len += 8;
-    }
-    len + a[len..].iter().zip(&b[len..]).take_while(|(x, y)| x == y).count()
 }
 
 /// How many bytes from `position` on equal those from `earlier` on.

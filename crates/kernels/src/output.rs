@@ -217,7 +217,7 @@ impl<'a> Output<'a> {
         distance: usize,
         len: usize,
     ) -> Option<()> {
-        try_copy_short_match(cpu, self.bytes, self.written, literal_len, distance, len)?;
+        try_copy_short_match(cpu, self.bytes, self.written, literal_len, distance)?;
         self.written += literal_len + len;
         Some(())
     }

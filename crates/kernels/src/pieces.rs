@@ -84,6 +84,18 @@ impl<const N: usize> Field<N> {
         self.take(input, LEN)?.first_chunk().copied()
     }
 
+    /// Hands `absorb` the whole stripes of `N` bytes in the bytes so far and `input`, and keeps what is left over.
+    #[inline]
+    pub fn cut(&mut self, mut input: &[u8], mut absorb: impl FnMut(&[[u8; N]])) {
+        if self.len != 0 {
+            let Some(stripe) = self.array(&mut input) else { return };
+            absorb(&[stripe]);
+        }
+        let (stripes, mut rest) = input.as_chunks();
+        absorb(stripes);
+        self.peek(&mut rest, N);
+    }
+
     /// Drops the bytes so far.
     #[inline]
     pub fn clear(&mut self) {

@@ -17,7 +17,7 @@ pub trait Vectors: Copy {
     /// The first `period` bytes of `source`, over and over. `period` is at least 1.
     fn repeat(self, source: &Block, period: usize) -> Block;
 
-    /// [`repeat`](Self::repeat) for half a block, and a period of at most that.
+    /// [`repeat`](Self::repeat) for half a block.
     fn repeat_half(self, source: &Half, period: usize) -> Half;
 
     /// How many bytes `a` and `b` share at their start.
@@ -53,13 +53,27 @@ impl Vectors for Portable {
 
     #[inline(always)]
     fn repeat_half(self, source: &Half, period: usize) -> Half {
-        repeat_word(u128::from_le_bytes(*source), period).to_le_bytes()
+        if period >= HALF { *source } else { repeat_word(u128::from_le_bytes(*source), period).to_le_bytes() }
     }
 
     #[inline(always)]
     fn common_prefix(self, a: &Block, b: &Block) -> usize {
-        crate::matching::common_prefix(a, b)
+        common_prefix(a, b)
     }
+}
+
+/// How many bytes `a` and `b` share at their start.
+#[inline(always)]
+pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut len = 0;
+    for (x, y) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
+        if difference != 0 {
+            return len + difference.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + a[len..].iter().zip(&b[len..]).take_while(|(x, y)| x == y).count()
 }
 
 #[derive(Clone, Copy)]
@@ -289,7 +303,7 @@ mod tests {
         let source: Block = core::array::from_fn(|index| 200 - index as u8);
         for period in (1..=WIDTH + 1).chain([usize::MAX]) {
             assert_eq!(cpu.repeat(&source, period), core::array::from_fn(|index| source[index % period]));
-            let half = cpu.repeat_half(source.first_chunk().unwrap(), period.min(WIDTH / 2));
+            let half = cpu.repeat_half(source.first_chunk().unwrap(), period);
             assert_eq!(half, core::array::from_fn(|index| source[index % period]));
         }
         for shared in 0..=WIDTH {

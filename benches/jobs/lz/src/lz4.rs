@@ -49,32 +49,35 @@ fn decode(name: &str, compress: Compress, setting: i32) -> Job {
     Job::new(name, Direction::Decode, move |_| c_encoder(compress, setting))
         .with(Role::Ours, "ours", |_| |data, output| Decoder::new().decompress(data, output).unwrap())
         .with(Role::Peer, "liblz4", |_| c_decode)
-        .with(Role::Shown, "lz4_flex", |_| |data, output| lz4_flex::decompress_into(data, output).unwrap())
+        .with(Role::Shown, "lz4_flex", |_| {
+            |data, output| lz4_flex::block::decompress_into(data, output).unwrap()
+        })
+}
+
+fn ours(name: &str, mode: Mode) -> Job {
+    Job::new(name, Direction::Encode, |_| c_decode).with(Role::Ours, "ours", move |_: &Sample| {
+        let mut encoder = Encoder::new();
+        move |data: &[u8], output: &mut [u8]| encoder.compress(data, output, mode).unwrap()
+    })
 }
 
 fn encode(name: &str, mode: Mode, compress: Compress, setting: i32) -> Job {
-    let ours = move |_: &Sample| {
-        let mut encoder = Encoder::new();
-        move |data: &[u8], output: &mut [u8]| encoder.compress(data, output, mode).unwrap()
-    };
-    Job::new(name, Direction::Encode, |_| c_decode).with(Role::Ours, "ours", ours).with(
-        Role::Peer,
-        "liblz4",
-        move |_| c_encoder(compress, setting),
-    )
+    ours(name, mode).with(Role::Peer, "liblz4", move |_| c_encoder(compress, setting))
 }
 
 pub fn jobs() -> Vec<Job> {
     let (fast, high) = (LZ4_compress_fast_extState, LZ4_compress_HC_extStateHC);
     let mut jobs = vec![
         decode("lz4 decode", fast, 1),
-        encode("lz4 encode", Mode::Fast(1), fast, 1)
-            .with(Role::Shown, "lz4_flex", |_| |data, output| lz4_flex::compress_into(data, output).unwrap()),
+        encode("lz4 encode", Mode::Fast(1), fast, 1),
+        ours("lz4 encode, beside lz4_flex", Mode::Fast(1)).with(Role::Peer, "lz4_flex", |_| {
+            |data, output| lz4_flex::block::compress_into(data, output).unwrap()
+        }),
         // What Blosc asks for at its default level.
         encode("lz4 encode, acceleration 5", Mode::Fast(5), fast, 5),
     ];
     jobs.extend(
-        [5, 9, 12]
+        [1, 5, 9, 12]
             .map(|level| encode(&format!("lz4hc encode {level}"), Mode::High(level), high, level.into())),
     );
     jobs

@@ -62,6 +62,7 @@ impl BytesToBytesCodec for BloscCodec {
             crate::format::check_len(len)?;
         }
         self.bound_item_size = decoded.item_size;
+        self.settings = self.settings.with_hints(decoded.hints);
         Ok(1)
     }
 

@@ -34,7 +34,7 @@ mod settings;
 use alloc::vec::Vec;
 
 use zcodecs_stream::memory;
-pub use zcodecs_stream::{Error, ErrorKind, Result};
+pub use zcodecs_stream::{Error, ErrorKind, Hints, Result};
 
 #[cfg(feature = "codec")]
 pub use codec::BloscCodec;

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use crate::{Error, ErrorKind, NAME, Result};
+use crate::{Error, ErrorKind, Hints, NAME, Result};
 
 /// What compresses each block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,7 @@ pub struct Settings {
     pub(crate) shuffle: Shuffle,
     pub(crate) item_size: usize,
     pub(crate) block_size: usize,
+    pub(crate) hints: Hints,
 }
 
 impl Settings {
@@ -67,7 +68,14 @@ impl Settings {
                 Error::new(ErrorKind::Config, format!("clevel is {level}, not 0 to 9")).in_codec(NAME)
             );
         }
-        Ok(Self { compressor, level, shuffle: Shuffle::None, item_size: 1, block_size: 0 })
+        Ok(Self {
+            compressor,
+            level,
+            shuffle: Shuffle::None,
+            item_size: 1,
+            block_size: 0,
+            hints: Hints::NONE,
+        })
     }
 
     /// Shuffles items of `item_size` bytes. A frame can state 1 to 255, and any other size counts as 1.
@@ -80,5 +88,11 @@ impl Settings {
     #[must_use]
     pub const fn with_block_size(self, block_size: usize) -> Self {
         Self { block_size, ..self }
+    }
+
+    /// Tells the compressor the layout of the array that the data holds, before any shuffle. Any decoder reads the frames.
+    #[must_use]
+    pub const fn with_hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
     }
 }

@@ -88,15 +88,18 @@ fn bitshuffle_works_on_any_number_of_items() {
 }
 
 #[test]
-fn the_strongest_setting_drops_a_bitshuffle_that_c_blosc_skips_only_if_it_harms() {
+fn a_bitshuffle_that_c_blosc_skips_is_dropped_only_if_it_harms() {
     let words = noise(8, 8 * 20);
     let repeats: Vec<u8> =
-        noise(9, 1001).iter().flat_map(|&pick| words.as_chunks::<8>().0[usize::from(pick) % 20]).collect();
-    let counter: Vec<u8> = (0..1001_u64).flat_map(u64::to_le_bytes).collect();
-    let settings = Settings::new(Compressor::Zstd, 9).unwrap().with_shuffle(Shuffle::Bits, 8);
-    for (data, bitshuffle_flag) in [(&repeats[..], 0), (&repeats[..8000], 4), (&counter[..], 4)] {
+        noise(9, 10_001).iter().flat_map(|&pick| words.as_chunks::<8>().0[usize::from(pick) % 20]).collect();
+    let counter: Vec<u8> = (0..10_001_u64).flat_map(u64::to_le_bytes).collect();
+    let cases = [(&repeats[..], 0), (&repeats[..8000], 4), (&counter[..], 4)];
+    for (compressor, (data, bitshuffle_flag)) in
+        COMPRESSORS.into_iter().flat_map(|compressor| cases.map(|case| (compressor, case)))
+    {
+        let settings = Settings::new(compressor, 5).unwrap().with_shuffle(Shuffle::Bits, 8);
         let frame = compress(data, settings).unwrap();
-        assert_eq!(frame[2] & 4, bitshuffle_flag);
+        assert_eq!(frame[2] & 4, bitshuffle_flag, "{compressor:?}");
         assert!(decompress(&frame, LIMIT).unwrap() == data);
         assert_eq!(Encoder::new().compress(data, &mut vec![0; frame.len()], settings), Ok(frame.len()));
     }
@@ -118,4 +121,15 @@ fn level_0_stores_and_level_10_is_refused() {
     let frame = compress(&[0; 1000], Settings::new(Compressor::Zstd, 0).unwrap()).unwrap();
     assert_eq!((frame.len(), frame[2] & 2), (1016, 2));
     assert_eq!(Settings::new(Compressor::Zstd, 10).unwrap_err().kind(), ErrorKind::Config);
+}
+
+/// The high bytes of a 16-bit counter repeat 65,536 back, which only blosclz reaches. c-blosc writes 5,230 bytes.
+#[test]
+fn blosclz_finds_a_period_past_64_kib() {
+    let data: Vec<u8> = (0..1_u32 << 18).flat_map(|count| (count as u16).to_le_bytes()).collect();
+    let frame =
+        compress(&data, Settings::new(Compressor::Blosclz, 5).unwrap().with_shuffle(Shuffle::Bytes, 2))
+            .unwrap();
+    assert!(frame.len() < 5300, "{}", frame.len());
+    assert!(decompress(&frame, LIMIT).unwrap() == data);
 }

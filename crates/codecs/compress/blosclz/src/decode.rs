@@ -1,4 +1,4 @@
-//! The decoder.
+//! The decoder, after this crate's FORMAT.md.
 
 use core::hint::{cold_path, select_unpredictable};
 
@@ -77,6 +77,11 @@ fn resume(data: &[u8], position: &mut usize, output: &mut Output) -> Result<(), 
     decode::<Elements>(data, position, output, careful)
 }
 
+/// The fast loop. Each of its wide copies is checked by the window that it goes through, so an element near the end of
+/// either buffer is left to [`careful`], and so is every error.
+///
+/// Its window on the input holds a control byte, the most literals and the next control byte. A match with one byte of
+/// length is five bytes at most.
 struct Elements;
 
 impl Format for Elements {
@@ -116,6 +121,7 @@ impl Format for Elements {
     }
 }
 
+/// Decodes any one element.
 #[inline(always)]
 fn careful(input: &[u8], mut position: usize, output: &mut Output) -> Result<Option<usize>, Stop> {
     let Some(control) = input.get(position) else {

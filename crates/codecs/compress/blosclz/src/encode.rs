@@ -1,4 +1,4 @@
-//! The encoder.
+//! The encoder: a test of samples, the search that it shares with LZ4, and how its matches become elements.
 
 use core::ops::Range;
 
@@ -6,13 +6,14 @@ use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::greedy::{Effort, Format, Search};
 use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::vectors::Block;
-use zcodecs_stream::{Fault, fault};
+use zcodecs_stream::{Fault, Hints, fault};
 
 use crate::{CONTINUED, FAR, LEN_BIAS, MAX_LITERALS, NAME};
 
 /// What writers put in the length code of the first control byte.
 const MARKER: u8 = 1 << 5;
 
+/// A shorter sample finds too few matches to judge by, and a longer one takes much of the time that giving up saves.
 const MIN_SAMPLE_LEN: usize = 1024;
 const MAX_SAMPLE_LEN: usize = 4096;
 
@@ -46,6 +47,16 @@ const fn workspace_len(level: u8, len: usize) -> usize {
 /// Encodes `data` at a `level` from 1 to 9 without an allocator, and returns the encoded length. The rest of
 /// `output` may change too.
 pub fn compress_in(data: &[u8], output: &mut [u8], level: u8, workspace: &mut [u8]) -> Result<usize, Fault> {
+    encode(data, output, level, Hints::NONE, workspace)
+}
+
+fn encode(
+    data: &[u8],
+    output: &mut [u8],
+    level: u8,
+    hints: Hints,
+    workspace: &mut [u8],
+) -> Result<usize, Fault> {
     if !(1..=9).contains(&level) {
         return Err(fault!(Config, "the level must be from 1 to 9", ", not {}", level).in_codec(&NAME));
     }
@@ -54,8 +65,10 @@ pub fn compress_in(data: &[u8], output: &mut [u8], level: u8, workspace: &mut [u
     let (effort, worthwhile_percent) = settings(level);
     let (table, room) = workspace.split_at_mut(effort.table_len(data.len()));
     let mut elements = Output::new(output);
-    let result = if seems_to_shrink(data, effort, table, room, worthwhile_percent) {
-        Search::new(table, effort).encode::<Elements>(data, 0, elements)
+    // Planes are nothing alike, so no sample stands for several.
+    let has_planes = hints.shuffled_len().is_some_and(|len| len < data.len());
+    let result = if has_planes || seems_to_shrink(data, effort, table, room, worthwhile_percent) {
+        Search::new(data, table, effort, hints).encode::<Elements>(0, elements)
     } else {
         Elements::write_end(&mut elements, data).map(|()| elements.written())
     };
@@ -71,20 +84,27 @@ pub fn compress_in(data: &[u8], output: &mut [u8], level: u8, workspace: &mut [u
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
     workspace: alloc::vec::Vec<u8>,
+    hints: Hints,
 }
 
 #[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { workspace: alloc::vec::Vec::new() }
+        Self { workspace: alloc::vec::Vec::new(), hints: Hints::NONE }
+    }
+
+    /// Tells the search the layout of the array that later calls' data holds. Any decoder reads the result.
+    pub const fn set_hints(&mut self, hints: Hints) -> &mut Self {
+        self.hints = hints;
+        self
     }
 
     /// Encodes `data` at a `level` from 1 to 9, and returns the encoded length. The rest of `output` may
     /// change too.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8], level: u8) -> crate::Result<usize> {
         let workspace = zcodecs_stream::memory::room(&mut self.workspace, workspace_len(level, data.len()))?;
-        Ok(compress_in(data, output, level, workspace)?)
+        Ok(encode(data, output, level, self.hints, workspace)?)
     }
 }
 
@@ -100,33 +120,38 @@ const fn sample_len(len: usize) -> usize {
 /// Whether a sample as long as `room` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
 fn seems_to_shrink(data: &[u8], effort: Effort, table: &mut [u8], room: &mut [u8], percent: usize) -> bool {
     let len = room.len();
-    // Few long matches are found in so few bytes.
-    let effort = Effort { hashed_len: 5.min(effort.hashed_len), ..effort };
-    // The two halves of a shuffled block may be nothing alike.
+    // c-blosc samples the last quarter, but of streams that may be cut elsewhere.
     len == 0
-        || [3, 1].into_iter().any(|quarter| {
+        || [3, 1, 0].into_iter().any(|quarter| {
             let (sample, room) = (&data[data.len() / 4 * quarter..][..len], &mut room[..len * percent / 100]);
-            let search = Search::new(&mut table[..effort.table_len(len)], effort);
-            search.encode::<Elements>(sample, 0, Output::new(room)).is_ok()
+            let search = Search::new(sample, &mut table[..effort.table_len(len)], effort, Hints::NONE);
+            search.encode::<Elements>(0, Output::new(room)).is_ok()
         })
 }
 
-/// How hard a level searches, and to what percentage a sample must shrink for the search to start.
+/// How hard a level searches, and to what percentage a sample must shrink for the search to start. The
+/// percentages are the ratios that c-blosc demands, so that both give up on the same data.
 const fn settings(level: u8) -> (Effort, usize) {
-    let (table_log, hashed_len, acceleration, percent) = match level {
-        ..=1 => (12, 6, 2, 50),
-        2 => (12, 6, 1, 67),
-        3..=6 => (13, 6, 1, 84),
-        7 => (13, 5, 1, 87),
-        8 => (13, 5, 1, 91),
-        9.. => (14, 5, 1, 100),
+    let (table_log, percent) = match level {
+        ..=1 => (12, 50),
+        2 => (12, 67),
+        3..=6 => (13, 84),
+        7 => (13, 87),
+        8 => (13, 91),
+        9.. => (14, 100),
     };
-    (Effort { table_log, hashed_len, acceleration }, percent)
+    // c-blosc never skips, and so finds the rare matches in the bit planes of text.
+    (Effort { table_log, hashed_len: 5, acceleration: 1, probes_per_stride: 192, retries: true }, percent)
 }
 
 struct Elements;
 
 impl Format for Elements {
+    const MAX_DISTANCE: usize = FAR + u16::MAX as usize;
+    // Short matches are cheap here, and c-blosc gives up on so much that there is time for them.
+    const RETRIES_SHORT_MATCHES: bool = true;
+
+    /// A far match takes four bytes.
     #[inline(always)]
     fn pays(distance: usize, len: usize) -> bool {
         (distance < FAR) | (len > 4)
@@ -137,7 +162,7 @@ impl Format for Elements {
         target: &mut [u8; SLACK],
         literals: &Block,
         literal_len: usize,
-        distance: u16,
+        distance: usize,
         len: usize,
     ) -> Option<usize> {
         if literal_len > MAX_LITERALS || len >= LEN_BIAS + CONTINUED + 255 {
@@ -159,7 +184,7 @@ impl Format for Elements {
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
-        distance: u16,
+        distance: usize,
         len: usize,
     ) -> Result<(), Stop> {
         Self::write_end(output, &data[literals])?;
@@ -191,9 +216,9 @@ impl Format for Elements {
 
 /// A match's control byte, the bytes of its distance, and how many those are.
 #[inline(always)]
-fn match_fields(distance: u16, len: usize) -> (u8, u32, usize) {
-    let near = usize::from(distance).min(FAR) - 1;
+fn match_fields(distance: usize, len: usize) -> (u8, u32, usize) {
+    let near = distance.min(FAR) - 1;
     let control = ((len - LEN_BIAS).min(CONTINUED) << 5 | near >> 8) as u8;
-    let far = distance.wrapping_sub(FAR as u16).swap_bytes();
-    (control, u32::from(near as u8) | u32::from(far) << 8, 1 + 2 * usize::from(usize::from(distance) >= FAR))
+    let far = (distance.wrapping_sub(FAR) as u16).swap_bytes();
+    (control, u32::from(near as u8) | u32::from(far) << 8, 1 + 2 * usize::from(distance >= FAR))
 }

@@ -25,7 +25,7 @@ pub use encode::{Encoder, compress};
 pub use encode::{compress_in, compress_workspace_len, max_compressed_len};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};
-pub use zcodecs_stream::{ErrorKind, Fault};
+pub use zcodecs_stream::{ErrorKind, Fault, Hints};
 
 const NAME: &str = "blosclz";
 

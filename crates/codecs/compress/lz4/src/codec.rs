@@ -2,12 +2,13 @@
 
 use core::fmt::Arguments;
 
+use zcodecs_core::codec::ByteSpec;
 #[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig, Value, json};
-use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, NamedCodec, Result, Scratch, memory};
+use zcodecs_core::{BytesToBytesCodec, Error, ErrorKind, Limits, NamedCodec, Result, Scratch, memory};
 
 use crate::decode::decode_all;
-use crate::{Encoder, Mode, max_compressed_len};
+use crate::{Encoder, Hints, Mode, max_compressed_len};
 
 const NAME: &str = "numcodecs.lz4";
 
@@ -21,12 +22,14 @@ const MAX_RATIO: u64 = 255;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lz4Codec {
     acceleration: i32,
+    /// Those of the chain that has bound this copy.
+    hints: Hints,
 }
 
 impl Lz4Codec {
     /// A codec that encodes with [`Mode::Fast`] and this `acceleration`.
     pub const fn new(acceleration: i32) -> Self {
-        Self { acceleration }
+        Self { acceleration, hints: Hints::NONE }
     }
 
     /// The acceleration, as it was given.
@@ -68,11 +71,18 @@ impl BytesToBytesCodec for Lz4Codec {
         max_compressed_len(decoded_len).saturating_add(HEADER_LEN)
     }
 
+    fn bind(&mut self, decoded: ByteSpec, _: &Limits) -> Result<usize> {
+        self.hints = decoded.hints;
+        Ok(1)
+    }
+
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         write_header(decoded, output)?;
         let (block, mode) = (&mut output[HEADER_LEN..], Mode::Fast(self.acceleration));
         Ok(HEADER_LEN
-            + scratch.with_state(|encoder: &mut Encoder, _| encoder.compress(decoded, block, mode))?)
+            + scratch.with_state(|encoder: &mut Encoder, _| {
+                encoder.set_hints(self.hints).compress(decoded, block, mode)
+            })?)
     }
 
     fn decode_into(&self, encoded: &[u8], output: &mut [u8], _: &mut Scratch) -> Result<usize> {

@@ -1,4 +1,7 @@
-//! The block decoder.
+//! The block decoder, after "LZ4 Block Format Description" (`doc/lz4_Block_format.md` in liblz4).
+//!
+//! Its section "Compressed block format" defines a sequence: a token whose halves start two lengths, the rest of the
+//! literals' length, the literals, an offset of two bytes, and the rest of the match's length.
 
 use core::hint::{cold_path, select_unpredictable};
 
@@ -107,7 +110,8 @@ impl Sequence {
         }
     }
 
-    /// Whether the block may end here: only after literals.
+    /// Whether the block may end here: only after literals ("End of block conditions"). The other two conditions there
+    /// bind encoders alone.
     #[inline]
     pub fn is_at_end(&self) -> bool {
         self.next == Part::OffsetLow
@@ -188,6 +192,10 @@ fn read_byte(input: &[u8], position: &mut usize) -> Result<u8, Stop> {
     Ok(byte)
 }
 
+/// The fast loop. Each of its wide copies is checked by the window that it goes through, so a sequence near the end of
+/// either buffer is left to the careful loop, and so is every error.
+///
+/// A window of 32 bytes on the input holds a token, 14 literals and the four bytes after them.
 struct Sequences;
 
 impl Format for Sequences {
@@ -198,17 +206,18 @@ impl Format for Sequences {
             return None;
         }
         let bytes = window::<32>(input, element.position)?;
+        let distance = u16::from_le_bytes(*bytes[1 + literal_len..].first_chunk()?).into();
+        let next = element.after(bytes, literal_len + 3);
         output.window()?[..16].copy_from_slice(&bytes[1..17]);
-        // The offset and the next token.
-        let tail = read_u32(bytes, 1 + literal_len) as usize;
-        output.try_short_match_after(cpu, literal_len, tail & 0xffff, len)?;
-        Some(Start { position: element.position + literal_len + 3, byte: tail >> 16 & 255 })
+        output.try_short_match_after(cpu, literal_len, distance, len)?;
+        Some(next)
     }
 
     #[inline(always)]
     fn quick(cpu: impl Vectors, input: &[u8], element: Start, output: &mut Output) -> Option<Start> {
         let bytes = window::<32>(input, element.position)?;
         let (literal_len, len_code) = (element.byte >> 4, element.byte & 15);
+        // `tail` is the offset and the two bytes after it.
         let (tail, mut position);
         if literal_len < CONTINUED {
             output.window()?[..16].copy_from_slice(&bytes[1..17]);

@@ -85,7 +85,8 @@ impl BytesToBytesCodec for Lz4BlockCodec {
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         let start = if self.has_header { crate::codec::write_header(decoded, output)? } else { 0 };
         let encode = |encoder: &mut Encoder, _: &mut Scratch| {
-            encoder.compress(decoded, &mut output[start..], self.mode)
+            // The scratch's encoder also serves `numcodecs.lz4`, which leaves its hints in it.
+            encoder.set_hints(crate::Hints::NONE).compress(decoded, &mut output[start..], self.mode)
         };
         Ok(start + scratch.with_state(encode)?)
     }

@@ -38,7 +38,7 @@ pub use encode::{Encoder, compress};
 pub use encode::{Mode, compress_in, compress_workspace_len, max_compressed_len};
 #[cfg(feature = "codec")]
 pub use imagecodecs::{Lz4BlockCodec, Lz4FrameCodec};
-pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
+pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Hints, Progress, Status};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};
 

@@ -1,7 +1,7 @@
 //! Blocks, held against lz4_flex and the format's rules.
 
 use proptest::prelude::*;
-use zcodecs_lz4::{Decoder, Encoder, ErrorKind, Mode, compress, decompress, max_compressed_len};
+use zcodecs_lz4::{Decoder, Encoder, ErrorKind, Hints, Mode, compress, decompress, max_compressed_len};
 use zcodecs_lz4::{compress_in, compress_workspace_len};
 use zcodecs_test_support::{any_bytes, damaged, mixed, noise, seeded};
 
@@ -133,4 +133,51 @@ fn the_small_mode_fits_2_kib_and_less_is_refused() {
     assert_eq!(compress_workspace_len(Mode::Small), 2048);
     let fault = compress_in(&[0; 9000], &mut [0; 99], Mode::Small, &mut [0; 2047]).unwrap_err();
     assert_eq!((fault.kind(), fault.needed()), (ErrorKind::Limit, Some(2048)));
+}
+
+fn with_hints(data: &[u8], mode: Mode, hints: Hints) -> Vec<u8> {
+    let mut block = vec![0; max_compressed_len(data.len())];
+    let len = Encoder::new().set_hints(hints).compress(data, &mut block, mode).unwrap();
+    block.truncate(len);
+    assert!(lz4_flex::block::decompress(&block, data.len()).unwrap() == data);
+    block
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn wrong_hints_do_no_harm(data in any_bytes(70_000), item_size in 1..20_usize, shape in [1..300_usize, 1..300, 1..300]) {
+        with_hints(&data, Mode::Fast(1), Hints::for_array(item_size, &shape));
+    }
+}
+
+#[test]
+fn the_row_of_a_label_image_is_found_through_its_hint() {
+    // Two labels, whose runs start alike in many places of a row. One boundary moves in each row.
+    let mut widths: Vec<usize> = noise(5, 30).iter().map(|&byte| 20 + usize::from(byte % 32)).collect();
+    let mut image = Vec::new();
+    for pick in noise(6, 200) {
+        let run = usize::from(pick) % 29;
+        (widths[run], widths[run + 1]) = (widths[run] + 1, widths[run + 1] - 1);
+        image.extend(widths.iter().zip([0, 1].repeat(15)).flat_map(|(&width, label)| vec![label; width]));
+    }
+    let hinted = with_hints(&image, Mode::Fast(1), Hints::for_array(1, &[200, image.len() / 200]));
+    assert!(2 * hinted.len() < compress(&image, Mode::Fast(1)).unwrap().len(), "{}", hinted.len());
+}
+
+#[test]
+fn alternating_runs_become_one_match() {
+    let data = [[0; 100], [255; 100]].as_flattened().repeat(1000);
+    for mode in [Mode::Fast(1), Mode::Fast(5), Mode::High(1), Mode::High(3)] {
+        assert!(sequences(&check_encoding(&data, mode)).len() < 10, "{mode:?}");
+    }
+}
+
+#[test]
+fn hc_takes_one_literal_and_a_long_match_rather_than_a_shortest_match_between() {
+    // Small numbers, of which every pair has been seen and few triples have.
+    let data: Vec<u8> = noise(7, 30_000).iter().flat_map(|&byte| [1 + byte % 60, 0, 0, 0]).collect();
+    let [lazy, optimal] = [9, 12].map(|level| check_encoding(&data, Mode::High(level)).len());
+    assert!(100 * lazy < 104 * optimal, "{lazy} {optimal}");
 }

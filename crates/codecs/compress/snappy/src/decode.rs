@@ -1,4 +1,4 @@
-//! The decoder.
+//! The decoder. Sections are those of Snappy's `format_description.txt`.
 
 use core::hint::select_unpredictable;
 
@@ -78,7 +78,7 @@ pub fn decode_all(data: &[u8], position: &mut usize, output: &mut [u8]) -> Resul
     }
 }
 
-/// The decoded length, which the elements are able to reach, and the position of the first element.
+/// The preamble (section 1): the decoded length, which the elements are able to reach, and the position of the first element.
 #[inline]
 pub fn read_header(data: &[u8]) -> Result<(usize, usize), Fault> {
     let (mut declared, mut start) = (0, 0);
@@ -107,6 +107,10 @@ pub fn read_header(data: &[u8]) -> Result<(usize, usize), Fault> {
     Ok((declared, start))
 }
 
+/// The fast loop. Each of its wide copies is checked by the window that it goes through, so an element near the end of
+/// either buffer is left to [`careful`], and so is every error.
+///
+/// A window of 32 bytes on the input holds a tag, 16 literals, a copy's tag and the four bytes after that.
 struct Elements;
 
 impl Format for Elements {
@@ -134,6 +138,7 @@ impl Format for Elements {
     }
 }
 
+/// Decodes any one element: literals (section 2.1), or a copy with an offset of one, two or four bytes (2.2.1 to 2.2.3).
 #[inline(always)]
 fn careful(input: &[u8], position: usize, output: &mut Output) -> Result<Option<usize>, Stop> {
     let Some(tag) = input.get(position) else {

@@ -1,4 +1,4 @@
-//! The encoder.
+//! The encoder: the search that it shares with LZ4, and how its matches become literals and copies.
 
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -7,7 +7,7 @@ use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::greedy::{Effort, Format, MIN_MATCH, Search};
 use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::vectors::Block;
-use zcodecs_stream::{Fault, fault};
+use zcodecs_stream::{Fault, Hints, fault};
 
 use crate::{COPY_1, COPY_2, LITERALS, MAX_COPY_LEN, MAX_SHORT_LITERALS, NAME};
 
@@ -31,14 +31,26 @@ pub const fn compress_workspace_len() -> usize {
 }
 
 pub const fn table_len(len: usize) -> usize {
-    Effort::usual(len, 1).table_len(len)
+    effort(len, false).table_len(len)
+}
+
+/// A copy of four bytes saves two here, so all but long plain inputs look for them.
+const fn effort(len: usize, is_array: bool) -> Effort {
+    Effort {
+        table_log: if is_array { 13 } else { 12 },
+        hashed_len: if is_array || len <= 1 << 16 { 4 } else { 5 },
+        acceleration: 1,
+        // Any more, and nearly random floats take much longer for a gain of 2%.
+        probes_per_stride: 13,
+        retries: true,
+    }
 }
 
 /// Encodes `data`, which must be shorter than 4 GiB, without an allocator, and returns the encoded length. The rest
 /// of `output` may change too.
 #[inline]
 pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Result<usize, Fault> {
-    encode(data, Output::new(output), workspace).map_err(|fault| fault.in_codec(&NAME))
+    encode(data, Hints::NONE, Output::new(output), workspace).map_err(|fault| fault.in_codec(&NAME))
 }
 
 /// Encodes into the caller's buffers, and keeps its table between them.
@@ -46,34 +58,44 @@ pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Resu
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
     table: alloc::vec::Vec<u8>,
+    hints: Hints,
 }
 
 #[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { table: alloc::vec::Vec::new() }
+        Self { table: alloc::vec::Vec::new(), hints: Hints::NONE }
+    }
+
+    /// Tells the search the layout of the array that later calls' data holds. Any decoder reads the result.
+    pub const fn set_hints(&mut self, hints: Hints) -> &mut Self {
+        self.hints = hints;
+        self
     }
 
     /// Encodes `data`, which must be shorter than 4 GiB, and returns the encoded length. The rest of `output`
     /// may change too.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
-        Ok(compress_in(data, output, zcodecs_stream::memory::room(&mut self.table, table_len(data.len()))?)?)
+        let needed = effort(data.len(), self.hints != Hints::NONE).table_len(data.len());
+        let table = zcodecs_stream::memory::room(&mut self.table, needed)?;
+        Ok(encode(data, self.hints, Output::new(output), table).map_err(|fault| fault.in_codec(&NAME))?)
     }
 }
 
 /// Returns the length of the whole output.
-pub fn encode(data: &[u8], mut output: Output, workspace: &mut [u8]) -> Result<usize, Fault> {
+pub fn encode(data: &[u8], hints: Hints, mut output: Output, workspace: &mut [u8]) -> Result<usize, Fault> {
     let len = u32::try_from(data.len()).or(Err(fault!(
         Limit,
         "raw Snappy holds less than 4 GiB",
         ", not {} bytes",
         data.len()
     )))?;
-    let (needed, given) = (table_len(data.len()), workspace.len());
+    let effort = effort(data.len(), hints != Hints::NONE);
+    let (needed, given) = (effort.table_len(data.len()), workspace.len());
     let table = workspace.get_mut(..needed).ok_or(Fault::workspace(needed, given))?;
     write_header(&mut output, len)?;
-    Ok(Search::new(table, Effort::usual(data.len(), 1)).encode::<Elements>(data, 0, output)?)
+    Ok(Search::new(data, table, effort, hints).encode::<Elements>(0, output)?)
 }
 
 fn write_header(output: &mut Output, mut len: u32) -> Result<(), Stop> {
@@ -87,8 +109,6 @@ fn write_header(output: &mut Output, mut len: u32) -> Result<(), Stop> {
 struct Elements;
 
 impl Format for Elements {
-    // Any more, and nearly random floats take much longer for a gain of 2%.
-    const PATIENCE: u32 = 13;
     const RECORDED_BEFORE_END: usize = 1;
 
     #[inline(always)]
@@ -96,7 +116,7 @@ impl Format for Elements {
         target: &mut [u8; SLACK],
         literals: &Block,
         literal_len: usize,
-        distance: u16,
+        distance: usize,
         len: usize,
     ) -> Option<usize> {
         if literal_len > literals.len() || len > MAX_COPY_LEN {
@@ -115,7 +135,7 @@ impl Format for Elements {
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
-        distance: u16,
+        distance: usize,
         mut len: usize,
     ) -> Result<(), Stop> {
         if !literals.is_empty() {
@@ -153,18 +173,18 @@ fn write_literal_count(output: &mut Output, len: usize) -> Result<(), Stop> {
 
 /// The bytes of a copy of 4 to 64 bytes, and how many they are.
 #[inline(always)]
-fn shortest_copy(distance: u16, len: usize) -> (u32, usize) {
+fn shortest_copy(distance: usize, len: usize) -> (u32, usize) {
     let short = (len < 12) & (distance < 1 << 11);
     (select_unpredictable(short, copy_1(distance, len), copy_2(distance, len)), 3 - usize::from(short))
 }
 
 #[inline(always)]
-fn copy_1(distance: u16, len: usize) -> u32 {
-    let distance = u32::from(distance);
+fn copy_1(distance: usize, len: usize) -> u32 {
+    let distance = distance as u32;
     distance << 8 | distance >> 8 << 5 | (len as u32 - 4) << 2 | u32::from(COPY_1)
 }
 
 #[inline(always)]
-fn copy_2(distance: u16, len: usize) -> u32 {
-    u32::from(distance) << 8 | (len as u32 - 1) << 2 | u32::from(COPY_2)
+fn copy_2(distance: usize, len: usize) -> u32 {
+    (distance as u32) << 8 | (len as u32 - 1) << 2 | u32::from(COPY_2)
 }

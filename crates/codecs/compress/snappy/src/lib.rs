@@ -28,7 +28,7 @@ pub use decode::{decompress_in, decompress_workspace_len};
 #[cfg(feature = "alloc")]
 pub use encode::{Encoder, compress};
 pub use encode::{compress_in, compress_workspace_len, max_compressed_len};
-pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Progress, Status};
+pub use zcodecs_stream::{Decode, Encode, ErrorKind, Fault, Flush, Hints, Progress, Status};
 #[cfg(feature = "alloc")]
 pub use zcodecs_stream::{Error, Result};
 

@@ -38,26 +38,20 @@ impl Xxh64 {
         hash.finish()
     }
 
-    pub fn update(&mut self, mut data: &[u8]) {
+    pub fn update(&mut self, data: &[u8]) {
         self.len += data.len() as u64;
-        if !self.tail.bytes().is_empty() {
-            let Some(stripe) = self.tail.array(&mut data) else { return };
-            self.absorb(&[stripe]);
-        }
-        let (stripes, mut rest) = data.as_chunks();
-        self.absorb(stripes);
-        self.tail.peek(&mut rest, STRIPE_LEN);
+        self.tail.cut(data, |stripes| Self::absorb(&mut self.lanes, stripes));
     }
 
     #[inline(never)]
-    fn absorb(&mut self, stripes: &[[u8; STRIPE_LEN]]) {
-        let mut lanes = self.lanes;
+    fn absorb(state: &mut [u64; 4], stripes: &[[u8; STRIPE_LEN]]) {
+        let mut lanes = *state;
         for stripe in stripes {
             for (lane, word) in lanes.iter_mut().zip(stripe.as_chunks().0) {
                 *lane = round(*lane, u64::from_le_bytes(*word));
             }
         }
-        self.lanes = lanes;
+        *state = lanes;
     }
 
     pub fn finish(&self) -> u64 {

@@ -1,9 +1,9 @@
-//! The second half of a Blosc2 chunk's header.
+//! The second half of a Blosc2 chunk's header (FORMAT.md, "Blosc2").
 
 use alloc::format;
 
+use super::fields::{self, corrupt, unsupported, word};
 use super::filter::Filter;
-use super::header::{self, corrupt, unsupported, word};
 use crate::format::{VERSION, WORD, flag};
 use crate::{Error, Result};
 
@@ -40,12 +40,12 @@ pub struct Extension<'a>(&'a [u8]);
 impl<'a> Extension<'a> {
     pub fn parse(chunk: &'a [u8]) -> Result<Option<Self>> {
         const MARK: u8 = flag::BYTE_SHUFFLE | flag::BITSHUFFLE;
-        if chunk[header::at::VERSION] <= VERSION || chunk[header::at::FLAGS] & MARK != MARK {
+        if chunk[fields::at::VERSION] <= VERSION || chunk[fields::at::FLAGS] & MARK != MARK {
             return Ok(None);
         }
         if chunk.len() < HEADER_LEN {
             return Err(corrupt(
-                header::at::CBYTES,
+                fields::at::CBYTES,
                 format!("cbytes is {}, less than Blosc2's header", chunk.len()),
             ));
         }
@@ -57,7 +57,7 @@ impl<'a> Extension<'a> {
 
     /// The item that fills all `len` bytes, if this is a chunk of special values.
     pub fn repeated_item(self, len: usize) -> Result<Option<&'a [u8]>> {
-        let item: &[u8] = match (self.0[at::FLAGS] >> 4 & 7, self.0[header::at::TYPESIZE]) {
+        let item: &[u8] = match (self.0[at::FLAGS] >> 4 & 7, self.0[fields::at::TYPESIZE]) {
             (0, _) => return Ok(None),
             // 4 stands for values that were never written.
             (1 | 4, _) => &[0],
@@ -65,7 +65,7 @@ impl<'a> Extension<'a> {
             (2, 8) => &const { 0x7ff8_0000_0000_0000_u64.to_le_bytes() },
             (2, size) => {
                 return Err(corrupt(
-                    header::at::TYPESIZE,
+                    fields::at::TYPESIZE,
                     format!("typesize is {size} in a chunk of NaNs, not 4 or 8"),
                 ));
             }
@@ -80,19 +80,19 @@ impl<'a> Extension<'a> {
         if item.is_empty() || !len.is_multiple_of(item.len()) {
             let message =
                 format!("nbytes is {len}, which a repeated value of {} bytes cannot fill", item.len());
-            return Err(corrupt(header::at::NBYTES, message));
+            return Err(corrupt(fields::at::NBYTES, message));
         }
         Ok(Some(item))
     }
 
     pub fn filters(self) -> Result<[Filter; FILTER_SLOTS]> {
         let mut filters = [Filter::None; _];
-        let slots = FILTER_SLOTS - usize::from(self.0[header::at::VERSION] == ALPHA_VERSION);
+        let slots = FILTER_SLOTS - usize::from(self.0[fields::at::VERSION] == ALPHA_VERSION);
         for (slot, filter) in filters[..slots].iter_mut().enumerate() {
             *filter = match (self.0[at::FILTERS + slot], self.0[at::FILTERS_META + slot]) {
                 // Truncating floats (4) or integers (36) leaves nothing to undo.
                 (0 | 4 | 36, _) => Filter::None,
-                (1, 0) => Filter::byte_shuffle(self.0[header::at::TYPESIZE]),
+                (1, 0) => Filter::byte_shuffle(self.0[fields::at::TYPESIZE]),
                 (1, item_size) => Filter::byte_shuffle(item_size),
                 (2, _) => Filter::Bitshuffle,
                 (3, _) => Filter::Delta,

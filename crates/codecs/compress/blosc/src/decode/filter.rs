@@ -1,10 +1,8 @@
-//! Undoing the filters of a block.
+//! Undoing the filters of a block (FORMAT.md, "Shuffles" and "Blosc2").
 
 use zcodecs_shuffle::{bitunshuffle, unshuffle};
 
-use super::header::Blocks;
 use crate::Result;
-use crate::format::can_bitshuffle;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filter {
@@ -31,21 +29,6 @@ impl Filter {
             Self::ByteShuffle(item_size) => unshuffle(source, target, item_size.into()),
             _ => bitunshuffle(source, target, item_size),
         }
-    }
-}
-
-impl Blocks {
-    /// The filters that a block of `len` bytes went through, the last first.
-    pub fn filters_to_undo(&self, len: usize) -> impl Iterator<Item = Filter> + Clone {
-        let bitshuffles = self.is_blosc2 || can_bitshuffle(len, self.item_size);
-        let applies =
-            move |&filter: &Filter| filter != Filter::None && (filter != Filter::Bitshuffle || bitshuffles);
-        self.filters.into_iter().rev().filter(applies)
-    }
-
-    /// Whether every later block needs the first.
-    pub fn has_delta(&self) -> bool {
-        self.filters.contains(&Filter::Delta)
     }
 }
 

@@ -1,26 +1,17 @@
-//! A frame's header, checked against itself and against the frame's length.
+//! A frame's header (FORMAT.md, "Header"), checked against itself and against the frame's length.
 
 use alloc::format;
-use alloc::string::String;
 
 use super::blosc2;
+use super::dictionary::Dictionary;
+use super::fields::{at, corrupt, fault, unsupported, word};
 use super::filter::Filter;
-use super::stream::Dictionary;
-use crate::format::{COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, VERSION, WORD, can_split, flag};
-use crate::{Compressor, Error, ErrorKind, NAME, Result};
+use crate::format::{
+    COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, VERSION, WORD, can_bitshuffle, can_split, flag,
+};
+use crate::{Compressor, ErrorKind, Result};
 
 const LATEST_VERSION: u8 = 6;
-
-/// Where the fields lie.
-pub mod at {
-    pub const VERSION: usize = 0;
-    pub const VERSIONLZ: usize = 1;
-    pub const FLAGS: usize = 2;
-    pub const TYPESIZE: usize = 3;
-    pub const NBYTES: usize = 4;
-    pub const BLOCKSIZE: usize = 8;
-    pub const CBYTES: usize = 12;
-}
 
 /// A frame whose header makes sense. Its blocks are checked when they are wanted.
 #[derive(Debug)]
@@ -58,24 +49,19 @@ pub struct Blocks {
     pub dictionary: Option<Dictionary>,
 }
 
-#[cold]
-pub fn fault(kind: ErrorKind, at: usize, message: String) -> Error {
-    Error::new(kind, message).at_byte(at as u64).in_codec(NAME)
-}
+impl Blocks {
+    /// The filters that a block of `len` bytes went through, the last first.
+    pub fn filters_to_undo(&self, len: usize) -> impl Iterator<Item = Filter> + Clone {
+        let bitshuffles = self.is_blosc2 || can_bitshuffle(len, self.item_size);
+        let applies =
+            move |&filter: &Filter| filter != Filter::None && (filter != Filter::Bitshuffle || bitshuffles);
+        self.filters.into_iter().rev().filter(applies)
+    }
 
-#[cold]
-pub fn corrupt(at: usize, message: String) -> Error {
-    fault(ErrorKind::Corrupt, at, message)
-}
-
-#[cold]
-pub fn unsupported(at: usize, message: String) -> Error {
-    fault(ErrorKind::Unsupported, at, message)
-}
-
-/// The signed number at `at`, if `bytes` reaches that far.
-pub fn word(bytes: &[u8], at: usize) -> Option<i32> {
-    bytes.get(at..)?.first_chunk().copied().map(i32::from_le_bytes)
+    /// Whether every later block needs the first.
+    pub fn has_delta(&self) -> bool {
+        self.filters.contains(&Filter::Delta)
+    }
 }
 
 fn size(header: &[u8], at: usize, name: &str) -> Result<usize> {

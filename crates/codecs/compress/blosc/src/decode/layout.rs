@@ -1,9 +1,10 @@
-//! Finding a block's streams, and holding their sizes to what the header claims.
+//! Finding a block's streams (FORMAT.md, "Blocks and streams"), and holding their sizes to what the header claims.
 
 use alloc::format;
 use core::ops::Range;
 
-use super::header::{Blocks, Body, Frame, at, corrupt, word};
+use super::fields::{at, corrupt, word};
+use super::header::{Blocks, Body, Frame};
 use crate::format::WORD;
 use crate::{Compressor, Result};
 

@@ -2,6 +2,8 @@
 
 mod block;
 mod blosc2;
+mod dictionary;
+mod fields;
 mod filter;
 mod header;
 mod layout;
@@ -16,8 +18,9 @@ use zcodecs_stream::memory;
 
 use crate::{Error, ErrorKind, NAME, Result};
 use block::BlockDecoder;
+use fields::{at, fault};
 pub use header::Frame;
-use header::{Blocks, Body, at, fault};
+use header::{Blocks, Body};
 #[cfg(feature = "codec")]
 pub use threads::{decompress_with, with_decoder};
 

@@ -2,36 +2,13 @@
 
 use alloc::format;
 
-use super::header::{Blocks, corrupt, fault, unsupported};
+#[cfg(feature = "zstd")]
+use super::dictionary::Dictionary;
+use super::fields::{corrupt, fault};
+use super::header::Blocks;
 use super::layout::Stream;
 use crate::format::compiled_out;
 use crate::{Compressor, Error, ErrorKind, NAME, Result};
-
-/// What the streams of a Blosc2 chunk may refer back to.
-#[derive(Debug)]
-pub enum Dictionary {
-    #[cfg(feature = "zstd")]
-    Zstd(alloc::boxed::Box<zcodecs_zstd::Dictionary>),
-}
-
-impl Dictionary {
-    #[allow(unused_variables, reason = "zstd may be left out")]
-    pub fn new(compressor: Compressor, bytes: &[u8], at: usize) -> Result<Self> {
-        match compressor {
-            #[cfg(feature = "zstd")]
-            Compressor::Zstd => match zcodecs_zstd::Dictionary::new(bytes) {
-                Ok(dictionary) => Ok(Self::Zstd(dictionary.into())),
-                Err(error) => Err(fault(error.kind(), at, format!("in the dictionary: {}", error.message()))),
-            },
-            #[cfg(not(feature = "zstd"))]
-            Compressor::Zstd => Err(compiled_out(compressor)),
-            _ => Err(unsupported(
-                at,
-                format!("Blosc2's dictionaries are not supported with {}", compressor.name()),
-            )),
-        }
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct StreamDecoder {

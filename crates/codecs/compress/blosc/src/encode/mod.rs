@@ -2,18 +2,18 @@
 
 mod block;
 mod plan;
+mod sample;
 mod stream;
 #[cfg(feature = "codec")]
 mod threads;
 
 use alloc::vec::Vec;
 
-use zcodecs_stream::memory;
-
 use crate::format::{HEADER_LEN, WORD};
-use crate::{Error, ErrorKind, NAME, Result, Settings, Shuffle};
+use crate::{Error, ErrorKind, NAME, Result, Settings};
 use block::BlockEncoder;
 use plan::Plan;
+use sample::choose_plan;
 #[cfg(feature = "codec")]
 pub use threads::compress_with;
 
@@ -21,7 +21,7 @@ pub use threads::compress_with;
 #[derive(Debug, Default)]
 pub struct Encoder {
     blocks: BlockEncoder,
-    second_frame: Vec<u8>,
+    sample: Vec<u8>,
 }
 
 impl Encoder {
@@ -32,36 +32,8 @@ impl Encoder {
 
     /// Writes `data` as one frame, and returns its length.
     pub fn compress(&mut self, data: &[u8], output: &mut [u8], settings: Settings) -> Result<usize> {
-        shorter_of_plans(settings, data.len(), output, &mut self.second_frame, |plan, output| {
-            write_frame(plan, data, output, |index, room| {
-                self.blocks.encode(plan, plan.block(data, index), room)
-            })
-        })
-    }
-}
-
-/// Writes the frame that `settings` ask for, or where the plan has doubts an unshuffled one if that is shorter.
-fn shorter_of_plans(
-    settings: Settings,
-    len: usize,
-    output: &mut [u8],
-    spare: &mut Vec<u8>,
-    mut write: impl FnMut(&Plan, &mut [u8]) -> Result<usize>,
-) -> Result<usize> {
-    let plan = Plan::new(settings, len)?;
-    let first = write(&plan, output);
-    if !plan.doubts_bitshuffle() {
-        return first;
-    }
-    let room = match &first {
-        Ok(len) => len - 1,
-        Err(error) if error.kind() == ErrorKind::OutputTooSmall => output.len(),
-        Err(_) => return first,
-    };
-    let spare = memory::room(spare, HEADER_LEN + len)?;
-    match write(&Plan::new(Settings { shuffle: Shuffle::None, ..settings }, len)?, &mut spare[..room]) {
-        Err(error) if error.kind() == ErrorKind::OutputTooSmall => first,
-        second => second.inspect(|&len| output[..len].copy_from_slice(&spare[..len])),
+        let plan = &choose_plan(settings, data, &mut self.blocks, &mut self.sample)?;
+        write_frame(plan, data, output, |index, room| self.blocks.encode(plan, plan.block(data, index), room))
     }
 }
 

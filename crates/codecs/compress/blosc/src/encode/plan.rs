@@ -4,7 +4,7 @@ use crate::format::{
     COMPRESSOR_VERSION, COMPRESSORS, HEADER_LEN, MAX_SPLIT_ITEM_SIZE, VERSION, WORD, can_bitshuffle,
     can_split, check_len, flag,
 };
-use crate::{Compressor, Result, Settings, Shuffle};
+use crate::{Compressor, Hints, Result, Settings, Shuffle};
 
 const MIN_BLOCK_LEN: usize = 128;
 /// The largest that both c-blosc and c-blosc2 read.
@@ -17,6 +17,8 @@ pub struct Plan {
     pub level: u8,
     pub shuffle: Shuffle,
     pub item_size: usize,
+    /// Of the data before the shuffle.
+    pub hints: Hints,
     pub len: usize,
     pub block_len: usize,
     /// The streams in a block of full length.
@@ -28,7 +30,12 @@ impl Plan {
         check_len(len)?;
         let Settings { compressor, level, shuffle, .. } = settings;
         let item_size = if (1..=255).contains(&settings.item_size) { settings.item_size } else { 1 };
-        let mut plan = Self { compressor, level, shuffle, item_size, len, block_len: 1, streams: 1 };
+        let hints = if settings.hints == Hints::NONE {
+            Hints::for_array(settings.item_size, &[])
+        } else {
+            settings.hints
+        };
+        let mut plan = Self { compressor, level, shuffle, item_size, hints, len, block_len: 1, streams: 1 };
         let wants_split = plan.wants_split();
         let block_len = match settings.block_size {
             0 => plan.automatic_block_len(wants_split),
@@ -42,17 +49,25 @@ impl Plan {
     }
 
     /// Planes differ so much that they are best compressed apart, and those of noise are then stored. zstd
-    /// gains nothing from it.
+    /// gains nothing from it, and without a shuffle it only makes blocks longer.
     fn wants_split(&self) -> bool {
         self.item_size <= MAX_SPLIT_ITEM_SIZE
-            && self.shuffle != Shuffle::None
+            && (self.shuffle != Shuffle::None || self.follows_c_blosc())
             && self.compressor != Compressor::Zstd
+    }
+
+    /// Whether to cut streams just where c-blosc does. LZ4 searches those of over 64 KiB in another way, which makes
+    /// unshuffled numbers from a twelfth larger to a quarter smaller, so only the same cuts are never worse.
+    fn follows_c_blosc(&self) -> bool {
+        (self.compressor, self.shuffle) == (Compressor::Lz4, Shuffle::None)
     }
 
     /// Blocks of equal length, so that what is left for the last, which cannot be split, is next to nothing.
     fn automatic_block_len(&self, split: bool) -> usize {
         // The KiB in a stream at each level. Longer ones compress better, and shorter ones suit partial reads.
         let kib: [usize; 10] = match self.compressor {
+            // libsnappy starts afresh every 64 KiB, and more history is much slower on noise. Bit planes need the length.
+            Compressor::Snappy if self.shuffle != Shuffle::Bits => [64; 10],
             Compressor::Blosclz | Compressor::Lz4 | Compressor::Snappy => {
                 [64, 64, 64, 64, 128, 128, 256, 256, 256, 256]
             }
@@ -61,7 +76,7 @@ impl Plan {
         };
         let stream_len = kib[usize::from(self.level)] << 10;
         let longest = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
-        self.len / self.len.div_ceil(longest).max(1)
+        if self.follows_c_blosc() { longest } else { self.len / self.len.div_ceil(longest).max(1) }
     }
 
     /// Rounds to whole items, and for bitshuffle to groups of eight, without which it does nothing.
@@ -75,11 +90,10 @@ impl Plan {
         self.level == 0 || self.len < MIN_BLOCK_LEN
     }
 
-    /// Whether to try without the shuffle too. c-blosc skips bitshuffle when items do not come in eights, and
-    /// some data is far smaller for it. Only the setting that puts size before any speed pays for finding out.
+    /// Whether to try without the shuffle too. c-blosc skips bitshuffle in a block whose items do not come in eights,
+    /// and some data is less than half the size for it.
     pub fn doubts_bitshuffle(&self) -> bool {
-        (self.compressor, self.level, self.shuffle) == (Compressor::Zstd, 9, Shuffle::Bits)
-            && !can_bitshuffle(self.len, self.item_size)
+        self.shuffle == Shuffle::Bits && !can_bitshuffle(self.len, self.item_size) && !self.only_stores()
     }
 
     pub fn block_count(&self) -> usize {

@@ -1,8 +1,8 @@
 //! Encoding one stream with the frame's compressor.
 
 use super::plan::Plan;
-use crate::Result;
 use crate::format::compiled_out;
+use crate::{Hints, Result};
 
 #[derive(Debug, Default)]
 pub struct StreamEncoder {
@@ -21,25 +21,33 @@ pub struct StreamEncoder {
 impl StreamEncoder {
     /// Each level means for each compressor what it does in c-blosc.
     #[allow(unused_imports, unused_variables, unreachable_patterns, reason = "they depend on the features")]
-    pub fn compress(&mut self, plan: &Plan, data: &[u8], output: &mut [u8]) -> Result<usize> {
+    pub fn compress(&mut self, plan: &Plan, hints: Hints, data: &[u8], output: &mut [u8]) -> Result<usize> {
         use crate::Compressor::*;
 
         let level = plan.level;
         match plan.compressor {
             #[cfg(feature = "blosclz")]
-            Blosclz => self.blosclz.compress(data, output, level),
+            Blosclz => self.blosclz.set_hints(hints).compress(data, output, level),
             #[cfg(feature = "lz4")]
-            Lz4 => self.lz4.compress(data, output, zcodecs_lz4::Mode::Fast(10 - i32::from(level))),
+            Lz4 => self.lz4.set_hints(hints).compress(
+                data,
+                output,
+                zcodecs_lz4::Mode::Fast(10 - i32::from(level)),
+            ),
             #[cfg(feature = "lz4hc")]
             Lz4hc => self.lz4.compress(data, output, zcodecs_lz4::Mode::High(level)),
             #[cfg(feature = "snappy")]
-            Snappy => self.snappy.compress(data, output),
+            Snappy => self.snappy.set_hints(hints).compress(data, output),
             #[cfg(feature = "zlib")]
             Zlib => self.zlib.compress(data, output, zcodecs_deflate::Format::Zlib, level),
             #[cfg(feature = "zstd")]
             Zstd => {
                 let level = if level == 9 { 22 } else { 2 * i32::from(level) - 1 };
-                self.zstd.compress(data, output, zcodecs_zstd::Settings::new(level).with_checksum(false))
+                self.zstd.compress(
+                    data,
+                    output,
+                    zcodecs_zstd::Settings::new(level).with_checksum(false).with_hints(hints),
+                )
             }
             compressor => Err(compiled_out(compressor)),
         }

@@ -4,7 +4,8 @@ use zcodecs_core::{Scratch, memory};
 
 use super::block::BlockEncoder;
 use super::plan::Plan;
-use super::{shorter_of_plans, write_frame};
+use super::sample::choose_plan;
+use super::write_frame;
 use crate::format::{WORD, threads_for};
 use crate::{Result, Settings};
 
@@ -15,11 +16,10 @@ pub fn compress_with(
     settings: Settings,
     scratch: &mut Scratch,
 ) -> Result<usize> {
-    scratch.with_buffer(|spare, scratch| {
-        shorter_of_plans(settings, data.len(), output, spare, |plan, output| {
-            write_on_threads(plan, data, output, scratch)
-        })
-    })
+    let plan = scratch.with_buffer(|buffer, scratch| {
+        scratch.with_state(|encoder: &mut BlockEncoder, _| choose_plan(settings, data, encoder, buffer))
+    })?;
+    write_on_threads(&plan, data, output, scratch)
 }
 
 fn write_on_threads(plan: &Plan, data: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {

@@ -4,21 +4,27 @@
 //! Such a match holds the byte at which the last one failed. The search follows the chain of the four bytes
 //! that end with that byte, which is far shorter than the chain of a common start such as four zeros.
 
+use core::hint::{cold_path, select_unpredictable};
+
 use zcodecs_kernels::greedy::{END_LITERALS, MIN_MATCH};
-use zcodecs_kernels::matching::{match_len, match_len_backwards, read_u32};
+use zcodecs_kernels::matching::{match_len, match_len_backwards, window};
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_stream::take_slice;
 
-/// The format wants this many bytes from the start of the last match to the end.
-const MIN_LAST_MATCH_TO_END: usize = 12;
+use super::sequences::MIN_LAST_MATCH_TO_END;
 
-const MAX_HEADS_LOG: u32 = 15;
+/// A head for each position in reach. Half as many put enough strangers in the chains to take 4% longer.
+const MAX_HEADS_LOG: u32 = 16;
+/// A link for each position in reach.
 const MAX_LINKS: usize = 1 << 16;
+/// The length of a batch of insertions.
 const INSERTED_AHEAD: usize = 128;
 /// A link this short is most likely inside a run, where one candidate is much like the next.
 const RUN_LINK: usize = 4;
-/// How many candidates more a deep search counts for each such link.
-const MAX_RUN_PENALTY: isize = 12;
+/// After this many such links in a row, a walk steps to the start of the run. Any sooner, and short runs are slower.
+const LINKS_BEFORE_RUN_STEP: usize = 2;
+/// A step goes this far towards the start of a run, which bounds its time.
+const MAX_RUN_STEP: usize = 512;
 /// The link that ends a chain. A search stops short of this distance, so it needs no other check.
 const NO_LINK: usize = u16::MAX as usize;
 
@@ -27,7 +33,7 @@ const NO_LINK: usize = u16::MAX as usize;
 pub struct Match {
     pub start: usize,
     pub end: usize,
-    pub distance: u16,
+    pub distance: usize,
 }
 
 impl Match {
@@ -51,6 +57,8 @@ pub struct Chains<'a> {
     data: &'a [u8],
     /// Matches start before this position.
     pub start_limit: usize,
+    /// The distance of a recent match, which a search tries first: rows repeat, but their runs exhaust a chain.
+    pub recent: usize,
     /// For each hash, the low bits of its last position.
     heads: &'a mut [u32],
     /// A ring that gives each position the distance to the one before it in its chain.
@@ -68,6 +76,7 @@ impl<'a> Chains<'a> {
         Some(Self {
             data: &data[..data.len().saturating_sub(END_LITERALS)],
             start_limit: data.len().saturating_sub(MIN_LAST_MATCH_TO_END - 1),
+            recent: usize::MAX,
             heads,
             links: take_slice(workspace, links)?,
             inserted: 0,
@@ -104,63 +113,139 @@ impl<'a> Chains<'a> {
     pub fn first_from(&mut self, cpu: impl Vectors, mut position: usize) -> Option<Match> {
         while position < self.start_limit {
             self.insert_through(position);
-            if self.link(position) != NO_LINK
-                && let Some(found) = self.earliest_holding(cpu, position + MIN_MATCH - 1, position)
-            {
-                return Some(found);
+            let end = self.inserted.min(self.start_limit);
+            if let Some((start, distance)) = self.first_start(position, end) {
+                return Some(self.extended(cpu, start, start + MIN_MATCH, distance));
             }
-            position += 1;
+            position = end;
         }
         None
+    }
+
+    /// The first of the inserted positions from `position` to `end` that has a match, and the distance of its nearest.
+    #[inline(never)]
+    fn first_start(&self, position: usize, end: usize) -> Option<(usize, usize)> {
+        (position..end).find_map(|position| {
+            let mut walk = self.walk_from(position, self.depth as isize)?;
+            self.advance(&mut walk).map(|()| (position, position - walk.candidate))
+        })
     }
 
     /// Of the matches that hold the byte at `target` and the three before, the one that starts first.
     /// Starts before `floor`, which is at most `target - 3`, count as `floor`.
     #[inline(always)]
     pub fn earliest_holding(&mut self, cpu: impl Vectors, target: usize, floor: usize) -> Option<Match> {
-        let data = self.data;
-        if target >= data.len() {
+        if target >= self.data.len() {
             return None;
         }
         let tail = target + 1 - MIN_MATCH;
         self.insert_through(tail);
-        let tail_bytes = read_u32(data, tail);
-        // A better match than the best so far holds the four bytes at `front` too.
-        let (mut front, mut front_bytes) = (tail, tail_bytes);
-        let mut best = None;
-        // The position whose chain is followed.
+        let (start, distance) = self.earliest_start(tail, floor);
+        (start < self.start_limit).then(
+            #[inline(always)]
+            || self.extended(cpu, start, target + 1, distance),
+        )
+    }
+
+    /// The start and the distance of the earliest match that holds the four bytes at `tail`. With none, the start is
+    /// past the data. It is out of line so that its loop has all the registers.
+    #[inline(never)]
+    fn earliest_start(&self, tail: usize, floor: usize) -> (usize, usize) {
+        let mut best = (usize::MAX, 0);
         let mut followed = tail;
-        let mut distance = self.link(tail);
-        let mut budget = self.depth as isize;
-        while budget > 0 && distance < NO_LINK && distance <= front {
-            budget -= 1;
-            if read_u32(data, front - distance) == front_bytes
-                && read_u32(data, tail - distance) == tail_bytes
-            {
-                let start = tail - match_len_backwards(data, tail - distance, tail, tail - floor);
-                if start <= front {
-                    best = Some((start, distance));
+        let Some(mut walk) = self.walk_from(tail, self.depth as isize) else { return best };
+        let tail_word = walk.word;
+        let mut recent = Some(self.recent).filter(|&distance| distance <= tail);
+        while let Some(distance) =
+            recent.take().or_else(|| self.advance(&mut walk).map(|()| followed - walk.candidate))
+        {
+            if self.word(tail - distance) == Some(tail_word) {
+                let start = tail - match_len_backwards(self.data, tail - distance, tail, tail - floor);
+                if start <= followed.wrapping_add(walk.offset) {
+                    best = (start, distance);
                     if start == floor {
                         break;
                     }
-                    front = start - 1;
-                    front_bytes = read_u32(data, front);
+                    // A better match holds the four bytes at `front` too.
+                    let front = start - 1;
                     // The chain whose first link is longer is likely the shorter one.
                     if self.link(front) > self.link(followed) {
                         followed = front;
-                        distance = self.link(front);
-                        continue;
+                        let Some(next) = self.walk_from(front, walk.budget) else { break };
+                        walk = next;
+                    } else {
+                        let Some(word) = self.word(front) else { break };
+                        (walk.offset, walk.word) = (front.wrapping_sub(followed), word);
                     }
                 }
             }
-            let link = self.link(followed - distance);
-            distance += link;
-            if link <= RUN_LINK {
-                budget -= (self.depth as isize / 20).min(MAX_RUN_PENALTY);
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn walk_from(&self, followed: usize, budget: isize) -> Option<Walk> {
+        Some(Walk {
+            candidate: followed,
+            oldest: followed.saturating_sub(NO_LINK - 1) as isize,
+            offset: 0,
+            word: self.word(followed)?,
+            budget,
+            short_links: 0,
+        })
+    }
+
+    /// Moves on to the next candidate that has the walk's word.
+    #[inline(always)]
+    fn advance(&self, walk: &mut Walk) -> Option<()> {
+        let mask = self.links.len().checked_sub(1)?;
+        loop {
+            let link = usize::from(self.links[walk.candidate & mask]);
+            walk.candidate = walk.candidate.wrapping_sub(link);
+            if (walk.candidate as isize) < walk.oldest || walk.budget <= 0 {
+                return None;
+            }
+            walk.budget -= 1;
+            walk.short_links = select_unpredictable(link <= RUN_LINK, walk.short_links + 1, 0);
+            if walk.short_links > LINKS_BEFORE_RUN_STEP {
+                cold_path();
+                walk.candidate -= self.run_len(walk.candidate, link, walk.candidate - walk.oldest as usize);
+            }
+            if self.word(walk.candidate.wrapping_add(walk.offset))? == walk.word {
+                return Some(());
             }
         }
-        let (start, distance) = best.filter(|&(start, _)| start < self.start_limit)?;
-        let end = target + 1 + match_len(cpu, data, target + 1 - distance, target + 1);
-        Some(Match { start, end, distance: distance as u16 })
     }
+
+    /// How far the run at `position` goes back, in whole periods and up to `limit`.
+    #[inline(never)]
+    fn run_len(&self, position: usize, period: usize, limit: usize) -> usize {
+        let len = match_len_backwards(self.data, position, position + period, limit.min(MAX_RUN_STEP));
+        len - len % period
+    }
+
+    #[inline(always)]
+    fn word(&self, position: usize) -> Option<u32> {
+        window(self.data, position).map(|word| u32::from_ne_bytes(*word))
+    }
+
+    /// The match from `start` that is known to reach `end`, as far as it goes.
+    #[inline(always)]
+    fn extended(&self, cpu: impl Vectors, start: usize, end: usize, distance: usize) -> Match {
+        Match { start, end: end + match_len(cpu, self.data, end - distance, end), distance }
+    }
+}
+
+/// A walk down one chain, in search of four bytes that lie near each of its positions.
+struct Walk {
+    candidate: usize,
+    /// The earliest candidate in reach.
+    oldest: isize,
+    /// From a candidate to the bytes that must be `word`. It wraps if they lie before.
+    offset: usize,
+    word: u32,
+    /// How many more candidates may be visited.
+    budget: isize,
+    /// How many of the last links in a row were [`RUN_LINK`]s.
+    short_links: usize,
 }

@@ -1,5 +1,7 @@
 //! HC levels 1 to 9: the longest match, unless a longer one starts just after it.
 
+use core::cmp::Reverse;
+
 use zcodecs_kernels::greedy::{Format, MIN_MATCH};
 use zcodecs_kernels::output::{Fault, Output};
 use zcodecs_kernels::vectors::Vectors;
@@ -50,7 +52,15 @@ fn encode_with(
             });
             rest.saturating_add(4 * (choice.start - first.start))
         };
-        let mut chosen = choices.into_iter().min_by_key(cost).unwrap_or(first);
+        let mut chosen = first;
+        if furthest.end != first.end {
+            // Of equals, the one that reaches furthest leaves the most freedom.
+            for choice in choices {
+                if (cost(&choice), Reverse(choice.end)) < (cost(&chosen), Reverse(chosen.end)) {
+                    chosen = choice;
+                }
+            }
+        }
         // A byte of length is saved if the next match can take over early at no cost.
         let early_end = chosen.start + LONGEST_SHORT_MATCH;
         if let Some(next) = next
@@ -60,7 +70,7 @@ fn encode_with(
             chosen.end = early_end;
         }
         Sequences::write_sequence(&mut output, data, done..chosen.start, chosen.distance, chosen.len())?;
-        done = chosen.end;
+        (done, chains.recent) = (chosen.end, chosen.distance);
         upcoming = next
             .map(|next| Match { start: next.start.max(done), ..next })
             .filter(|next| next.len() >= MIN_MATCH && next.start < chains.start_limit);

@@ -1,13 +1,14 @@
-//! The block encoders.
+//! The block encoders: the fast one, and three parsers for the HC levels.
 
 mod chains;
+mod double;
 mod lazy;
 mod optimal;
 mod sequences;
 
 use zcodecs_kernels::greedy::{Effort, Search};
 use zcodecs_kernels::output::Output;
-use zcodecs_stream::{Fault, WORKSPACE_SLACK, Workspace, fault};
+use zcodecs_stream::{Fault, Hints, WORKSPACE_SLACK, Workspace, fault};
 
 use crate::NAME;
 use chains::Chains;
@@ -47,8 +48,10 @@ const MAX_ACCELERATION: i32 = 65537;
 /// 512 entries of four bytes.
 const SMALL_TABLE_LOG: u32 = 9;
 
-/// For each HC level, how many candidates a search may visit.
-const DEPTHS: [u32; 12] = [2, 4, 10, 16, 32, 48, 64, 128, 192, 128, 512, 4096];
+const FIRST_CHAINED_LEVEL: u8 = 3;
+/// For each HC level from [`FIRST_CHAINED_LEVEL`], how many candidates a search may visit. Each is about the least that
+/// compresses as well as liblz4 at that level. The optimal parser makes up for some depth at level 10.
+const DEPTHS: [u32; 10] = [5, 10, 18, 36, 72, 128, 192, 128, 512, 4096];
 const FIRST_OPTIMAL_LEVEL: u8 = 10;
 
 /// The most bytes that `len` bytes encode to.
@@ -66,7 +69,7 @@ pub fn compress(data: &[u8], mode: impl Into<Mode>) -> crate::Result<alloc::vec:
 
 /// The workspace that [`compress_in`] needs for any input. Short inputs need less.
 pub const fn compress_workspace_len(mode: Mode) -> usize {
-    mode.tables_len(usize::MAX)
+    mode.tables_len(usize::MAX, false)
 }
 
 /// Encodes `data` as one block without an allocator, and returns its length. The rest of `output` may change too.
@@ -77,9 +80,19 @@ pub fn compress_in(
     mode: impl Into<Mode>,
     workspace: &mut [u8],
 ) -> Result<usize, Fault> {
-    let mode = mode.into();
+    encode_block(data, output, mode.into(), Hints::NONE, workspace)
+}
+
+#[inline]
+fn encode_block(
+    data: &[u8],
+    output: &mut [u8],
+    mode: Mode,
+    hints: Hints,
+    workspace: &mut [u8],
+) -> Result<usize, Fault> {
     mode.validate()
-        .and_then(|()| encode(data, 0, false, Output::new(output), mode, workspace))
+        .and_then(|()| encode(data, 0, hints, Output::new(output), mode, workspace))
         .map_err(|fault| fault.in_codec(&NAME))
 }
 
@@ -88,13 +101,20 @@ pub fn compress_in(
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
     tables: alloc::vec::Vec<u8>,
+    hints: Hints,
 }
 
 #[cfg(feature = "alloc")]
 impl Encoder {
     /// An encoder that has allocated nothing yet.
     pub const fn new() -> Self {
-        Self { tables: alloc::vec::Vec::new() }
+        Self { tables: alloc::vec::Vec::new(), hints: Hints::NONE }
+    }
+
+    /// Tells the fast search the layout of the array that later calls' data holds. Any decoder reads the result.
+    pub const fn set_hints(&mut self, hints: Hints) -> &mut Self {
+        self.hints = hints;
+        self
     }
 
     /// Encodes `data` as one block, and returns its length. The rest of `output` may change too.
@@ -106,8 +126,11 @@ impl Encoder {
         mode: impl Into<Mode>,
     ) -> crate::Result<usize> {
         let mode = mode.into();
-        let tables = zcodecs_stream::memory::room(&mut self.tables, mode.tables_len(data.len()))?;
-        Ok(compress_in(data, output, mode, tables)?)
+        let tables = zcodecs_stream::memory::room(
+            &mut self.tables,
+            mode.tables_len(data.len(), self.hints != Hints::NONE),
+        )?;
+        Ok(encode_block(data, output, mode, self.hints, tables)?)
     }
 }
 
@@ -124,47 +147,59 @@ impl Mode {
 
     /// For the fast encoders.
     #[inline]
-    const fn effort(self, len: usize) -> Effort {
+    const fn effort(self, len: usize, is_array: bool) -> Effort {
         match self {
-            Self::Fast(acceleration @ 1..MAX_ACCELERATION) => Effort::usual(len, acceleration as u32),
-            Self::Fast(MAX_ACCELERATION..) => Effort::usual(len, MAX_ACCELERATION as u32),
-            Self::Small => Effort { table_log: SMALL_TABLE_LOG, hashed_len: 4, acceleration: 1 },
-            _ => Effort::usual(len, 1),
+            Self::Fast(acceleration @ 1..MAX_ACCELERATION) => {
+                Effort::usual(len, acceleration as u32, is_array)
+            }
+            Self::Fast(MAX_ACCELERATION..) => Effort::usual(len, MAX_ACCELERATION as u32, is_array),
+            Self::Small => Effort {
+                table_log: SMALL_TABLE_LOG,
+                hashed_len: 4,
+                acceleration: 1,
+                probes_per_stride: 64,
+                retries: false,
+            },
+            _ => Effort::usual(len, 1, is_array),
         }
     }
 
     /// The workspace for `len` bytes, with their prefix.
     #[inline]
-    pub(crate) const fn tables_len(self, len: usize) -> usize {
+    pub(crate) const fn tables_len(self, len: usize, is_array: bool) -> usize {
         match self {
-            Self::High(..FIRST_OPTIMAL_LEVEL) => WORKSPACE_SLACK + chains::tables_len(len),
+            Self::High(..FIRST_CHAINED_LEVEL) => double::tables_len(len),
+            Self::High(FIRST_CHAINED_LEVEL..FIRST_OPTIMAL_LEVEL) => WORKSPACE_SLACK + chains::tables_len(len),
             Self::High(_) => WORKSPACE_SLACK + chains::tables_len(len) + optimal::steps_len(len),
-            _ => self.effort(len).table_len(len),
+            _ => self.effort(len, is_array).table_len(len),
         }
     }
 }
 
 /// Appends the block of `data` from `start` on, whose matches may reach before that. `mode` is valid.
-///
-/// `is_part` says that the block is cut from a longer input, and so is searched as that would be.
 #[inline]
 pub fn encode(
     data: &[u8],
     start: usize,
-    is_part: bool,
+    hints: Hints,
     output: Output,
     mode: Mode,
     mut workspace: &mut [u8],
 ) -> Result<usize, Fault> {
-    let needed = mode.tables_len(data.len());
+    let is_array = hints != Hints::NONE;
+    let needed = mode.tables_len(data.len(), is_array);
     let too_small = Fault::workspace(needed, workspace.len());
     let Mode::High(level) = mode else {
-        let effort = mode.effort(if is_part { usize::MAX } else { data.len() });
-        let search = Search::new(workspace.get_mut(..needed).ok_or(too_small)?, effort);
-        return Ok(search.encode::<Sequences>(data, start, output)?);
+        let effort = mode.effort(data.len(), is_array);
+        let search = Search::new(data, workspace.get_mut(..needed).ok_or(too_small)?, effort, hints);
+        return Ok(search.encode::<Sequences>(start, output)?);
     };
+    if level < FIRST_CHAINED_LEVEL {
+        return Ok(double::encode(workspace.get_mut(..needed).ok_or(too_small)?, data, start, output)?);
+    }
     let tables = &mut workspace.bytes(needed - WORKSPACE_SLACK)?;
-    let chains = Chains::new(tables, data, DEPTHS[usize::from(level) - 1]).ok_or(too_small)?;
+    let chains =
+        Chains::new(tables, data, DEPTHS[usize::from(level - FIRST_CHAINED_LEVEL)]).ok_or(too_small)?;
     Ok(if level < FIRST_OPTIMAL_LEVEL {
         lazy::encode(chains, data, start, output)?
     } else {

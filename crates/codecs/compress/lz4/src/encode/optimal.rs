@@ -10,6 +10,7 @@ use super::chains::{Chains, Match};
 use super::sequences::{LONGEST_SHORT_MATCH, MATCH_COST, Sequences};
 use crate::CONTINUED;
 
+/// A longer segment has fewer seams, and takes 12 bytes of memory for each position.
 const SEGMENT_LEN: usize = 4096;
 
 /// What to do at one position. It is an array, so that any bytes of a workspace can be one.
@@ -45,7 +46,7 @@ pub fn encode(
         with_vectors!(|cpu| find_longest(cpu, &mut chains, base, steps));
         choose(steps);
         while let Some(step) = steps.get(position - base) {
-            let (len, distance) = (step[LEN] as usize, step[DISTANCE] as u16);
+            let (len, distance) = (step[LEN] as usize, step[DISTANCE] as usize);
             if len == 0 {
                 position += 1;
             } else {
@@ -81,7 +82,7 @@ fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut
         let len = current.end.saturating_sub(position);
         *step = [
             if len < MIN_MATCH { 0 } else { u32::try_from(len).unwrap_or(u32::MAX) },
-            current.distance.into(),
+            current.distance as u32,
             0,
         ];
     }

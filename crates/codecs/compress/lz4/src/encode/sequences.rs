@@ -15,6 +15,9 @@ pub const MATCH_COST: usize = 3;
 /// The longest match that needs no byte of length.
 pub const LONGEST_SHORT_MATCH: usize = MIN_MATCH + CONTINUED - 1;
 
+/// The format's "End of block conditions" want this many bytes from the start of the last match to the end.
+pub const MIN_LAST_MATCH_TO_END: usize = 12;
+
 pub struct Sequences;
 
 impl Format for Sequences {
@@ -23,7 +26,7 @@ impl Format for Sequences {
         target: &mut [u8; SLACK],
         literals: &Block,
         literal_len: usize,
-        distance: u16,
+        distance: usize,
         len: usize,
     ) -> Option<usize> {
         let len = len - MIN_MATCH;
@@ -43,7 +46,7 @@ impl Format for Sequences {
         } else {
             return None;
         };
-        target[end..end + 2].copy_from_slice(&distance.to_le_bytes());
+        target[end..end + 2].copy_from_slice(&(distance as u16).to_le_bytes());
         target[end + 2] = len.wrapping_sub(CONTINUED) as u8;
         Some(end + 2 + usize::from(len >= CONTINUED))
     }
@@ -53,13 +56,13 @@ impl Format for Sequences {
         output: &mut Output,
         data: &[u8],
         literals: Range<usize>,
-        distance: u16,
+        distance: usize,
         len: usize,
     ) -> Result<(), Fault> {
         let (literal_len, len) = (literals.len(), len - MIN_MATCH);
         write_token(output, literal_len, len)?;
         output.push_literals(data, literals.start, literal_len)?;
-        output.push(&distance.to_le_bytes())?;
+        output.push(&(distance as u16).to_le_bytes())?;
         write_continuation(output, len)
     }
 

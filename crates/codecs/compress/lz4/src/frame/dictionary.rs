@@ -1,4 +1,4 @@
-//! Dictionaries.
+//! Dictionaries: history that both sides put before each frame, or before each independent block.
 
 use super::WINDOW;
 

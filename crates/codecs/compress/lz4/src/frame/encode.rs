@@ -69,7 +69,8 @@ impl Encoder {
         settings: impl Into<Settings>,
     ) -> crate::Result<usize> {
         let settings = settings.into();
-        let tables = zcodecs_stream::memory::room(&mut self.tables, settings.mode.tables_len(data.len()))?;
+        let tables =
+            zcodecs_stream::memory::room(&mut self.tables, settings.mode.tables_len(data.len(), false))?;
         Ok(compress_in(data, output, settings, tables)?)
     }
 }
@@ -227,8 +228,8 @@ impl Blocks for Frame {
         let size = output.split_off_mut(..4).ok_or(Fault::OUTPUT_FULL)?;
         // The encoder gives up once it cannot beat the block as it is.
         let room = if is_legacy { output.len() } else { output.len().min(block.len() - 1) };
-        let (is_full, target) = (block.len() == self.descriptor.block_len, Output::new(&mut output[..room]));
-        let (len, flag) = match encode(data, start, is_full, target, self.mode, tables) {
+        let target = Output::new(&mut output[..room]);
+        let (len, flag) = match encode(data, start, crate::Hints::NONE, target, self.mode, tables) {
             Err(fault) if fault.kind() == ErrorKind::OutputTooSmall && !is_legacy => {
                 append(block, &mut &mut **output)?;
                 (block.len(), STORED)

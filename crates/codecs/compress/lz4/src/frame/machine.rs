@@ -1,4 +1,7 @@
 //! Frames one after another, which can stop at any byte. The caller owns the window, and acts on [`Event`]s.
+//!
+//! "LZ4 Frame Format Description" has the fields under "General Structure of LZ4 Frame format", "Data Blocks",
+//! "Skippable Frames" and "Legacy frame".
 
 use zcodecs_kernels::output::{Fault as Stop, Output};
 use zcodecs_kernels::pieces::Field;

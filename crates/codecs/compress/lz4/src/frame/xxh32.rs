@@ -24,20 +24,14 @@ impl Xxh32 {
         hash.finish()
     }
 
-    pub fn update(&mut self, mut data: &[u8]) {
+    pub fn update(&mut self, data: &[u8]) {
         self.len += data.len() as u64;
-        if !self.tail.bytes().is_empty() {
-            let Some(stripe) = self.tail.array(&mut data) else { return };
-            self.absorb(&[stripe]);
-        }
-        let (stripes, mut rest) = data.as_chunks();
-        self.absorb(stripes);
-        self.tail.peek(&mut rest, STRIPE_LEN);
+        self.tail.cut(data, |stripes| Self::absorb(&mut self.lanes, stripes));
     }
 
     #[inline(never)]
-    fn absorb(&mut self, stripes: &[[u8; STRIPE_LEN]]) {
-        let mut lanes = self.lanes;
+    fn absorb(state: &mut [u32; 4], stripes: &[[u8; STRIPE_LEN]]) {
+        let mut lanes = *state;
         for stripe in stripes {
             for (lane, word) in lanes.iter_mut().zip(stripe.as_chunks().0) {
                 let word = u32::from_le_bytes(*word);
@@ -45,7 +39,7 @@ impl Xxh32 {
                     lane.wrapping_add(word.wrapping_mul(PRIMES[1])).rotate_left(13).wrapping_mul(PRIMES[0]);
             }
         }
-        self.lanes = lanes;
+        *state = lanes;
     }
 
     pub fn finish(&self) -> u32 {

@@ -3,6 +3,7 @@
 
 use zcodecs_simd::{Avx2, arch::*, kernel, load, store};
 
+use super::lanes::{from_lanes, lane};
 use super::numbers::avx2 as numbers;
 use super::vectors::{PIECE, Vectors, compile_kernels, transpose_by_swaps};
 
@@ -83,14 +84,6 @@ kernel! {
         let difference = _mm256_xor_si256(_mm256_srli_epi16::<SHIFT>(a), b);
         let difference = _mm256_and_si256(difference, _mm256_set1_epi8(mask));
         [_mm256_xor_si256(a, _mm256_slli_epi16::<SHIFT>(difference)), _mm256_xor_si256(b, difference)]
-    }
-
-    pub fn from_lanes(_cpu: Avx2, low: __m128i, high: __m128i) -> __m256i {
-        _mm256_set_m128i(high, low)
-    }
-
-    pub fn lane<const LANE: i32>(_cpu: Avx2, vector: __m256i) -> __m128i {
-        _mm256_extracti128_si256::<LANE>(vector)
     }
 
     fn lanes<const CHOICE: i32>(_cpu: Avx2, a: __m256i, b: __m256i) -> __m256i {

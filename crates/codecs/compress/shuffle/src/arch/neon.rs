@@ -1,4 +1,4 @@
-//! NEON.
+//! The vector operations of the shuffles in NEON.
 
 use zcodecs_simd::{Neon, arch::*, kernel};
 

@@ -1,4 +1,4 @@
-//! WebAssembly's simd128.
+//! The vector operations of the shuffles in WebAssembly's simd128.
 
 use zcodecs_simd::{Simd128, arch::*, kernel};
 

@@ -1,4 +1,4 @@
-//! SSE2.
+//! The vector operations of the shuffles in SSE2.
 
 use zcodecs_simd::{Sse2, arch::*, kernel};
 

@@ -134,7 +134,7 @@ impl Blocks for Chunks {
         let header = output.split_off_mut(..OVERHEAD).ok_or(Fault::OUTPUT_FULL)?;
         // The encoder gives up once it cannot beat the data as it is.
         let room = output.len().min(data.len() - 1);
-        let (kind, len) = match encode(data, Output::new(&mut output[..room]), tables) {
+        let (kind, len) = match encode(data, crate::Hints::NONE, Output::new(&mut output[..room]), tables) {
             Err(fault) if fault.kind() == ErrorKind::OutputTooSmall => {
                 (STORED, append(data, &mut &mut **output).map(|()| data.len())?)
             }

@@ -1,4 +1,4 @@
-//! AVX2.
+//! Bitshuffle of numbers in AVX2.
 //!
 //! A lane holds 16 bytes of a block of 128 items, so four rounds of zips replace all that a byte's place in it
 //! stands for (see [`crate::arch::vectors`]). The rounds that move item numbers go with the transposition of bits,
@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use zcodecs_simd::{Avx2, arch::*, kernel, load, prefetch, store};
 
 use super::{CACHE_LINE, choose, overlap, tiles};
-use crate::arch::avx2::{from_lanes, lane};
+use crate::arch::lanes::{from_lanes, lane};
 use crate::arch::vectors::{PIECE, Vectors, interleave, zip_round};
 
 /// The items in two lanes' blocks.

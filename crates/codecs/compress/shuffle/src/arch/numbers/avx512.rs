@@ -1,4 +1,4 @@
-//! AVX-512.
+//! Bitshuffle of numbers in AVX-512.
 //!
 //! Each lane works on 128 items of its own, 16 at a time. Only the zips that move byte numbers cross lanes.
 //! Those that move item numbers stay within them, which is several times cheaper.

@@ -1,0 +1,49 @@
+//! Choosing by a sample whether to bitshuffle, where c-blosc would not.
+
+use alloc::vec::Vec;
+
+use zcodecs_stream::memory;
+
+use super::block::BlockEncoder;
+use super::plan::Plan;
+use crate::format::{MAX_SPLIT_ITEM_SIZE, WORD};
+use crate::{NAME, Result, Settings, Shuffle};
+
+/// The sample is this many pieces, spread evenly, since an array's parts differ.
+const PIECES: usize = 4;
+/// It is this share of the data. It is compressed twice, so it adds twice that to the time.
+const SHARE: usize = 24;
+/// Anything shorter shows little but the compressor's overhead.
+const MIN_PIECE_LEN: usize = 256;
+
+/// The plan that `settings` ask for, or an unshuffled one where that plan has doubts and a sample bears them out.
+pub fn choose_plan(
+    settings: Settings,
+    data: &[u8],
+    encoder: &mut BlockEncoder,
+    buffer: &mut Vec<u8>,
+) -> Result<Plan> {
+    let plan = Plan::new(settings, data.len())?;
+    let group = 8 * plan.item_size;
+    let spacing = data.len() / PIECES / group * group;
+    if !plan.doubts_bitshuffle() || spacing == 0 {
+        return Ok(plan);
+    }
+    let piece_len = (spacing / SHARE).max(MIN_PIECE_LEN).next_multiple_of(group).min(spacing);
+    let len = PIECES * piece_len;
+    // The room holds the sample even if every stream is stored.
+    let (sample, room) = memory::room(buffer, 2 * len + MAX_SPLIT_ITEM_SIZE * WORD)?.split_at_mut(len);
+    for (piece, part) in sample.chunks_mut(piece_len).zip(data.chunks(spacing)) {
+        piece.copy_from_slice(&part[(spacing - piece_len) / 2 / group * group..][..piece_len]);
+    }
+    let mut encoded_len = |settings: Settings| {
+        let plan = Plan::new(settings.with_block_size(len), len)?;
+        encoder.encode(&plan, sample, room).map_err(|error| error.in_codec(NAME))
+    };
+    let unshuffled = Settings { shuffle: Shuffle::None, ..settings };
+    // Short planes cost more for their length than long ones, so bitshuffle is allowed a few bytes for each.
+    match (encoded_len(unshuffled)?, encoded_len(settings)?) {
+        (Some(without), Some(with)) if without + 4 * group < with => Plan::new(unshuffled, data.len()),
+        _ => Ok(plan),
+    }
+}
