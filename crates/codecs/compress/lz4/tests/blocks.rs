@@ -176,8 +176,8 @@ fn alternating_runs_become_one_match() {
 
 #[test]
 fn hc_takes_one_literal_and_a_long_match_rather_than_a_shortest_match_between() {
-    // Small numbers, of which every pair has been seen and few triples have.
-    let data: Vec<u8> = noise(7, 30_000).iter().flat_map(|&byte| [1 + byte % 60, 0, 0, 0]).collect();
+    // Small numbers, each of which has been seen before, and few pairs of them.
+    let data: Vec<u8> = noise(7, 30_000).iter().flat_map(|&byte| [byte.max(1), 0, 0, 0]).collect();
     let [lazy, optimal] = [9, 12].map(|level| check_encoding(&data, Mode::High(level)).len());
     assert!(100 * lazy < 104 * optimal, "{lazy} {optimal}");
 }
