@@ -1,4 +1,5 @@
-//! What the format fixes.
+//! What the format fixes. bzip2 has no specification of its own, so this crate cites the sections of Joe Tsai's
+//! description of it, `doc/bzip2-format.pdf` in `dsnet/compress`.
 
 pub const STREAM_MAGIC: [u8; 3] = *b"BZh";
 pub const BLOCK_MAGIC: u64 = 0x3141_5926_5359;
@@ -6,7 +7,7 @@ pub const END_MAGIC: u64 = 0x1772_4538_5090;
 
 /// A block holds at most the level times this many bytes, counted after runs are shortened.
 pub const BLOCK_UNIT: usize = 100_000;
-/// After this many equal bytes, the next byte counts further ones.
+/// After this many equal bytes, the next byte counts further ones (2.2.1.1).
 pub const RUN_START: usize = 4;
 
 /// The two digits of a run of zeros, 255 other ranks, and the end of the block.
@@ -33,7 +34,7 @@ pub fn block_crc(crc: u32, data: &[u8]) -> u32 {
     crc.finalize().reverse_bits()
 }
 
-/// The stream's CRC after one more block.
+/// The stream's CRC after one more block (2.2.4).
 pub fn combine_crc(stream: u32, block: u32) -> u32 {
     stream.rotate_left(1) ^ block
 }
@@ -49,6 +50,7 @@ pub fn counts_to_starts(counts: &mut [u32]) {
 /// The index of the first [`RUN_START`] equal bytes in a row.
 pub fn find_run(bytes: &[u8]) -> Option<usize> {
     let mut start = 0;
+    // Eight starts at a time, the last of which needs three more bytes.
     while let Some(window) = bytes[start..].first_chunk::<11>() {
         let word = |offset| zcodecs_kernels::matching::read_u64(window, offset);
         let zeros = first_zero_byte((word(0) ^ word(1)) | (word(0) ^ word(2)) | (word(0) ^ word(3)));

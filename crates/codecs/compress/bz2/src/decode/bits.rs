@@ -1,4 +1,4 @@
-//! Bit input, most significant bit first.
+//! Bit input, most significant bit first (2.1).
 
 /// The bits that one input leaves to the next.
 #[derive(Clone, Copy, Default)]
@@ -37,6 +37,7 @@ impl<'a> Reader<'a> {
             Some(bytes) => *bytes,
             None => padded(self.data, self.next),
         };
+        // Whole bytes bring the count to 56 or more. The bits below it are right too, so the next load may repeat them.
         self.buffer |= u64::from_be_bytes(bytes) >> self.count;
         self.next += (63 - self.count as usize) / 8;
         self.count |= 56;

@@ -1,4 +1,4 @@
-//! What comes before a block's symbols: the bytes in use, the selectors and the Huffman tables.
+//! What comes before a block's symbols: the bytes in use, the selectors and the Huffman tables (2.2.3.2).
 
 use alloc::vec::Vec;
 
@@ -23,6 +23,7 @@ pub struct Header {
 
 #[derive(Clone, Copy)]
 enum Part {
+    /// The map of the bytes in use (2.2.3.2.1).
     Rows,
     /// A bit for each row of 16 values whose map is still to come, the first on top.
     Maps {
@@ -121,6 +122,7 @@ impl Header {
         }
     }
 
+    /// Each is a rank in unary, and moves its table to the front (2.2.3.2.2).
     fn read_selectors(
         &mut self,
         bits: &mut Reader,
@@ -146,6 +148,7 @@ impl Header {
         Ok(true)
     }
 
+    /// Each starts from the one before: 10 adds one, 11 takes one away, and 0 ends it (2.2.3.2.3).
     fn read_lengths(
         &mut self,
         bits: &mut Reader,

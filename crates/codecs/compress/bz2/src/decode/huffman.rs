@@ -1,8 +1,9 @@
-//! A block's Huffman tables.
+//! A block's Huffman tables (2.2.1.5).
 
 use super::bits::Reader;
 use crate::format::{MAX_CODE_LEN, MAX_SYMBOLS};
 
+/// Codes up to this long take one look-up. With more, six tables would take longer to build and crowd the first cache.
 const QUICK_BITS: usize = 10;
 
 #[derive(Clone)]

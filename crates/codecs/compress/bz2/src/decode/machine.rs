@@ -1,4 +1,4 @@
-//! Streams and blocks, which can stop at any byte of the input or the output.
+//! Streams and blocks (2.2), which can stop at any byte of the input or the output.
 
 use alloc::vec::Vec;
 
@@ -43,8 +43,9 @@ pub struct Machine {
 enum State {
     #[default]
     Start,
-    /// After this many bytes of the magic number.
+    /// After this many bytes of the magic number (2.2.2).
     Magic(usize),
+    /// What starts a block's header (2.2.3.1) or the stream's footer (2.2.4).
     Marker,
     BlockCrc,
     Origin,
@@ -217,6 +218,7 @@ impl Machine {
         Ok(is_done)
     }
 
+    /// Undoes the first run-length coding (2.2.1.1), and returns how many bytes it has written.
     fn expand_runs(&mut self, mut output: &mut [u8]) -> Result<usize, Fault> {
         let (text, room) = (&self.text[..self.symbols.len], output.len());
         loop {

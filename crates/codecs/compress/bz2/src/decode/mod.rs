@@ -1,4 +1,7 @@
 //! Decompression.
+//!
+//! `machine` walks streams and blocks. It reads a block's `header` and its `symbols`, has `unsort` restore their order,
+//! and expands the runs. Numbers in comments are sections of the description that `format` names.
 
 mod bits;
 mod header;

@@ -1,4 +1,5 @@
-//! From a block's bits to the last column of its sorted rotations: Huffman codes, zero runs, move-to-front.
+//! From a block's bits to the last column of its sorted rotations: Huffman codes (2.2.1.5), runs of zeros
+//! (2.2.1.4) and move-to-front (2.2.1.3).
 
 use zcodecs_stream::{Fault, fault};
 
@@ -65,6 +66,7 @@ impl Symbols {
         loop {
             let table = header.table(self.count / GROUP_LEN);
             let table = table.ok_or(fault!(Corrupt, "a block has more symbols than its selectors cover"))?;
+            // This many codes are there even if each is of the longest, so the inner loop checks no input.
             let safe = (bits.available() / MAX_CODE_LEN as i64).min(GROUP_LEN as i64) as usize;
             if safe == 0 {
                 // A flush may end with this code, so it cannot wait for as many bits as the longest has.
@@ -82,6 +84,7 @@ impl Symbols {
                 self.count += 1;
                 let len = self.len;
                 if symbol < 2 {
+                    // RUNA and RUNB are the digits 1 and 2 of a run's length, in base two, lowest first.
                     let run = (symbol + 1) << self.place;
                     self.place += 1;
                     if run > capacity - len {
@@ -96,6 +99,7 @@ impl Symbols {
                 } else if symbol > used {
                     return Ok(Stop::End);
                 } else {
+                    // At the capacity this lands in the slack, and is owed.
                     column[len] = move_to_front(recent, (symbol - 1) as u8);
                     self.place = 0;
                     if len == capacity {

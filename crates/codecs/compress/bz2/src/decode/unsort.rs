@@ -1,4 +1,4 @@
-//! The inverse of the Burrows-Wheeler transform.
+//! The inverse of the Burrows-Wheeler transform (2.2.1.2).
 //!
 //! The text is one long walk through a table, and each step misses the cache. To overlap the misses, several
 //! lanes walk at once, each from one marked row to the next, and their stretches are put in order afterwards.
@@ -10,8 +10,10 @@ use zcodecs_stream::Fault;
 
 use crate::format::counts_to_starts;
 
+/// About as many misses as a core keeps in flight, and few enough for its registers.
 const LANES: usize = 8;
-/// Rows that are a multiple of this are marked.
+/// Rows that are a multiple of this are marked. Closer marks mispredict more branches, and wider ones leave more to
+/// the single walk at the end.
 const SPACING: usize = 256;
 
 #[derive(Default)]

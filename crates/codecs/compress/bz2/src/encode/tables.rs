@@ -7,6 +7,7 @@ use crate::format::{GROUP_LEN, MAX_SYMBOLS, MAX_TABLES, MIN_TABLES};
 
 /// libbz2 writes no longer codes, though the format allows them.
 const LONGEST_CODE: usize = 17;
+/// How often the tables are fitted to the groups that chose them. Each round costs a pass, and gains less than the last.
 const ROUNDS: usize = 4;
 /// The cost of a group under each table is summed in one word, in fields of this width.
 const COST_BITS: usize = 10;
