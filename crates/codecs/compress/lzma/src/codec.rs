@@ -13,9 +13,9 @@ const NAME: &str = "numcodecs.lzma";
 /// The Zarr `numcodecs.lzma` codec. The default is xz at preset 6, as in numcodecs.
 #[derive(Clone, Debug, Default)]
 pub struct LzmaCodec {
-    pub(crate) settings: Settings,
+    settings: Settings,
     /// Python's `FORMAT_AUTO`: chunks may be xz or `.lzma`.
-    pub(crate) detects_format: bool,
+    detects_format: bool,
 }
 
 impl LzmaCodec {
@@ -48,7 +48,7 @@ impl NamedCodec for LzmaCodec {
 
     #[cfg(feature = "json")]
     fn config(&self) -> Option<Value> {
-        Some(crate::config::write(self))
+        Some(crate::config::write(self.settings, self.detects_format))
     }
 }
 
@@ -87,6 +87,6 @@ impl FromConfig for LzmaCodec {
     const NAMES: &'static [&'static str] = &[NAME];
 
     fn read(config: &Config<'_>) -> Option<Self> {
-        crate::config::read(config)
+        crate::config::read(config).map(|(settings, detects_format)| Self { settings, detects_format })
     }
 }

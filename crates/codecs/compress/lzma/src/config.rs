@@ -8,7 +8,7 @@ use zcodecs_core::json::{Config, Member, Value, json};
 use crate::format::{DELTA_ID, LZMA1_ID, LZMA2_ID};
 use crate::model::Properties;
 use crate::settings::within;
-use crate::{Check, Error, ErrorKind, Filter, Format, LzmaCodec, MatchFinder, Mode, Result, Settings};
+use crate::{Check, Error, ErrorKind, Filter, Format, MatchFinder, Mode, Result, Settings};
 
 const FORMAT_AUTO: u8 = 0;
 const FORMAT_XZ: u8 = 1;
@@ -26,7 +26,8 @@ const MATCH_FINDERS: [(i64, MatchFinder); 5] = [
     (0x13, MatchFinder::BinaryTree),
 ];
 
-pub fn read(config: &Config<'_>) -> Option<LzmaCodec> {
+/// The settings, and whether the format is to be detected.
+pub fn read(config: &Config<'_>) -> Option<(Settings, bool)> {
     config.tolerate_unknown_keys();
     let format_member = config.member("format");
     let check_member = config.member("check").encoder_only();
@@ -58,7 +59,7 @@ pub fn read(config: &Config<'_>) -> Option<LzmaCodec> {
             if format == FORMAT_ALONE { Format::Alone } else { Format::Xz(check.unwrap_or(Check::Crc64)) };
         read_filters(&filters.encoder_only(), Some(format)).or(preset).unwrap_or_default().with_format(format)
     };
-    Some(LzmaCodec { settings, detects_format: format == FORMAT_AUTO })
+    Some((settings, format == FORMAT_AUTO))
 }
 
 fn one_of<T: Copy>(member: &Member<'_>, choices: &[(i64, T)]) -> Option<T> {
@@ -160,10 +161,9 @@ fn read_lzma(stage: &Config<'_>, format: Format) -> Option<Stage> {
 }
 
 /// The simplest spelling.
-pub fn write(codec: &LzmaCodec) -> Value {
-    let settings = codec.settings;
+pub fn write(settings: Settings, detects_format: bool) -> Value {
     let (format, id) = match settings.format {
-        Format::Xz(_) => (if codec.detects_format { FORMAT_AUTO } else { FORMAT_XZ }, LZMA2_ID),
+        Format::Xz(_) => (if detects_format { FORMAT_AUTO } else { FORMAT_XZ }, LZMA2_ID),
         Format::Alone => (FORMAT_ALONE, LZMA1_ID),
         Format::RawLzma1 => (FORMAT_RAW, LZMA1_ID),
         Format::RawLzma2 => (FORMAT_RAW, LZMA2_ID),

@@ -1,6 +1,7 @@
 //! The adaptive model that the encoder and the decoder keep in step.
 //!
-//! Distances are counted from 0 throughout: 0 is the previous byte.
+//! Distances are counted from 0 throughout: 0 is the previous byte. Titles in quotes are sections of the LZMA SDK's
+//! `lzma-specification.txt`.
 
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
@@ -60,11 +61,11 @@ impl Properties {
     /// Which table codes the literal at `position`.
     #[inline(always)]
     pub fn literal_table(self, position: usize, previous: u8) -> usize {
-        ((position << 8 | usize::from(previous)) & ((0x100 << self.lp) - 1)) >> (8 - self.lc)
+        ((position & ((1 << self.lp) - 1)) << 8 | usize::from(previous)) >> (8 - self.lc)
     }
 }
 
-/// The kinds of the last few packets, as one of 12 states, and the last four distances.
+/// The kinds of the last few packets, as one of 12 states, and the last four distances ("LZMA Decoding modes").
 #[derive(Clone, Copy, Default)]
 pub struct History {
     state: u8,

@@ -61,7 +61,8 @@ pub struct Settings {
     pub(crate) bad_level: Option<u8>,
 }
 
-/// For each preset: the dictionary size's logarithm, the nice length and the depth.
+/// For each preset: the dictionary size's logarithm, the length at which a match is nice enough to end the search, and
+/// how many candidates it tries, where 0 derives that from the length. More of each gives smaller output for more time.
 const PRESETS: [(u32, u32, u32); 10] = [
     (18, 128, 4),
     (20, 128, 8),

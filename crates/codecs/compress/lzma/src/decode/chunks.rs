@@ -1,9 +1,13 @@
-//! LZMA2: chunks that are stored, or packed with LZMA.
+//! LZMA2 (5.3.1): chunks that are stored, or packed with LZMA.
+//!
+//! No specification has their layout. A header is a [`control`] byte, and then 16 big-endian bits of the decoded length
+//! less one. A packed chunk has five higher bits of that in its control byte, and goes on with 16 bits of its packed
+//! length less one, and a byte of properties if it announces them.
 
 use zcodecs_kernels::pieces::{Field, transfer};
 use zcodecs_stream::{Fault, fault};
 
-use super::machine::Event;
+use super::event::Event;
 use super::run::{Coder, read_properties};
 use super::window::Window;
 use crate::format::control;

@@ -2,7 +2,7 @@
 
 use zcodecs_stream::{Fault, fault};
 
-use super::xz::NONZERO_PADDING;
+pub const NONZERO_PADDING: Fault = fault!(Corrupt, "padding is not zero");
 
 /// A summary of the sizes of blocks.
 #[derive(Default, PartialEq)]

@@ -4,6 +4,7 @@ use zcodecs_kernels::pieces::Field;
 use zcodecs_stream::Fault;
 
 use super::chunks::Chunks;
+use super::event::Event;
 use super::run::{Coder, read_properties};
 use super::window::Window;
 use super::xz::{Container, Next};
@@ -12,23 +13,10 @@ use crate::filter::{Chain, Direction, Pipeline};
 use crate::format::XZ_MAGIC;
 use crate::{Check, Format, Settings};
 
-/// The properties, the dictionary's size and the decoded size.
+/// The header of a `.lzma` file: the properties, the dictionary's size and the decoded size.
 const ALONE_HEADER_LEN: usize = 1 + 4 + 8;
 /// liblzma never has a smaller dictionary, whatever is declared.
 const MIN_DICTIONARY: u32 = 4096;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Event {
-    /// The input is used up.
-    Input,
-    /// The window has reached its pause, or its end.
-    Output,
-    /// The next window must start at position 0, and reach back [`Machine::dictionary`] bytes.
-    NewDictionary,
-    /// A block is decoded. All of it must pass through [`Machine::settle`] before the next call.
-    DataEnd,
-    StreamEnd,
-}
 
 #[derive(Default)]
 pub struct Machine {

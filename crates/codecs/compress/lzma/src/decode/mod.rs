@@ -1,14 +1,18 @@
 //! Decompression.
+//!
+//! `machine` walks the streams. Those of `xz` hold LZMA2's `chunks`. A packed chunk, like a whole LZMA1 stream, is one
+//! `run` of the `range` decoder, whose `packets` go to a `window`. Titles in quotes are sections of the LZMA SDK's
+//! `lzma-specification.txt`, and numbers are those of "The .xz File Format".
 
 mod chunks;
+mod event;
 mod index;
 mod machine;
 mod packets;
+mod paths;
 mod range;
 mod rehearsal;
 mod run;
-#[cfg(target_arch = "x86_64")]
-mod sse2;
 mod stream;
 mod window;
 mod xz;
@@ -20,7 +24,8 @@ use zcodecs_stream::{Fault, Result, memory};
 
 use crate::model::MAX_MATCH;
 use crate::{NAME, Settings};
-use machine::{Event, Machine};
+use event::Event;
+use machine::Machine;
 pub use stream::StreamDecoder;
 use window::Window;
 

@@ -1,17 +1,21 @@
-//! LZMA itself: literals, matches and repeats.
+//! LZMA itself: literals, matches and repeats ("The main loop of decoder").
+//!
+//! The loop has no margin in its input. The range decoder reads zeros past the end, and checkpoints notice that.
 
 use core::hint::cold_path;
 
 use zcodecs_kernels::copy::{SLACK, copy_match, copy_match_wide};
-use zcodecs_kernels::vectors::Vectors;
+use zcodecs_simd::prefetch;
 
+use super::paths::AdaptPath;
 use super::range::RangeDecoder;
 use super::rehearsal::{MAX_PACKET_LEN, next_packet_fits};
 use super::window::{Window, byte_at, copy_wrapped};
 use crate::model::{END_MARKER, FIRST_FAR_SLOT, History, Lengths, MAX_MATCH, MIN_MATCH, Model, Packets};
 use crate::model::{length_class, slot_range};
 
-/// The input is checked for an overrun after this many bytes of output.
+/// The input is checked for an overrun after this many bytes of output: seldom enough to cost nothing, and soon enough
+/// that a cut stream fails quickly.
 const CHECK_PERIOD: usize = 4096;
 
 /// Why decoding stopped.
@@ -43,17 +47,18 @@ pub struct Bounds {
 
 #[inline(always)]
 pub fn decode(
-    cpu: impl Vectors,
+    cpu: impl AdaptPath,
     model: &mut Model,
-    history: &mut History,
+    recent: &mut History,
     input: &mut RangeDecoder,
     target: &mut Window,
     bounds: &Bounds,
 ) -> Stop {
     // Copies can stay in registers.
-    let (mut recent, mut range, mut position) = (*history, *input, target.position);
+    let (mut range, mut position) = (*input, target.position);
     let (properties, packets, literals) = (model.properties, &mut *model.packets, &mut *model.literals);
     let (window, lap_end) = (&mut *target.bytes, target.lap_end);
+    // Only its high four bits count, since `lc` is at most 4.
     let mut previous = window[..position].last().copied().unwrap_or(0);
     let mut checkpoint = position;
     let stop = loop {
@@ -73,34 +78,41 @@ pub fn decode(
             if safe == 0 {
                 let expected = byte_at(window, position, lap_end, recent.repeats[0]).unwrap_or(0);
                 let table = &literals[properties.literal_table(position, previous)];
-                if !next_packet_fits(range, packets, table, recent, properties.phase(position), expected) {
+                if !next_packet_fits(range, packets, table, *recent, properties.phase(position), expected) {
                     break Stop::Starved;
                 }
             }
             checkpoint = (position + safe.min(CHECK_PERIOD)).min(bounds.end).min(target.pause);
         }
         let (state, phase) = (recent.state(), properties.phase(position));
+        let table = properties.literal_table(position, previous);
+        // This keeps the table's address ahead of the branch, so that after a misprediction nothing waits for it.
+        prefetch(literals, table);
         if !range.flag(&mut packets.is_match[state][phase]) {
-            let table = &mut literals[properties.literal_table(position, previous)];
-            previous = if recent.follows_literal() {
-                range.wide_tree::<16>(table, 8) as u8
+            let table = &mut literals[table];
+            let literal;
+            (literal, previous) = if recent.follows_literal() {
+                range.literal(cpu, table)
             } else {
                 // The match before has shown that this distance is within reach.
-                range.expected_literal(
+                range.matched_literal(
                     table,
                     byte_at(window, position, lap_end, recent.repeats[0]).unwrap_or(0),
                 )
             };
             let Some(byte) = window.get_mut(position) else { break Stop::Overflow };
-            *byte = previous;
+            *byte = literal;
             position += 1;
             recent.push_literal();
             continue;
         }
 
         let len = if !range.flag(&mut packets.is_repeat[state]) {
-            let len = length(&mut range, &mut packets.match_lengths, phase);
-            recent.push_match(distance(&mut range, packets, len));
+            let len = length(cpu, &mut range, &mut packets.match_lengths, phase);
+            // The source is seldom in the first cache, and its line is known before the last four bits.
+            let expect =
+                |distance: u32| prefetch(window, position.wrapping_sub(distance as usize).wrapping_sub(8));
+            recent.push_match(distance(cpu, &mut range, packets, len, expect));
             len
         } else {
             let [above_0, above_1, above_2] = &mut packets.is_older[state];
@@ -121,7 +133,7 @@ pub fn decode(
             } else {
                 recent.push_repeat(3);
             }
-            length(&mut range, &mut packets.repeat_lengths, phase)
+            length(cpu, &mut range, &mut packets.repeat_lengths, phase)
         };
         let distance = recent.repeats[0];
         if distance >= bounds.dictionary {
@@ -134,43 +146,59 @@ pub fn decode(
                 break Stop::TooFar;
             }
             copy_wrapped(window, position, lap_end, back, len);
+            (previous, position) = (window[position + len - 1], position + len);
+            continue;
         } else if room >= MAX_MATCH + SLACK {
+            // Whatever the length, the wide copy has its slack.
             copy_match_wide(cpu, window, position, back, len);
         } else if room >= len {
             copy_match(window, position, back, len);
         } else {
             break Stop::Overflow;
         }
-        previous = window[position + len - 1];
         position += len;
+        // The source of the last byte is there sooner than its copy.
+        previous = window[position - back - 1];
     };
-    (*history, *input, target.position) = (recent, range, position);
+    (*input, target.position) = (range, position);
     if range.overran() { Stop::Overran } else { stop }
 }
 
+/// "The match length decoding".
 #[inline(always)]
-fn length(range: &mut RangeDecoder, lengths: &mut Lengths, phase: usize) -> usize {
+fn length(cpu: impl AdaptPath, range: &mut RangeDecoder, lengths: &mut Lengths, phase: usize) -> usize {
     if !range.flag(&mut lengths.is_past_low) {
-        MIN_MATCH + range.wide_tree::<8>(&mut lengths.low[phase], 3)
+        MIN_MATCH + range.walk_top::<8, _>(cpu, &mut lengths.low[phase]).value(3)
     } else if !range.flag(&mut lengths.is_past_middle) {
-        MIN_MATCH + 8 + range.wide_tree::<8>(&mut lengths.middle[phase], 3)
+        MIN_MATCH + 8 + range.walk_top::<8, _>(cpu, &mut lengths.middle[phase]).value(3)
     } else {
-        MIN_MATCH + 16 + range.wide_tree::<16>(&mut lengths.high, 8)
+        let top = range.walk_top::<16, _>(cpu, &mut lengths.high);
+        MIN_MATCH + 16 + range.walk(&mut lengths.high, top, 4).value(8)
     }
 }
 
+/// "The match distance decoding". `expect` is told a far distance but for its low four bits.
 #[inline(always)]
-fn distance(range: &mut RangeDecoder, packets: &mut Packets, len: usize) -> u32 {
-    let slot = range.wide_tree::<16>(&mut packets.slots[length_class(len)], 6);
+fn distance(
+    cpu: impl AdaptPath,
+    range: &mut RangeDecoder,
+    packets: &mut Packets,
+    len: usize,
+    expect: impl FnOnce(u32),
+) -> u32 {
+    let slots = &mut packets.slots[length_class(len)];
+    let top = range.walk_top::<16, _>(cpu, slots);
+    let slot = range.walk(slots, top, 2).value(6);
     if slot < 4 {
         return slot as u32;
     }
     let (base, bits) = slot_range(slot);
     if slot < FIRST_FAR_SLOT {
-        base + mirrored(range.tree(&mut packets.near[slot - 4], bits), bits)
-    } else {
-        base + (range.direct(bits - 4) << 4) + mirrored(range.wide_tree::<16>(&mut packets.align, 4), 4)
+        return base + mirrored(range.tree(&mut packets.near[slot - 4], bits), bits);
     }
+    let high = base + (range.direct(bits - 4) << 4);
+    expect(high);
+    high + mirrored(range.walk_top::<16, _>(cpu, &mut packets.align).value(4), 4)
 }
 
 /// `value`, of up to 5 `bits`, backwards.

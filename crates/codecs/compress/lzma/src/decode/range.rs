@@ -1,17 +1,52 @@
-//! The range decoder.
+//! The range decoder ("Range Decoder"), and the trees of bits that code numbers.
+//!
+//! Each bit waits for the one before it: a shift, a multiplication, a comparison and a choice. That chain, and the
+//! branches that no CPU can predict, are nearly all of the time. So a tree's probabilities are loaded before the bit
+//! that chooses among them is known.
 
 use core::hint::{cold_path, select_unpredictable};
 
+use zcodecs_simd::window;
+
+use super::paths::AdaptPath;
 use crate::model::{LiteralTable, PROBABILITY_BITS, Probability, RANGE_FLOOR, adapted};
 
-/// An index in a tree, and the probability there.
-type Node = (usize, u32);
+/// A place in a tree ("The Binary Tree of bit model counters"). The root is 1, and a node's children are twice it and
+/// one more.
+#[derive(Clone, Copy)]
+pub struct Node {
+    index: usize,
+    chance: u32,
+    children: [u32; 2],
+}
+
+impl Node {
+    #[inline(always)]
+    fn new(tree: &[Probability], index: usize, chance: u32) -> Self {
+        let [zero, one] = tree.as_chunks().0.get(index).unwrap_or(&[0; 2]);
+        // Both are positive. The compiler would turn a choice between two loads of one kind into one late load.
+        Self { index, chance, children: [u32::from(*zero), i32::from(one.cast_signed()).cast_unsigned()] }
+    }
+
+    /// The bits that have led here, with the first on top.
+    #[inline(always)]
+    pub fn value(self, depth: u32) -> usize {
+        self.index - (1 << depth)
+    }
+
+    #[inline(always)]
+    fn child(self, bit: bool) -> u32 {
+        select_unpredictable(bit, self.children[1], self.children[0])
+    }
+}
 
 /// Reads zeros past the end, so that callers need to ask [`RangeDecoder::overran`] only now and then.
 #[derive(Clone, Copy)]
 pub struct RangeDecoder<'a> {
     data: &'a [u8],
     pub position: usize,
+    /// The byte at `position`. The branch that takes it in is usually mispredicted, and then nothing waits for a load.
+    next: u32,
     range: u32,
     code: u32,
 }
@@ -19,7 +54,7 @@ pub struct RangeDecoder<'a> {
 impl<'a> RangeDecoder<'a> {
     /// From a range and a code, and the bytes that follow.
     pub fn new([range, code]: [u32; 2], data: &'a [u8]) -> Self {
-        Self { data, position: 0, range, code }
+        Self { data, position: 0, next: data.first().copied().unwrap_or(0).into(), range, code }
     }
 
     /// What [`RangeDecoder::new`] takes to go on from here.
@@ -43,17 +78,28 @@ impl<'a> RangeDecoder<'a> {
         self.code == 0
     }
 
+    /// Takes in a byte if the range has become too small. One always suffices, since no bit takes 8 from the range.
     #[inline(always)]
     fn normalize(&mut self) {
         if self.range < RANGE_FLOOR {
-            cold_path();
-            self.range <<= 8;
-            self.code = self.code << 8 | u32::from(self.data.get(self.position).copied().unwrap_or(0));
-            self.position += 1;
+            (self.range, self.code) = (self.range << 8, self.code << 8 | self.next);
+            self.skip(1);
         }
     }
 
-    /// A bit that the caller branches on.
+    #[inline(always)]
+    fn skip(&mut self, len: usize) {
+        self.position += len;
+        self.next = self.data.get(self.position).copied().unwrap_or(0).into();
+    }
+
+    /// The next bytes, with zeros past the end.
+    #[inline(always)]
+    fn peek(&self) -> [u8; 8] {
+        window(self.data, self.position).copied().unwrap_or_else(|| padded(self.data, self.position))
+    }
+
+    /// A bit that the caller branches on ("The Bit Decoding with Probability Model").
     #[inline(always)]
     pub fn flag(&mut self, probability: &mut Probability) -> bool {
         let chance = u32::from(*probability);
@@ -76,10 +122,10 @@ impl<'a> RangeDecoder<'a> {
     #[inline(always)]
     fn split(&mut self, chance: u32) -> bool {
         let bound = (self.range >> PROBABILITY_BITS) * chance;
-        let bit = self.code >= bound;
-        self.range = select_unpredictable(bit, self.range - bound, bound);
-        self.code = select_unpredictable(bit, self.code.wrapping_sub(bound), self.code);
-        bit
+        let (rest, is_zero) = borrowing_difference(self.code, bound);
+        self.range = select_unpredictable(is_zero, bound, self.range - bound);
+        self.code = select_unpredictable(is_zero, self.code, rest);
+        !is_zero
     }
 
     /// A bit that leaves its probability as it is.
@@ -91,125 +137,175 @@ impl<'a> RangeDecoder<'a> {
 
     /// Decodes a bit, and goes to that child.
     #[inline(always)]
-    fn descend<const ADAPT: bool>(&mut self, tree: &mut [Probability], (index, chance): Node) -> Node {
-        // Both children are loaded before the bit is known, which takes the load out of the chain. They come as
-        // one word, since the compiler would turn a choice between two loads back into one late load.
-        let children: u32 = tree.as_chunks::<2>().0.get(index).map_or(0, |&pair| bytemuck::cast(pair));
-        let (low, high) = (children & 0xffff, children >> 16);
-        let (zero, one) = if cfg!(target_endian = "little") { (low, high) } else { (high, low) };
-        let bit = self.split(chance);
+    fn descend<const ADAPT: bool>(&mut self, tree: &mut [Probability], node: Node) -> Node {
+        let bit = self.split(node.chance);
         if ADAPT {
-            tree[index] = adapted(chance, bit);
+            tree[node.index] = adapted(node.chance, bit);
         }
-        let child = (2 * index + usize::from(bit), select_unpredictable(bit, one, zero));
+        let child = Node::new(tree, 2 * node.index + usize::from(bit), node.child(bit));
         self.normalize();
         child
     }
 
-    /// Walks `bits` levels of a tree, and returns the bits with the first on top.
+    /// Walks `bits` levels down from `node`.
     #[inline(always)]
-    pub fn tree(&mut self, tree: &mut [Probability], bits: u32) -> usize {
-        let mut node = (1, tree[1].into());
+    pub fn walk(&mut self, tree: &mut [Probability], mut node: Node, bits: u32) -> Node {
         for _ in 0..bits {
             node = self.descend::<true>(tree, node);
         }
-        node.0 - (1 << bits)
+        node
     }
 
-    /// Like [`RangeDecoder::tree`], but the first `TOP` nodes, 8 or 16, may be adapted in one go.
+    /// Walks from the root through the first `TOP` nodes: 8 or 16.
     #[inline(always)]
-    pub fn wide_tree<const TOP: usize>(&mut self, tree: &mut [Probability], bits: u32) -> usize {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = zcodecs_simd::Sse2::detect() {
-            let mut node = (1, tree[1].into());
-            for _ in 0..TOP.ilog2() {
-                node = self.descend::<false>(tree, node);
-            }
-            super::sse2::adapt_path::<TOP>(cpu, tree, node.0 % TOP);
-            for _ in TOP.ilog2()..bits {
-                node = self.descend::<true>(tree, node);
-            }
-            return node.0 - (1 << bits);
+    pub fn walk_top<const TOP: usize, C: AdaptPath>(&mut self, cpu: C, tree: &mut [Probability]) -> Node {
+        let mut node = Node::new(tree, 1, tree[1].into());
+        if !C::HAS_VECTORS {
+            return self.walk(tree, node, TOP.ilog2());
         }
-        self.tree(tree, bits)
+        for _ in 0..TOP.ilog2() {
+            node = self.descend::<false>(tree, node);
+        }
+        cpu.adapt_path::<TOP>(tree, node.index % TOP);
+        node
     }
 
-    /// A literal whose bits are predicted by those of `expected` for as long as they agree.
+    /// A number of `bits` bits, with the first on top.
     #[inline(always)]
-    pub fn expected_literal(&mut self, table: &mut LiteralTable, expected: u8) -> u8 {
-        let (mut index, mut expected) = (1, usize::from(expected));
-        // While the bits agree the path is known, so one missed branch replaces eight late loads.
-        loop {
-            expected <<= 1;
-            let probability = &mut table[0x100 + (expected & 0x100) + index];
-            let bit = self.split((*probability).into());
-            *probability = adapted((*probability).into(), bit);
-            self.normalize();
-            index = 2 * index + (expected >> 8 & 1);
-            if usize::from(bit) != index & 1 {
-                break;
-            } else if index >= 0x100 {
-                return index as u8;
-            }
+    pub fn tree(&mut self, tree: &mut [Probability], bits: u32) -> usize {
+        self.walk(tree, Node::new(tree, 1, tree[1].into()), bits).value(bits)
+    }
+
+    /// A literal ("The Literal Decoding"), and a byte with the same high four bits. Those are all the context that the
+    /// next literal can have, and they are known four bits sooner.
+    #[inline(always)]
+    pub fn literal(&mut self, cpu: impl AdaptPath, table: &mut LiteralTable) -> (u8, u8) {
+        let top = self.walk_top::<16, _>(cpu, table);
+        (self.walk(table, top, 4).index as u8, (top.index << 4) as u8)
+    }
+
+    /// [`RangeDecoder::literal`] after a match: its bits are predicted by those of `expected`, the byte that the match
+    /// would go on with, for as long as they agree.
+    #[inline(always)]
+    pub fn matched_literal(&mut self, table: &mut LiteralTable, expected: u8) -> (u8, u8) {
+        let mut place = expected_place(expected, 0);
+        let mut node = Node::new(table, 1, table[place].into());
+        // Unrolled, and without a branch on whether the bits still agree.
+        macro_rules! descend_to {
+            ($($depth:literal)+) => {$(
+                let next_place = expected_place(expected, $depth);
+                let next_chance = table[next_place];
+                let bit = self.split(node.chance);
+                table[place] = adapted(node.chance, bit);
+                let index = 2 * node.index + usize::from(bit);
+                let agrees = index == expected_node(expected, $depth);
+                node = Node::new(table, index, select_unpredictable(agrees, next_chance.into(), node.child(bit)));
+                place = select_unpredictable(agrees, next_place, index);
+                self.normalize();
+            )+};
         }
-        let mut node = (index ^ 1, table[index ^ 1].into());
-        while node.0 < 0x100 {
-            node = self.descend::<true>(table, node);
-        }
-        node.0 as u8
+        descend_to!(1 2 3 4);
+        let top = (node.index << 4) as u8;
+        descend_to!(5 6 7);
+        let bit = self.split(node.chance);
+        table[place] = adapted(node.chance, bit);
+        self.normalize();
+        ((2 * node.index + usize::from(bit)) as u8, top)
     }
 
     /// 1 to 26 bits with even chances.
     ///
-    /// Each halves the range, rounding down, and a 1 takes that half from the code. Two divisions do them all.
+    /// Each halves the range, rounding down, and a 1 takes that half from the code. But for the rounding, that is a long
+    /// division, so one division does them all.
     #[inline(always)]
     pub fn direct(&mut self, bits: u32) -> u32 {
-        // Until the next byte comes in, the rounding matters.
-        let first = bits.min(8 - self.range.leading_zeros());
-        let (unit, dropped) = (self.range >> first, (self.range << (8 - first)) as u8);
-        let mut high = (self.code / unit).min((1 << first) - 1);
-        let mut taken = high * unit + rounded_part(high as u8, dropped);
-        if taken > self.code {
+        // The rounding ends when the next byte comes in, since the range then ends in eight zeros.
+        let rounded_bits = bits.min(8 - self.range.leading_zeros());
+        let (unit, dropped) = (self.range >> rounded_bits, (self.range << (8 - rounded_bits)) as u8);
+        // With four more bytes below the code, nothing has to be shifted in between.
+        let code = u64::from(self.code) << 32 | u64::from_be_bytes(self.peek()) >> 32;
+        let range = u64::from(unit) << (32 - (bits - rounded_bits));
+        let (value, high) = (code / range, (code / range) >> (bits - rounded_bits));
+        let excess = u64::from(rounded_part(high as u8, dropped)) << 32;
+        // Rarely, the rounding changes a bit.
+        if code % range < excess || value >> bits != 0 {
             cold_path();
-            high -= 1;
-            taken = high * unit + rounded_part(high as u8, dropped);
+            let value;
+            (*self, value) = self.direct_one_by_one(bits);
+            return value;
         }
+        let bytes = range.leading_zeros() / 8;
+        let normal = |word: u64| (word >> (32 - 8 * bytes)) as u32;
+        (self.range, self.code) = (normal(range), normal(code % range - excess));
+        self.skip(bytes as usize);
+        value as u32
+    }
 
-        // From then on the range ends in eight zeros, so it halves exactly, and is the same after each byte.
-        let (rest, is_low) = (bits - first, u32::from(unit < RANGE_FLOOR));
-        let bytes = is_low + rest / 8;
-        let next = match self.data.get(self.position..).and_then(<[u8]>::first_chunk) {
-            Some(next) => *next,
-            None => padded(self.data, self.position),
-        };
-        let code =
-            (u64::from(self.code - taken) << 32 | u64::from(u32::from_be_bytes(next))) >> (32 - 8 * bytes);
-        self.range = unit << (8 * is_low) >> (rest % 8);
-        self.code = (code % u64::from(self.range)) as u32;
-        self.position += bytes as usize;
-        // Only corrupt data needs the mask.
-        high << rest | (code / u64::from(self.range)) as u32 & ((1 << rest) - 1)
+    #[inline(always)]
+    fn direct_one_by_one(mut self, bits: u32) -> (Self, u32) {
+        let mut value = 0;
+        for _ in 0..bits {
+            self.range >>= 1;
+            let bit = u32::from(self.code >= self.range);
+            self.code -= bit * self.range;
+            value = 2 * value + bit;
+            self.normalize();
+        }
+        (self, value)
     }
 }
 
-/// The sum of `dropped >> (8 - place)` over the places of the ones in `value`.
+/// `overflowing_sub`, which on x86 the compiler would split into a comparison and two more instructions.
+#[inline(always)]
+fn borrowing_difference(a: u32, b: u32) -> (u32, bool) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let mut difference = 0;
+        let borrow = zcodecs_simd::arch::_subborrow_u32(0, a, b, &mut difference);
+        (difference, borrow != 0)
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    a.overflowing_sub(b)
+}
+
+/// The node at this depth, if a literal's bits so far are those of `expected`.
+#[inline(always)]
+fn expected_node(expected: u8, depth: usize) -> usize {
+    (0x100 | usize::from(expected)) >> (8 - depth)
+}
+
+/// Where a [`LiteralTable`] has the probability of that node.
+#[inline(always)]
+fn expected_place(expected: u8, depth: usize) -> usize {
+    0x100 + (usize::from(expected) << (depth + 1) & 0x100) + expected_node(expected, depth)
+}
+
+/// What the halves that the ones of `value` take come to, beyond their multiples of the last half: the sum of
+/// `dropped >> (8 - place)` over the places of those ones.
 #[inline(always)]
 fn rounded_part(value: u8, dropped: u8) -> u32 {
-    // Each term has a byte of a word.
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    /// Each term has a byte of a word. For each one of the index, that byte has as many ones as its place.
+    const MASKS: &[u64; 256] = &{
+        let (mut masks, mut value) = ([0; 256], 1usize);
+        while value < 256 {
+            let place = value.ilog2();
+            masks[value] = masks[value - (1 << place)] | ((1 << place) - 1) << (8 * place);
+            value += 1;
+        }
+        masks
+    };
     let terms = u64::from(dropped) * 0x0080_4020_1008_0402;
-    let places = (u64::from(value) * EACH_BYTE) & 0x8040_2010_0804_0201;
-    let ones = (places + 0x7f * EACH_BYTE) >> 7 & EACH_BYTE;
-    ((terms & (places - ones)).wrapping_mul(EACH_BYTE) >> 56) as u32
+    ((terms & MASKS[usize::from(value)]).wrapping_mul(0x0101_0101_0101_0101) >> 56) as u32
 }
 
 #[cold]
-fn padded(data: &[u8], start: usize) -> [u8; 4] {
+fn padded(data: &[u8], start: usize) -> [u8; 8] {
     core::array::from_fn(|index| data.get(start + index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]
 mod tests {
+    use zcodecs_kernels::vectors::Portable;
     use zcodecs_test_support::{Random, noise};
 
     use super::*;
@@ -228,29 +324,31 @@ mod tests {
             }
             code += [0, slow - 1, random.below(slow as usize) as u32][random.below(3)];
 
-            let mut quick = RangeDecoder { data: &data, position: 0, range, code };
-            let (mut slow, mut value) = (quick, 0);
-            for _ in 0..bits {
-                slow.range >>= 1;
-                let bit = u32::from(slow.code >= slow.range);
-                slow.code -= bit * slow.range;
-                value = 2 * value + bit;
-                slow.normalize();
-            }
+            let mut quick = RangeDecoder::new([range, code], &data);
+            let (slow, value) = quick.direct_one_by_one(bits);
             assert_eq!(quick.direct(bits), value);
             assert_eq!((quick.range, quick.code, quick.position), (slow.range, slow.code, slow.position));
         }
     }
 
     #[test]
-    fn wide_trees_equal_plain_ones() {
-        let data = zcodecs_test_support::mixed(3, 5000);
-        let mut wide = RangeDecoder::new([u32::MAX, 0x0102_0304], &data);
-        let (mut plain, mut wide_tree, mut plain_tree) = (wide, [1024; 64], [1024; 64]);
-        while !plain.overran() {
-            assert_eq!(wide.wide_tree::<8>(&mut wide_tree, 3), plain.tree(&mut plain_tree, 3));
-            assert_eq!(wide.wide_tree::<16>(&mut wide_tree, 6), plain.tree(&mut plain_tree, 6));
-            assert_eq!(wide_tree, plain_tree);
+    fn paths_adapt_as_their_nodes_do() {
+        fn check<C: AdaptPath>(cpu: C) {
+            let data = zcodecs_test_support::mixed(3, 5000);
+            let mut wide = RangeDecoder::new([u32::MAX, 0x0102_0304], &data);
+            let (mut plain, mut wide_tree, mut plain_tree) = (wide, [1024; 16], [1024; 16]);
+            while !plain.overran() {
+                assert_eq!(
+                    wide.walk_top::<8, C>(cpu, &mut wide_tree).value(3),
+                    plain.tree(&mut plain_tree, 3)
+                );
+                let mut portable = wide_tree;
+                let path = wide.walk_top::<16, C>(cpu, &mut wide_tree).value(4);
+                assert_eq!(path, plain.tree(&mut plain_tree, 4));
+                Portable.adapt_path::<16>(&mut portable, path);
+                assert_eq!((wide_tree, portable), (plain_tree, plain_tree));
+            }
         }
+        zcodecs_kernels::with_vectors!(|cpu| check(cpu));
     }
 }

@@ -4,7 +4,7 @@ use zcodecs_kernels::pieces::Field;
 use zcodecs_kernels::with_vectors;
 use zcodecs_stream::{Fault, fault};
 
-use super::machine::Event;
+use super::event::Event;
 use super::packets::{self, Bounds, Stop};
 use super::range::RangeDecoder;
 use super::rehearsal::MAX_PACKET_LEN;
@@ -55,6 +55,7 @@ impl Coder {
     /// within `input`, and `Input` is final.
     pub fn resume(&mut self, input: &mut &[u8], is_whole: bool, window: &mut Window) -> Result<Event, Fault> {
         if self.range.is_none() {
+            // The first five bytes are a zero and the code ("Range Decoder").
             match self.carry.array::<5>(input) {
                 Some([0, code @ ..]) => self.range = Some([u32::MAX, u32::from_be_bytes(code)]),
                 Some(_) => return Err(fault!(Corrupt, "the LZMA data does not start with a zero")),

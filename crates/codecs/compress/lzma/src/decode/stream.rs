@@ -7,7 +7,8 @@ use zcodecs_kernels::copy::SLACK;
 use zcodecs_kernels::pieces::{decode_step, drain};
 use zcodecs_stream::{Checks, Decode, Fault, Progress, Status, Tally};
 
-use super::machine::{Event, Machine};
+use super::event::Event;
+use super::machine::Machine;
 use super::window::Window;
 use crate::model::MAX_MATCH;
 use crate::{NAME, Settings, memory};

@@ -1,4 +1,4 @@
-//! Where decoded bytes go, and where matches find them.
+//! Where decoded bytes go, and where matches find them ("Sliding Window").
 
 use zcodecs_kernels::copy::copy_match;
 
@@ -23,6 +23,7 @@ pub fn byte_at(bytes: &[u8], position: usize, lap_end: usize, distance: u32) -> 
 /// Copies a match that starts in the lap before. A ring always has the room.
 #[inline(never)]
 pub fn copy_wrapped(bytes: &mut [u8], position: usize, lap_end: usize, back: usize, len: usize) {
+    /// A copy of fixed length needs no call. A ring has this much slack after its lap and after the position.
     const SHORT: usize = 32;
     let source = lap_end + position - back;
     let first = len.min(lap_end - source);

@@ -3,14 +3,14 @@
 use zcodecs_kernels::pieces::Field;
 use zcodecs_stream::{Fault, fault};
 
-use super::index::{Index, Records, Varint};
+use super::index::{Index, NONZERO_PADDING, Records, Varint};
 use crate::filter::Chain;
 use crate::format::{DELTA_ID, LZMA2_ID, XZ_FOOTER_MAGIC, XZ_MAGIC, dictionary_size};
 use crate::{Check, Filter};
 
+/// Its first byte counts words of four bytes, less one (3.1.1).
 const MAX_BLOCK_HEADER_LEN: usize = 1024;
 const ODD_PADDING: Fault = fault!(Corrupt, "the padding after a stream is no multiple of four bytes");
-pub const NONZERO_PADDING: Fault = fault!(Corrupt, "padding is not zero");
 
 #[derive(Default)]
 pub struct Container {
@@ -25,14 +25,16 @@ pub struct Container {
 
 #[derive(Clone, Copy)]
 enum State {
-    /// After some zeros, counted modulo 4, and then some bytes of the magic number.
+    /// After some zeros, counted modulo 4 (2.2), and then some bytes of the magic number (2.1.1.1).
     Magic {
         zeros: u8,
         matched: usize,
     },
+    /// The stream's flags and their CRC (2.1.1.2).
     Flags,
+    /// A first byte of 0 starts the index (4.1).
     BlockOrIndex,
-    /// The padding and the check, which should be the digest if there is one.
+    /// The padding (3.3) and the check (3.4), which should be the digest if there is one.
     Trailer {
         padding: usize,
         digest: Option<[u8; 32]>,
@@ -183,6 +185,7 @@ fn read_block_header(header: &[u8]) -> Result<Block, Fault> {
     if crc != crc32fast::hash(covered).to_le_bytes() {
         return Err(fault!(Checksum, "the CRC of a block header does not match"));
     }
+    // The flags (3.1.2) tell which sizes follow, and how many filters (3.1.5).
     let (flags, fields) = (covered[1], &mut &covered[2..]);
     let mut block = Block { header_len: header.len(), ..Block::default() };
     block.packed_size = (flags & 0x40 != 0).then(|| read_varint(fields)).transpose()?;

@@ -4,7 +4,7 @@ mod branches;
 mod pipeline;
 mod riscv;
 
-pub use pipeline::{Direction, MAX_HELD, Pipeline};
+pub use pipeline::{MAX_HELD, Pipeline};
 
 use crate::format::DELTA_ID;
 
@@ -38,6 +38,12 @@ pub enum Filter {
     Arm64 { start_offset: u32 },
     /// RISC-V, aligned to 2.
     RiscV { start_offset: u32 },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Encode,
+    Decode,
 }
 
 /// Filters in the order of encoding.

@@ -1,17 +1,11 @@
 //! A chain of filters at work, on data that comes in pieces.
 
 use super::branches::{self, Origin};
-use super::{Chain, Filter, riscv};
+use super::{Chain, Direction, Filter, riscv};
 
 const MAX_DISTANCE: usize = 256;
 /// Each of three filters holds back less than its longest instruction.
 pub const MAX_HELD: usize = 3 * 16;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Encode,
-    Decode,
-}
 
 #[derive(Default)]
 pub struct Pipeline {
@@ -81,6 +75,7 @@ impl Stage {
     }
 }
 
+/// The xz format's section 5.3.3.
 fn delta(data: &mut [u8], recent: &mut [u8], direction: Direction) -> usize {
     let distance = recent.len();
     let mut before = [0; MAX_DISTANCE];
