@@ -1,11 +1,16 @@
 //! Ending a block early where the kind of data changes, as between the planes of shuffled numbers, so that each
 //! kind gets its own codes. A small sample of the bytes decides, before any matches are sought.
 
-/// Blocks are cut at multiples of this.
+use zcodecs_stream::Hints;
+
+/// A shorter plane, as of bits, does not repay tables of its own unless the sample says so.
+const LEAST_PLANE_LEN: usize = 40 << 10;
+/// Blocks are cut at multiples of this. Less would follow changes more closely, on a less certain sample.
 const PIECE_LEN: usize = 8 << 10;
 /// Odd, so that the sample takes from every byte of an array's items.
 const STRIDE: usize = 31;
 const SAMPLES: u32 = PIECE_LEN.div_ceil(STRIDE) as u32;
+/// More classes would tell more kinds apart, and leave too few samples in each.
 const CLASSES: usize = 64;
 
 type Profile = [u32; CLASSES];
@@ -35,4 +40,10 @@ fn profile(piece: &[u8; PIECE_LEN]) -> Profile {
         profile[usize::from(byte.wrapping_add((byte >> 6) * 11)) % CLASSES] += 1;
     }
     profile
+}
+
+/// How much is left of a shuffle's plane at `position` in the frame, if its end should end a block.
+pub fn rest_of_plane(hints: Hints, position: u64) -> Option<usize> {
+    let len = hints.shuffled_len().filter(|&len| len >= LEAST_PLANE_LEN)?;
+    Some(len - (position % len as u64) as usize)
 }

@@ -32,6 +32,8 @@ pub struct FrameEncoder {
     hasher: Option<Xxh64>,
     /// How many bytes the window has lost at its start since the last block.
     lost: usize,
+    /// And in all.
+    origin: u64,
     #[cfg(feature = "alloc")]
     message: MessageFinder,
 }
@@ -133,6 +135,7 @@ impl FrameEncoder {
             }
         }
         (self.search.settings, self.search.repeats, self.lost) = (settings, FIRST_REPEAT_OFFSETS, 0);
+        self.origin = 0;
         self.header =
             Some(Header { extent, window: sizes.window, dictionary_id: 0, checksum: settings.checksum });
         self.hasher = settings.checksum.then(Xxh64::new);
@@ -196,6 +199,7 @@ impl FrameEncoder {
     /// The window has lost its first `by` bytes.
     pub fn slide(&mut self, by: usize) {
         self.lost += by;
+        self.origin += by as u64;
     }
 
     /// Compresses a block, with the header before the first and the checksum after the last. `output` has
@@ -227,6 +231,8 @@ impl FrameEncoder {
         let mut start = view.start;
         loop {
             let rest = &view.window[start..];
+            let plane = cut::rest_of_plane(search.settings.hints(), self.origin + start as u64);
+            let rest = plane.and_then(|len| rest.get(..len)).unwrap_or(rest);
             let end = start + if may_cut { cut::uniform_len(rest) } else { rest.len() };
             let (part, is_last) = (&view.window[start..end], last && end == view.window.len());
             // Before version 1.4.4, the `zstd` command refused a long frame that started with a run.

@@ -114,9 +114,11 @@ pub const fn parameters(level: i32, span: usize) -> Parameters {
             acceleration: [16, 24, 24][size],
             ..FAST
         },
-        2 => {
-            Parameters { table_lens: [[8 * K, 32 * K, 64 * K][size], 0], hashed_len: [5, 5, 6][size], ..FAST }
-        }
+        2 => Parameters {
+            table_lens: [[8 * K, 32 * K, 128 * K][size], 0],
+            hashed_len: [5, 5, 6][size],
+            ..FAST
+        },
         3 => Parameters {
             kind: Kind::DoubleFast,
             table_lens: [[8 * K, 8 * K], [32 * K, 32 * K], [64 * K, 128 * K]][size],

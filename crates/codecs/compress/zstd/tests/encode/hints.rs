@@ -94,3 +94,14 @@ fn a_stream_keeps_to_its_window_with_hints() {
         }
     }
 }
+
+#[test]
+fn each_plane_of_a_shuffle_gets_blocks_of_its_own() {
+    // Planes of noise are then stored, and constant ones are runs.
+    let (len, noise) = (50_001, zcodecs_test_support::noise);
+    let data = [noise(1, len), vec![7; len], noise(2, len), vec![0; len]].concat();
+    for level in [1, 5] {
+        let settings = Settings::new(level).with_hints(Hints::for_array(4, &[len]).shuffled(4, data.len()));
+        assert!(checked_len(&data, settings) < 2 * len + 40, "level {level}");
+    }
+}

@@ -25,7 +25,8 @@ const SAME_CODE: u32 = 3;
 /// Four counters for each byte, so that equal neighbours do not wait for each other.
 pub type Counters = [[u32; 256]; 4];
 
-/// Literals are sampled from the start of each stretch of this length.
+/// Literals are sampled from the start of each stretch of this length. Longer ones would miss changes, and shorter
+/// ones would spend more time on their loops than on counting.
 const STRETCH: usize = 512;
 
 pub struct LiteralWriter<'a> {

@@ -8,9 +8,10 @@ use zcodecs_kernels::vectors::Vectors;
 use super::extend::{bytes_at, forward};
 use super::strategy::{Strategy, Table, Words};
 
-/// How many candidates are compared at each position.
+/// How many candidates are compared at each position. Each costs time, and finds a longer match less often than the last.
 const DEPTH: u32 = 4;
-/// How many of the positions that the search has passed over are recorded, after a match and after a miss.
+/// How many of the positions that the search has passed over are recorded, after a match and after a miss. More
+/// give later searches more candidates, and slow down long matches and noise.
 const MATCH_BACKLOG: u32 = 32;
 const MISS_BACKLOG: u32 = 2;
 

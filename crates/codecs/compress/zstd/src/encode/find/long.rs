@@ -17,12 +17,13 @@ use crate::{Result, memory};
 
 type Table<'a> = table::Table<'a, { 30 - SPACING_LOG }>;
 
+/// Closer marks would find shorter repeats, and take a larger table and more cache misses.
 const SPACING_LOG: u32 = 7;
 /// How many bytes the rolling hash covers, and the shortest match that is taken.
 const HASHED_LEN: usize = 64;
 /// The shortest match that is taken where the level's own finder could look too.
 const NEAR_LEN: usize = 256;
-/// How much is marked at a time.
+/// How much is marked at a time. Less would notice sooner that a match covers the rest.
 const STRETCH_LEN: usize = 16 << 10;
 
 /// An arbitrary word for each byte.

@@ -5,7 +5,7 @@
 
 use core::hint::select_unpredictable as select;
 
-use zcodecs_kernels::matching::{match_len_backwards, read_u32, read_u64};
+use zcodecs_kernels::matching::{match_len_backwards, read_u32, read_u64, window as bytes_at};
 use zcodecs_kernels::with_vectors;
 use zcodecs_stream::Result;
 
@@ -17,17 +17,13 @@ use super::rows::{RowTable, Rows};
 use crate::encode::level::window_log;
 use crate::encode::sequences::{Sequence, Sequences};
 
-/// How far ahead of the insertions rows are fetched.
+/// How far ahead of the insertions rows are fetched: about the time that a miss of the level 2 cache takes.
 const PREFETCH_DISTANCE: usize = 16;
 /// The bytes that must lie at a position for it to be searched or inserted.
 const WORD: usize = 8;
 const MIN_MATCH: usize = 4;
-/// A match of this length ends the search.
+/// A match of this length ends the search. A longer one would save a few bytes in a thousand at most.
 const TARGET_LEN: usize = 1024;
-/// How many positions at each end of a long match are inserted. The rest can be found where they came from.
-const MARGIN: usize = 16;
-/// The positions that a longer step passes over are not inserted.
-const LONGEST_INSERTED_STEP: usize = 4;
 /// About how many bits each byte of a match saves, and what it costs besides to leave one as a literal.
 const BYTE_GAIN: i32 = 4;
 const LITERAL_PENALTY: i32 = 2;
@@ -143,17 +139,19 @@ struct Parser<'a, C, const WIDTH: usize> {
 impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
     #[inline(always)]
     fn parse(mut self, start: usize, latest: &mut [u32; 3], sequences: &mut Sequences) -> usize {
-        let (window, Lazy { probes, skip_log, .. }) = (self.window, self.parameters);
+        let (window, Lazy { probes, skip_log, margin, longest_inserted_step, .. }) =
+            (self.window, self.parameters);
         let end = window.len().saturating_sub(WORD);
         let (mut anchor, mut position, mut repeats) = (start, start, *latest);
         while position < end {
             self.insert_up_to(position);
+            let word = read_u64(window, position);
             let mut best = Match { start: position, end: position, distance: 0, gain: 0 };
-            self.try_repeat(&mut best, position + 1, repeats[0], LITERAL_PENALTY);
-            self.try_repeat(&mut best, position, repeats[1], 0);
-            self.try_repeat(&mut best, position, repeats[2], 0);
+            self.try_repeat(&mut best, position + 1, word >> 8, repeats[0], LITERAL_PENALTY);
+            self.try_repeat(&mut best, position, word, repeats[1], 0);
+            self.try_repeat(&mut best, position, word, repeats[2], 0);
             if best.gain < BYTE_GAIN * MIN_MATCH as i32 {
-                self.try_row(&mut best, position);
+                self.try_row(&mut best, position, word);
             }
             let mut near = Match { start: position, end: position, distance: 0, gain: 0 };
             if self.neighbours[0] != 0 {
@@ -165,7 +163,7 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             if best.distance == 0 {
                 // The longer nothing is found, the less is searched.
                 let step = (position - anchor) >> skip_log;
-                if step > LONGEST_INSERTED_STEP {
+                if step > longest_inserted_step {
                     self.insert_up_to(position + 1);
                     self.inserted += step;
                 }
@@ -206,9 +204,9 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
                 select((distance == first) | (distance == second), third, second),
             ];
             (position, anchor) = (best.end, best.end);
-            if position > self.inserted + 2 * MARGIN {
-                self.insert_up_to(self.inserted + MARGIN);
-                self.inserted = position - MARGIN;
+            if position > self.inserted + 2 * margin {
+                self.insert_up_to(self.inserted + margin);
+                self.inserted = position - margin;
             }
         }
         *latest = repeats;
@@ -232,19 +230,19 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
     }
 
     #[inline(always)]
-    fn try_repeat(&self, best: &mut Match, start: usize, distance: u32, penalty: i32) {
-        let Some(source) = start.checked_sub(distance as usize) else { return };
-        if read_u32(self.window, source) == read_u32(self.window, start) {
+    fn try_repeat(&self, best: &mut Match, start: usize, word: u64, distance: u32, penalty: i32) {
+        let source = start.wrapping_sub(distance as usize);
+        if bytes_at(self.window, source).is_some_and(|&bytes| u32::from_le_bytes(bytes) == word as u32) {
             let len = measure(self.cpu, self.window, source, start);
             let gain = BYTE_GAIN * len as i32 - penalty;
             *best = select(gain > best.gain, Match { start, end: start + len, distance, gain }, *best);
         }
     }
 
-    /// Tries the latest occurrences of the word at `start`.
+    /// Tries the latest occurrences of the `word` at `start`.
     #[inline(always)]
-    fn try_row(&self, best: &mut Match, start: usize) {
-        let (word, reach) = (read_u64(self.window, start), self.reach.min(start as u32));
+    fn try_row(&self, best: &mut Match, start: usize, word: u64) {
+        let reach = self.reach.min(start as u32);
         let (mut most, mut chosen) = (best.gain, 0);
         for distance in self.rows.distances(self.cpu, word, start, reach) {
             let len = measure(self.cpu, self.window, start - distance as usize, start);
@@ -255,9 +253,12 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
                 break;
             }
         }
+        if chosen == 0 {
+            return;
+        }
         let len = ((most + distance_cost(chosen)) / BYTE_GAIN) as usize;
         let found = Match { start, end: start + len, distance: chosen, gain: most };
-        *best = select((chosen != 0) & (len >= MIN_MATCH), found, *best);
+        *best = select(len >= MIN_MATCH, found, *best);
     }
 
     /// Tries the matches that go on where `best` ends: they all hold the word that ends with its next byte.

@@ -12,7 +12,7 @@ use super::tree::{Matches, Trees};
 use crate::encode::sequences::Sequences;
 use crate::format::MAX_BLOCK_LEN;
 
-/// How much of a frame's start gives the first prices of literals.
+/// How much of a frame's start gives the first prices of literals. More would blur the kind of data that comes first.
 const SAMPLE_LEN: usize = 4096;
 
 #[derive(Debug, Default)]

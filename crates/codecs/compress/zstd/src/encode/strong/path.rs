@@ -23,7 +23,8 @@ use crate::encode::sequences::{Sequence, Sequences, Slot};
 const STRETCH: usize = 2 * PRICED_LENS;
 const ARRIVALS: usize = STRETCH + PRICED_LENS + LANES;
 const MIN_MATCH: usize = 3;
-/// After this many literals, repeat offsets are tried only where the trees have a match.
+/// After this many literals, repeat offsets are tried only where the trees have a match. That misses a few
+/// matches of three bytes, and makes noise quick.
 const LONG_RUN: u32 = 16;
 
 /// An arrival is a price, plus this if its match follows a literal, plus the match's length.

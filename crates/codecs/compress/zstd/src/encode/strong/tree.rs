@@ -15,16 +15,19 @@ use super::{cleared, measure, multiplier};
 /// A length and a distance.
 pub type Match = [u32; 2];
 
-/// A position keeps fewer matches than this, and there is room for so many on average.
+/// A position keeps fewer matches than this, and there is room for so many on average. More take memory, and
+/// seldom offer a cheaper path.
 const LIST_LEN: usize = 24;
 const USUAL_MATCHES: usize = 4;
 /// Marks a position that was not searched, and has only the rest of an earlier position's match.
 const INHERITED: u32 = 1 << 31;
-/// Positions that share this many bytes are not sorted any further.
+/// Positions that share this many bytes are not sorted any further. Less would lose long matches, and more would make
+/// periodic data slow.
 const AS_GOOD_AS_EQUAL: usize = 4096;
-/// How many positions at the end of a long match are searched.
+/// How many positions at the end of a long match are searched. Only those can start a match that goes beyond it.
 const LONG_TAIL: u32 = 32;
-/// A sparse search steps one position further for every so many without a match, up to a limit.
+/// A sparse search steps one position further for every so many without a match, up to a limit. That trades the
+/// first matches after noise for time in it.
 const SKIP_LEN: usize = 256;
 const LONGEST_STEP: usize = 16;
 /// A link to nothing. Times start above it.
