@@ -1,4 +1,4 @@
-//! What the specifications fix.
+//! What the specifications fix. Section numbers are those of RFC 1951 unless another is named.
 
 /// What surrounds the deflate stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,9 @@ impl Format {
     }
 }
 
+/// FDICT (RFC 1950, 2.2).
 pub const ZLIB_DICTIONARY: u8 = 1 << 5;
+// The bits of FLG (RFC 1952, 2.3.1).
 pub const GZIP_TEXT: u8 = 1;
 pub const GZIP_HEADER_CRC: u8 = 1 << 1;
 pub const GZIP_EXTRA: u8 = 1 << 2;
@@ -50,6 +52,7 @@ pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// The number by which both wrappers name deflate.
 pub const METHOD: u8 = 8;
 
+// The values of BTYPE (3.2.3).
 pub const STORED_BLOCK: u32 = 0;
 pub const FIXED_BLOCK: u32 = 1;
 pub const DYNAMIC_BLOCK: u32 = 2;
@@ -91,6 +94,7 @@ const fn spans<const COUNT: usize>(mut base: u16, group: usize) -> [Span; COUNT]
     spans
 }
 
+/// The table of 3.2.5. The last length has a symbol to itself.
 pub const LENGTHS: [Span; 29] = {
     let mut spans = spans(MIN_MATCH as u16, 4);
     spans[28] = Span { base: MAX_MATCH as u16, extra_bits: 0 };
@@ -98,6 +102,7 @@ pub const LENGTHS: [Span; 29] = {
 };
 pub const DISTANCES: [Span; 30] = spans(1, 2);
 
+/// The fixed codes of 3.2.6.
 #[inline(always)]
 pub const fn fixed_code_length(symbol: usize) -> u8 {
     match symbol {
@@ -117,7 +122,7 @@ pub static FIXED_CODE_LENGTHS: [u8; SYMBOLS] = {
     lengths
 };
 
-/// The order in which a dynamic block lists the lengths of the code for its code lengths.
+/// The order in which a dynamic block lists the lengths of the code for its code lengths (3.2.7).
 pub const HEADER_ORDER: [u8; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
 pub const HEADER_CODE_BITS: usize = 7;
 /// The header symbol that repeats the previous length. The next two repeat zero.
@@ -125,7 +130,7 @@ pub const FIRST_REPEAT: usize = 16;
 pub const REPEATS: [Span; 3] =
     [Span { base: 3, extra_bits: 2 }, Span { base: 3, extra_bits: 3 }, Span { base: 11, extra_bits: 7 }];
 
-/// The low `len` bits of `code` backwards: codes enter the stream from their highest bit.
+/// The low `len` bits of `code` backwards: codes enter the stream from their highest bit (3.1.1).
 #[inline(always)]
 pub fn reversed(code: u16, len: usize) -> u16 {
     static BYTES: [u8; 256] = {

@@ -1,4 +1,4 @@
-//! Reading bits, lowest first.
+//! Reading bits, lowest first (RFC 1951, 3.1.1).
 
 /// The bits that one call leaves for the next.
 #[derive(Clone, Copy)]
@@ -34,6 +34,17 @@ impl<'a> Bits<'a> {
         self.buffer |= u64::from_le_bytes(word).wrapping_shl(self.count);
         self.next += (!self.count >> 3 & 7) as usize;
         self.count |= 56;
+    }
+
+    /// Refills, unless the input ends within 8 bytes.
+    #[inline(always)]
+    pub fn try_refill(&mut self) -> bool {
+        let Some(&word) = zcodecs_simd::window(self.input, self.next) else {
+            core::hint::cold_path();
+            return false;
+        };
+        self.refill_from(word);
+        true
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

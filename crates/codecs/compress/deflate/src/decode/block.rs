@@ -13,11 +13,9 @@ use crate::format::*;
 pub trait Tables {
     /// Whether speed matters more than the size of the code.
     const IS_WIDE: bool;
-    /// The index bits of the main table.
-    const MAIN_BITS: usize;
 
-    /// `input_left` hints at how much effort will repay.
-    fn build(&mut self, codes: &Codes, input_left: usize);
+    /// `lengths` are those of `codes`. They and `input_left` hint at how much effort will repay.
+    fn build(&mut self, codes: &Codes, lengths: &[u8; SYMBOLS + 8], input_left: usize);
 
     /// Replaces the tables with one for the code lengths of a header, whose entries are `symbol << 8 | length`.
     fn build_for_header(&mut self, code: &Code);
@@ -34,18 +32,35 @@ pub trait Tables {
 /// The entry of the header's table for bits that start no codeword.
 pub const NO_HEADER_SYMBOL: u32 = u32::MAX << 8;
 
-/// What the next step reads.
+/// What the next step reads, with its section of RFC 1951.
 #[derive(Clone, Copy)]
 pub enum Stage {
+    /// BFINAL and BTYPE (3.2.3).
     BlockHeader,
+    /// LEN and NLEN (3.2.4).
     StoredLength,
-    Stored { left: u16 },
+    Stored {
+        left: u16,
+    },
+    /// HLIT, HDIST and HCLEN (3.2.7).
     Counts,
-    HeaderCode { index: u16 },
-    CodeLengths { index: u16 },
+    /// The lengths of the code for the code lengths (3.2.7).
+    HeaderCode {
+        index: u16,
+    },
+    /// The lengths of both codes, as one sequence with repeats (3.2.7).
+    CodeLengths {
+        index: u16,
+    },
+    /// A literal, a length or the block's end (3.2.5).
     Symbol,
-    Distance { len: u16 },
-    Match { len: u16, distance: u16 },
+    Distance {
+        len: u16,
+    },
+    Match {
+        len: u16,
+        distance: u16,
+    },
     BlockEnd,
 }
 
@@ -191,7 +206,7 @@ impl Blocks {
                 Stage::HeaderCode { index: 0 }
             }
             Stage::HeaderCode { index } if index < self.counts[0] => {
-                // Up to ten lengths at once.
+                // Ten lengths of 3 bits fit one step.
                 let count = (self.counts[0] - index).min(10);
                 let mut lengths = field(bits, 3 * u32::from(count))?;
                 for &symbol in HEADER_ORDER.iter().skip(index.into()).take(count.into()) {
@@ -214,7 +229,7 @@ impl Blocks {
             }
             Stage::Symbol => {
                 let entry = match tables.main(bits.buffer) {
-                    Entry::LONG => Entry::of_long_main(&self.codes, bits.buffer, T::MAIN_BITS),
+                    Entry::LONG => Entry::of_long_main(&self.codes, bits.buffer, 0),
                     entry => entry,
                 };
                 let len = if entry.is_plain() { entry.len() } else { entry.long_len(bits.buffer) };
@@ -339,7 +354,7 @@ impl Blocks {
         self.has_fixed_tables = false;
         Code::assign(&mut self.codes.main, &self.lengths[..MAIN_SYMBOLS])?;
         Code::assign(&mut self.codes.distance, &self.lengths[MAIN_SYMBOLS..SYMBOLS])?;
-        tables.build(&self.codes, bits.input.len().saturating_sub(bits.next));
+        tables.build(&self.codes, &self.lengths, bits.input.len().saturating_sub(bits.next));
         self.has_fixed_tables = is_fixed;
         Ok(Stage::Symbol)
     }

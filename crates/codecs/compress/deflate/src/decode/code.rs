@@ -1,4 +1,4 @@
-//! A canonical Huffman code, checked and sorted.
+//! A canonical Huffman code (RFC 1951, 3.2.2), checked and sorted.
 
 use super::problem::Problem;
 use crate::format::{DISTANCE_SYMBOLS, MAIN_SYMBOLS, MAX_CODE_BITS, reversed};
@@ -72,13 +72,19 @@ impl Code {
         Ok(())
     }
 
-    /// The symbols of one length, each after its codeword in the stream's bit order.
+    /// The first codeword of one length, highest bit first, and the symbols that have it and those after it.
     #[inline(always)]
-    pub fn of_length(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    pub fn symbols(&self, length: usize) -> (u16, &[u16]) {
         let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
         let symbols =
             self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
-        let first = self.limits[length] - symbols.len() as u16;
+        (self.limits[length] - symbols.len() as u16, symbols)
+    }
+
+    /// The symbols of one length, each after its codeword in the stream's bit order.
+    #[inline(always)]
+    pub fn of_length(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let (first, symbols) = self.symbols(length);
         let codeword = move |index: usize| usize::from(reversed(first + index as u16, length));
         symbols.iter().enumerate().map(move |(index, &symbol)| (codeword(index), symbol.into()))
     }

@@ -1,4 +1,7 @@
-//! Copying matches.
+//! Copying matches in the fast loops.
+//!
+//! This is not the kernels' `try_copy_match`, which branches on whether a match has more than 32 bytes and gives up on
+//! long ones. Those that reach here are mostly long, since the loops copy the short ones themselves.
 
 use core::hint::cold_path;
 

@@ -1,4 +1,4 @@
-//! The fast loop for the wide tables.
+//! The fast loop for a table of pairs of symbols (RFC 1951, 3.2.5), which short blocks and long matches get.
 
 use core::hint::cold_path;
 
@@ -9,9 +9,9 @@ use super::block::Stage;
 use super::code::Codes;
 use super::copy::{self, Piece, SPILL};
 use super::entry::Entry;
+use super::lookup::{DISTANCE_BITS, Lookup, MAIN_BITS};
 use super::output::Output;
 use super::problem::Problem;
-use super::wide::{DISTANCE_BITS, Lookup, MAIN_BITS};
 
 /// See [`Tables::fast`](super::block::Tables::fast).
 #[inline(never)]
@@ -32,7 +32,8 @@ pub fn decode(lookup: Lookup, codes: &Codes, bits: &mut Bits, output: &mut Outpu
 /// length and distance of a match that it has not copied.
 ///
 /// Each turn refills while it waits for a table, and then skips at most 28 bits. That leaves 28 to skip
-/// and 36 to look at, which is enough for the next turn's main entry (20) and the look-up after it (12).
+/// and 36 to look at, which is enough for the next turn's main entry (20) and the look-up after it (12). A turn of
+/// literals skips 12 before its refill and 24 after. Every write is within a window of [`SPILL`] bytes that is checked.
 #[inline(always)]
 fn fast(
     lookup: Lookup,
@@ -101,9 +102,7 @@ fn fast(
         }
         if distance == 0 {
             cold_path();
-            let found = codes.both().1.search(bits.buffer as u16, DISTANCE_BITS);
-            let span =
-                found.map_or(Entry::NO_DISTANCE, |(symbol, length)| Entry::of_distance(symbol, length));
+            let span = Entry::of_long_distance(codes, bits.buffer, DISTANCE_BITS);
             (distance, entry) = take_distance(&mut bits, span, lookup);
         }
         if copy::try_in_pieces(output, written, distance, len).is_none() {

@@ -83,7 +83,7 @@ impl Wrapper {
         Ok(true)
     }
 
-    /// Returns the next stage, if `byte` ends this one.
+    /// Returns the next stage, if `byte` ends this one. RFC 1950, 2.2, has the fields: CMF, FLG, DICTID and ADLER32.
     #[inline(always)]
     fn zlib(&mut self, byte: u8, verify: bool) -> Result<Option<Stage>, Problem> {
         Ok(Some(match (self.stage, self.index) {
@@ -92,6 +92,7 @@ impl Wrapper {
                 if header == GZIP_MAGIC {
                     return Err(Problem::GzipForZlib);
                 }
+                // CM, CINFO of at most 32 KiB, and FCHECK.
                 if method & 15 != METHOD || method >> 4 > 7 || !u16::from_be_bytes(header).is_multiple_of(31)
                 {
                     return Err(Problem::NotZlib);
@@ -106,12 +107,13 @@ impl Wrapper {
         }))
     }
 
-    /// Like [`zlib`](Self::zlib). `following` only serves to tell a zlib header from other bytes.
+    /// Like [`zlib`](Self::zlib), by RFC 1952, 2.3. `following` only serves to tell a zlib header from other bytes.
     fn gzip(&mut self, byte: u8, following: Option<u8>, verify: bool) -> Result<Option<Stage>, Problem> {
         if self.flags & GZIP_HEADER_CRC != 0 && (self.stage as u8) < Stage::HeaderCrc as u8 {
             self.sum = zcodecs_crc32::update(self.sum, &[byte]);
         }
         match (self.stage, self.index) {
+            // Tapes and block devices pad a file with zeros, and gzip skips them.
             (Stage::Header, 1) if byte == 0 && !self.is_first => self.index = 0,
             (Stage::Header, 1 | 2) if byte != GZIP_MAGIC[usize::from(self.index == 2)] => {
                 return Err(match (byte, following) {
@@ -154,7 +156,7 @@ impl Wrapper {
         Ok(None)
     }
 
-    /// The next optional field of gzip's header that the flags announce, or the body.
+    /// The next optional field of gzip's header that the flags announce (RFC 1952, 2.3.1), or the body.
     fn field_after(&self, done: Stage) -> Stage {
         const FIELDS: [(Stage, u8); 4] = [
             (Stage::ExtraLen, GZIP_EXTRA),
