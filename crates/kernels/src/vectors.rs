@@ -22,6 +22,9 @@ pub trait Vectors: Copy {
 
     /// How many bytes `a` and `b` share at their start.
     fn common_prefix(self, a: &Block, b: &Block) -> usize;
+
+    /// A bit for each byte that is the same in `a` and `b`, the first byte's lowest.
+    fn equal_bits(self, a: &Block, b: &Block) -> u32;
 }
 
 /// Plain integer code, for any CPU.
@@ -59,6 +62,18 @@ impl Vectors for Portable {
     #[inline(always)]
     fn common_prefix(self, a: &Block, b: &Block) -> usize {
         common_prefix(a, b)
+    }
+
+    #[inline(always)]
+    fn equal_bits(self, a: &Block, b: &Block) -> u32 {
+        const LOW_BITS: u32 = 0x7f7f_7f7f;
+        let words = a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0);
+        words.rfold(0, |bits, (a, b)| {
+            let difference = u32::from_le_bytes(*a) ^ u32::from_le_bytes(*b);
+            // Only a byte of 0 keeps its top bit clear. The product moves the four top bits side by side.
+            let tops = !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
+            bits << 4 | tops.wrapping_mul(0x0020_4081) >> 28
+        })
     }
 }
 
@@ -144,8 +159,8 @@ mod x86 {
             half
         }
 
-        fn common_prefix(_cpu: Avx2, a: &Block, b: &Block) -> usize {
-            _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(a), load(b))).trailing_ones() as usize
+        fn equal_bits(_cpu: Avx2, a: &Block, b: &Block) -> u32 {
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(a), load(b))) as u32
         }
     }
 
@@ -162,7 +177,12 @@ mod x86 {
 
         #[inline(always)]
         fn common_prefix(self, a: &Block, b: &Block) -> usize {
-            common_prefix(self, a, b)
+            equal_bits(self, a, b).trailing_ones() as usize
+        }
+
+        #[inline(always)]
+        fn equal_bits(self, a: &Block, b: &Block) -> u32 {
+            equal_bits(self, a, b)
         }
     }
 }
@@ -189,6 +209,16 @@ mod arm {
             half
         }
 
+        /// Each lane keeps its own bit, and three rounds of pairwise sums gather eight lanes into a byte.
+        fn equal_bits(_cpu: Neon, a: &Block, b: &Block) -> u32 {
+            let weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040_2010_0804_0201));
+            let low = vandq_u8(vceqq_u8(load(a), load(b)), weights);
+            let high = vandq_u8(vceqq_u8(load(&a[HALF..]), load(&b[HALF..])), weights);
+            let pairs = vpaddq_u8(low, high);
+            let fours = vpaddq_u8(pairs, pairs);
+            vgetq_lane_u32::<0>(vreinterpretq_u32_u8(vpaddq_u8(fours, fours)))
+        }
+
         /// NEON has no instruction that gathers a bit of each byte. A narrowing shift gathers four.
         fn common_half(_cpu: Neon, a: &[u8], b: &[u8]) -> usize {
             let nibbles = vshrn_n_u16::<4>(vreinterpretq_u16_u8(vceqq_u8(load(a), load(b))));
@@ -213,6 +243,11 @@ mod arm {
                 HALF => HALF + common_half(self, &a[HALF..], &b[HALF..]),
                 len => len,
             }
+        }
+
+        #[inline(always)]
+        fn equal_bits(self, a: &Block, b: &Block) -> u32 {
+            equal_bits(self, a, b)
         }
     }
 }
@@ -244,8 +279,13 @@ mod wasm {
 
         #[inline(always)]
         fn common_prefix(self, a: &Block, b: &Block) -> usize {
+            self.equal_bits(a, b).trailing_ones() as usize
+        }
+
+        #[inline(always)]
+        fn equal_bits(self, a: &Block, b: &Block) -> u32 {
             let equal = |at: usize| u32::from(i8x16_bitmask(i8x16_eq(load(&a[at..]), load(&b[at..]))));
-            (equal(0) | equal(HALF) << HALF).trailing_ones() as usize
+            equal(0) | equal(HALF) << HALF
         }
     }
 }
@@ -309,6 +349,10 @@ mod tests {
         for shared in 0..=WIDTH {
             let other = core::array::from_fn(|index| source[index] ^ u8::from(index == shared));
             assert_eq!(cpu.common_prefix(&source, &other), shared);
+            assert_eq!(cpu.equal_bits(&source, &other), !1u32.unbounded_shl(shared as u32));
+            let mostly_other =
+                core::array::from_fn(|index| source[index] ^ u8::from(index != shared) << (index % 8));
+            assert_eq!(cpu.equal_bits(&source, &mostly_other), 1u32.unbounded_shl(shared as u32));
         }
     }
 

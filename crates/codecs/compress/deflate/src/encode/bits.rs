@@ -1,4 +1,4 @@
-//! Writing bits, lowest first.
+//! Writing bits, lowest first (RFC 1951, 3.1.1).
 
 use core::hint::cold_path;
 

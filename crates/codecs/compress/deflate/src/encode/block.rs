@@ -1,8 +1,9 @@
-//! Writing a block in the shortest of its three forms.
+//! Writing a block in the shortest of its three forms (RFC 1951, 3.2.4, 3.2.6 and 3.2.7).
 
 use zcodecs_kernels::huffman::code_lengths;
 
 use super::bits::{Bits, Full};
+use super::codewords::assign_codewords;
 use super::header::Header;
 use super::item::{self, EXTRA_BITS, Item, Packed, SLOTS};
 use super::statistics::Histogram;
@@ -77,45 +78,33 @@ fn lengths_for(histogram: &Histogram) -> [u8; SYMBOLS] {
     lengths
 }
 
-/// Gives each symbol its canonical codeword, in the stream's bit order.
-#[inline(always)]
-pub fn assign_codewords(lengths: &[u8], mut assign: impl FnMut(usize, u16)) {
-    let present = || lengths.iter().map(|&length| usize::from(length) & MAX_CODE_BITS).enumerate();
-    let mut next = [0u16; MAX_CODE_BITS + 1];
-    present().for_each(|(_, length)| next[length] += 1);
-    let mut first = 0u32;
-    for next in &mut next[1..] {
-        first = 2 * (first + u32::from(core::mem::replace(next, first as u16)));
-    }
-    for (symbol, length) in present() {
-        assign(symbol, reversed(next[length], length));
-        next[length] += 1;
-    }
-}
-
+/// What turns an item into its bits with two operations.
 #[derive(Clone, Copy)]
+#[repr(align(4))]
 struct Codeword {
-    bits: u16,
-    len: u8,
-    /// With the extra bits.
+    /// Replaces the item's symbol with its codeword, which then adjoins the extra bits.
+    flips: u16,
+    /// The bits below the codeword.
+    shift: u8,
+    /// The bits of the codeword and the extra ones.
     width: u8,
 }
 
 #[inline(never)]
 fn write_items(bits: &mut Bits, items: &[impl Packed], lengths: &[u8; SYMBOLS]) {
-    let mut codewords = [Codeword { bits: 0, len: 0, width: 0 }; SLOTS];
+    let mut codewords = [Codeword { flips: 0, shift: 0, width: 0 }; SLOTS];
     for alphabet in [0..MAIN_SYMBOLS, MAIN_SYMBOLS..SYMBOLS] {
         assign_codewords(&lengths[alphabet.clone()], |index, bits| {
             let symbol = alphabet.start + index;
+            let (shift, width) = (16 - lengths[symbol], lengths[symbol] + EXTRA_BITS[symbol]);
             codewords[symbol] =
-                Codeword { bits, len: lengths[symbol], width: lengths[symbol] + EXTRA_BITS[symbol] };
+                Codeword { flips: (u32::from(bits) << shift) as u16 ^ symbol as u16, shift, width };
         });
     }
     let codewords = &codewords;
     let encode = move |item: Item| {
         let codeword = &codewords[item::symbol(item)];
-        // A codeword has at most 15 bits, and 13 follow it.
-        (u64::from(u32::from(codeword.bits) | (item >> 16) << codeword.len), u32::from(codeword.width))
+        (u64::from((item ^ u32::from(codeword.flips)) >> codeword.shift), u32::from(codeword.width))
     };
     // Two distances are never neighbours, so a pair has at most 48 bits.
     let local = &mut *bits;

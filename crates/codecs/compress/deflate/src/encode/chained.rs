@@ -9,29 +9,33 @@ use super::bits::{Bits, Full};
 use super::block;
 use super::chains::{self, Chains, Linking, MAX_RING};
 use super::costs::Costs;
-use super::deflater::Ending;
+use super::dense;
+use super::ending::Ending;
 use super::item::Item;
-use super::parse::{self, Effort, LOOKAHEAD};
+use super::level::Level;
+use super::parse::{self, LOOKAHEAD, Parser};
 use super::statistics::Histogram;
 
-/// With one more segment, the counts still fit 16 bits.
+/// With one more segment and its slack, the counts still fit 16 bits.
 const MAX_BLOCK_ITEMS: usize = 48 << 10;
 
 /// A stream's buffer slides by whole rings, which leaves the chains as they are. It keeps one: the window, and the
 /// bytes of a block that is better stored. With three more, a third of the input is copied a second time.
 pub const BUFFER_LEN: usize = 4 * MAX_RING + LOOKAHEAD;
 
-pub const fn item_count(effort: Effort, len: usize) -> usize {
-    let most = MAX_BLOCK_ITEMS + effort.segment_items();
+pub const fn item_count(level: Level, len: usize) -> usize {
+    let most = MAX_BLOCK_ITEMS + level.segment_items;
     (if len < most { len } else { most }) + parse::SLACK
 }
 
-pub const fn memory_len(effort: Effort, len: usize) -> usize {
-    chains::memory_len(len, effort.table_count()) + item_count(effort, len) * size_of::<Item>()
+pub const fn memory_len(level: Level, len: usize) -> usize {
+    chains::memory_len(len, level.table_count())
+        + dense::MEMORY_LEN
+        + item_count(level, len) * size_of::<Item>()
 }
 
 pub struct Chained {
-    effort: Effort,
+    parser: Parser,
     linking: Linking,
     costs: Costs,
     position: usize,
@@ -46,11 +50,11 @@ pub struct Chained {
 }
 
 impl Chained {
-    pub fn new(effort: Effort, window: usize, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
+    pub fn new(level: Level, window: usize, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
         Self {
-            effort,
-            linking: Linking::new(memory, content.end, window, effort.table_count()),
-            costs: Costs::guess(if effort == Effort::Greedy { &[] } else { &data[content.start..] }),
+            parser: Parser::new(level, content.end),
+            linking: Linking::new(memory, content.end, window, level.table_count()),
+            costs: Costs::guess(if level.is_fastest() { &[] } else { &data[content.start..] }),
             position: content.start,
             segment_items: 0,
             segment_len: 0,
@@ -68,7 +72,8 @@ impl Chained {
         ending: Ending,
         bits: &mut Bits,
     ) -> Result<bool, Full> {
-        let (mut chains, items) = Chains::new(&mut self.linking, memory, data, ending);
+        let (mut chains, rest) = Chains::new(&mut self.linking, memory, data, ending);
+        let (rows, items) = rest.split_at_mut(dense::MEMORY_LEN);
         let items: &mut [Item] = bytemuck::cast_slice_mut(items);
         // A stream may no longer hold the start of a long block. Such a block is never better stored.
         let bytes_before = |end: usize, len: usize| end.checked_sub(len).map(|start| &data[start..end]);
@@ -76,7 +81,7 @@ impl Chained {
             let (room, start) = (&mut items[self.block_items..], self.position);
             let mut count = self.segment_items;
             let is_whole =
-                parse::segment(&mut chains, &self.costs, self.effort, &mut self.position, room, &mut count);
+                self.parser.segment(&mut chains, &self.costs, rows, &mut self.position, room, &mut count);
             (self.segment_items, self.segment_len) = (count, self.segment_len + self.position - start);
             if !is_whole {
                 return Ok(false);
@@ -99,10 +104,8 @@ impl Chained {
                 (self.block_bits, self.block_len) = (joined_bits, self.block_len + len);
                 self.block_items += count;
             }
-            if self.effort != Effort::Greedy && (self.position < data.len() || ending != Ending::Last) {
+            if self.position < data.len() || ending != Ending::Last {
                 self.costs.learn(&self.block, self.block_len);
-                chains.linking.hashes_long =
-                    matches!(self.effort, Effort::Thorough { .. }) || self.costs.favour_long_matches();
             }
             if ends_block {
                 return Ok(true);

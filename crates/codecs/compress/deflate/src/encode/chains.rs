@@ -7,17 +7,17 @@ use core::ops::Range;
 
 use zcodecs_simd::{dispatch, load};
 
-use super::deflater::Ending;
+use super::ending::Ending;
 use crate::format::MAX_DISTANCE;
 
-/// The length of the long strings that are hashed: enough to span two 8-byte numbers.
-pub const LONG: usize = 10;
-const BATCH: usize = 512;
-/// The bytes that a batch's hashes cover.
+/// How many positions are linked at once. Their hashes are on the stack.
+pub const BATCH: usize = 512;
+/// The bytes that a batch's hashes cover: each reads up to three words.
 pub const BATCH_BYTES: usize = BATCH + 12;
 type Batch = [u8; BATCH_BYTES];
 /// Room for the window and for the positions that are linked ahead.
 pub const MAX_RING: usize = 2 * MAX_DISTANCE;
+/// One for each position of the window. Half as many lose up to 3% in size, and are no faster.
 const MAX_HEADS: usize = 1 << 15;
 /// Heads hold 16 bits of a position. Old ones are reset this often, before they can pass for new.
 const SWEEP: usize = MAX_DISTANCE - BATCH;
@@ -47,18 +47,18 @@ pub const fn memory_len(len: usize, table_count: usize) -> usize {
 pub struct Linking {
     ring: usize,
     table_count: usize,
-    pub window: usize,
-    /// What the second table hashes from now on. Links of the wrong kind only lead to poor candidates.
-    pub hashes_long: bool,
+    window: usize,
+    /// How many bytes each table hashes from now on, up to 12. With 0, its links are all 1.
+    hashed_lens: [u8; 2],
     linked: usize,
     next_sweep: usize,
 }
 
 impl Linking {
-    /// Clears from 1 to 3 tables at the start of `memory`, for an input of `len` bytes.
+    /// Clears one or two tables at the start of `memory`, for an input of `len` bytes.
     pub fn new(memory: &mut [u8], len: usize, window: usize, table_count: usize) -> Self {
-        let (ring, hashes_long) = (ring_len(len), table_count == 3);
-        let mut linking = Self { ring, table_count, window, hashes_long, linked: 0, next_sweep: SWEEP };
+        let (ring, hashed_lens) = (ring_len(len), [0; _]);
+        let mut linking = Self { ring, table_count, window, hashed_lens, linked: 0, next_sweep: SWEEP };
         for table in Chains::new(&mut linking, memory, &[], Ending::More).0.tables {
             table.heads.fill(UNSEEN);
         }
@@ -82,9 +82,9 @@ struct Table<'a> {
 
 pub struct Chains<'a> {
     pub data: &'a [u8],
-    /// Strings of 4 bytes, then of 3 or of [`LONG`], then of 3. Levels leave the later ones empty.
-    tables: [Table<'a>; 3],
-    pub linking: &'a mut Linking,
+    /// For short strings and for long ones. Level 1 leaves the second empty.
+    tables: [Table<'a>; 2],
+    linking: &'a mut Linking,
     pub ending: Ending,
 }
 
@@ -97,6 +97,15 @@ impl Links<'_> {
     #[inline(always)]
     pub fn at(self, position: usize) -> usize {
         self.0[position & (self.0.len() - 1)].into()
+    }
+
+    /// Gives the links from `position` on.
+    #[inline(always)]
+    pub fn copy_to(self, position: usize, target: &mut [u16]) {
+        let links = &self.0[position & (self.0.len() - 1)..];
+        let (first, wrapped) = target.split_at_mut(links.len().min(target.len()));
+        first.copy_from_slice(&links[..first.len()]);
+        wrapped.copy_from_slice(&self.0[..wrapped.len()]);
     }
 }
 
@@ -121,7 +130,7 @@ impl<'a> Chains<'a> {
     /// Links the positions before `end`, and perhaps more. Returns the first that is not linked.
     #[inline(never)]
     pub fn link_up_to(&mut self, end: usize) -> usize {
-        let Linking { window, hashes_long, ref mut linked, ref mut next_sweep, .. } = *self.linking;
+        let Linking { window, hashed_lens, ref mut linked, ref mut next_sweep, .. } = *self.linking;
         while *linked < end.min(self.data.len()) {
             // After a flush, linking takes up again within a batch.
             let (start, done) = (*linked / BATCH * BATCH, *linked % BATCH);
@@ -139,6 +148,11 @@ impl<'a> Chains<'a> {
             let is_cut = self.ending == Ending::Flush && rest.len() < BATCH_BYTES;
             let known = if is_cut { rest.len().saturating_sub(BATCH_BYTES - BATCH).max(done) } else { BATCH };
             let is_sweep_due = start == *next_sweep;
+            let period = if done == 0 && rest.len() >= BATCH_BYTES {
+                period(self.data, start, &self.tables[0])
+            } else {
+                None
+            };
             let mut hashes = [[0; _]; _];
             for (index, table) in
                 self.tables.iter_mut().take_while(|table| !table.heads.is_empty()).enumerate()
@@ -149,13 +163,18 @@ impl<'a> Chains<'a> {
                         if is_sweep_due {
                             table.sweep(start as u16);
                         }
-                        match (index, hashes_long) {
-                            (0, _) => hash::<4>(bytes, table.heads.len(), &mut hashes),
-                            (1, true) => hash::<LONG>(bytes, table.heads.len(), &mut hashes),
-                            _ => hash::<3>(bytes, table.heads.len(), &mut hashes),
+                        match hashed_lens[index].into() {
+                            0 => return table.batch(start)[done..].fill(1),
+                            len @ ..=4 => hash::<1>(len, bytes, table.heads.len(), &mut hashes),
+                            len @ ..=8 => hash::<2>(len, bytes, table.heads.len(), &mut hashes),
+                            len => hash::<3>(len, bytes, table.heads.len(), &mut hashes),
                         }
                         if is_cut || done > 0 {
                             table.link_singly(&hashes, start, done..rest.len().min(BATCH), known, window);
+                        } else if let Some(period) = period {
+                            // Only the last period's positions stay heads, and all others would get the same link.
+                            table.link_singly(&hashes, start, BATCH - period..BATCH, BATCH, window);
+                            table.batch(start).fill(period as u16);
                         } else {
                             table.link(&hashes, start, window);
                         }
@@ -180,13 +199,73 @@ impl<'a> Chains<'a> {
         *linked
     }
 
+    /// Hashes strings of other lengths from now on. The window before `position` is linked anew, or its strings could
+    /// no longer be found.
+    pub fn rehash(&mut self, hashed_lens: [u8; 2], position: usize) {
+        let old = core::mem::replace(&mut self.linking.hashed_lens, hashed_lens);
+        // Nothing is linked before the first call, and a table that goes out of use needs nothing.
+        if old[0] != 0 && old.iter().zip(hashed_lens).any(|(&old, new)| new != old && new != 0) {
+            let start = position.saturating_sub(self.linking.window) / BATCH * BATCH;
+            (self.linking.linked, self.linking.next_sweep) = (start, start + SWEEP);
+            for table in &mut self.tables {
+                table.heads.fill((start as u16).wrapping_sub(TOO_FAR));
+            }
+        }
+    }
+
+    /// Leaves the batches before `end` out of the chains, if they are not linked yet.
+    pub fn pass_over(&mut self, end: usize) {
+        let Linking { ref mut linked, ref mut next_sweep, .. } = *self.linking;
+        while *linked < end {
+            let (start, done) = (*linked / BATCH * BATCH, *linked % BATCH);
+            for table in self.tables.iter_mut().take_while(|table| !table.heads.is_empty()) {
+                if start == *next_sweep {
+                    dispatch(
+                        #[inline(always)]
+                        || table.sweep(start as u16),
+                    );
+                }
+                table.batch(start)[done..].fill(1);
+            }
+            if start == *next_sweep {
+                *next_sweep += SWEEP;
+            }
+            *linked = start + BATCH;
+        }
+    }
+
+    pub fn is_linked_up_to(&self, end: usize) -> bool {
+        self.linking.linked >= end
+    }
+
+    /// The greatest distance that a link has.
+    pub fn window(&self) -> usize {
+        self.linking.window
+    }
+
     #[inline(always)]
     pub fn links(&self, table: usize) -> Links<'_> {
         Links(self.tables[table].links)
     }
 }
 
+/// The short period with which the bytes before `start` go on through its whole batch, if they do.
+fn period(data: &[u8], start: usize, table: &Table) -> Option<usize> {
+    /// Enough for a run of any number or short string. The last period is linked slowly.
+    const LONGEST: usize = 32;
+    let period = Links(table.links).at(start.checked_sub(1)?);
+    let bytes = &data[start..start + BATCH_BYTES];
+    ((1..=LONGEST).contains(&period) && *bytes == data[start - period..][..BATCH_BYTES]).then_some(period)
+}
+
 impl Table<'_> {
+    /// The links of the batch at `start`.
+    #[inline(always)]
+    fn batch(&mut self, start: usize) -> &mut [u16] {
+        let ring = self.links.len();
+        &mut self.links[start & (ring - 1)..][..BATCH]
+    }
+
     #[inline(always)]
     fn sweep(&mut self, now: u16) {
         self.heads.iter_mut().for_each(|head| *head = now.wrapping_sub(now.wrapping_sub(*head).min(TOO_FAR)));
@@ -194,27 +273,12 @@ impl Table<'_> {
 
     #[inline(always)]
     fn link(&mut self, hashes: &Hashes, start: usize, window: usize) {
-        let (heads, ring) = (&mut *self.heads, self.links.len());
+        let ring = self.links.len();
         let links = &mut self.links[start & (ring - 1)..][..BATCH];
-        // Loads that follow scattered stores are slow, and so are stores that alternate between cache
-        // lines. So hashes are read a turn early, and links are written four at a time.
-        let (mut position, mut next) = (start as u16, [hashes[0][0], hashes[1][0]]);
-        for (index, links) in links.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let pairs = core::mem::replace(&mut next, [hashes[0][index + 1], hashes[1][index + 1]]);
-            let mut four = 0;
-            for offset in 0..4 {
-                let hash = (pairs[offset / 2] >> (offset % 2 * 16)) as u16;
-                let place = if cfg!(target_endian = "little") { offset } else { 3 - offset };
-                four |=
-                    u64::from(core::mem::replace(&mut heads[usize::from(hash)], position)) << (16 * place);
-                position = position.wrapping_add(1);
-            }
-            *links = bytemuck::cast(four);
-        }
-        let first_reach = start.min(window) as u16;
-        for (offset, link) in (0..BATCH as u16).zip(links) {
-            let reach = (first_reach + offset).min(window as u16);
-            *link = (start as u16 + offset).wrapping_sub(*link).min(reach);
+        // The same loop twice: in a table of the full size, no hash needs a mask.
+        match self.heads.first_chunk_mut::<MAX_HEADS>() {
+            Some(heads) => exchange(heads, hashes, start, window, links),
+            None => exchange(self.heads, hashes, start, window, links),
         }
     }
 
@@ -230,9 +294,8 @@ impl Table<'_> {
     ) {
         let ring = self.links.len();
         for offset in offsets {
-            let (position, hash) =
-                (start + offset, (hashes[offset / 2 % 2][offset / 4] >> (offset % 2 * 16)) as u16);
-            let head = &mut self.heads[usize::from(hash)];
+            let (position, hash) = (start + offset, half(hashes[offset / 2 % 2][offset / 4], offset));
+            let head = &mut self.heads[hash];
             self.links[position & (ring - 1)] =
                 (position as u16).wrapping_sub(*head).min(position.min(window) as u16);
             if offset < known {
@@ -242,24 +305,52 @@ impl Table<'_> {
     }
 }
 
+/// Makes each position of the batch at `start` the head for its hash, and links it to the old head.
+#[inline(always)]
+fn exchange(heads: &mut [u16], hashes: &Hashes, start: usize, window: usize, links: &mut [u16]) {
+    let (first_reach, window, mut position) = (start.min(window) as u16, window as u16, start as u16);
+    let mask = heads.len().checked_sub(1).expect("a table has heads");
+    // Stores that alternate between cache lines are slow, so links are gathered and written as a vector.
+    for (index, links) in links.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        let pairs =
+            [hashes[0][2 * index], hashes[1][2 * index], hashes[0][2 * index + 1], hashes[1][2 * index + 1]];
+        let (mut old, first) = ([0; 8], position);
+        for (offset, old) in old.iter_mut().enumerate() {
+            *old = core::mem::replace(&mut heads[half(pairs[offset / 2], offset) & mask], position);
+            position = position.wrapping_add(1);
+        }
+        for offset in 0..8 {
+            let reach = (first_reach + (8 * index) as u16 + offset as u16).min(window);
+            links[offset] = first.wrapping_add(offset as u16).wrapping_sub(old[offset]).min(reach);
+        }
+    }
+}
+
+/// The hash for an even offset is in the low bits of a pair, and that for an odd one in the high bits.
+const HIGH_HALF: u32 = u32::BITS - MAX_HEADS.ilog2();
+
+#[inline(always)]
+fn half(pair: u32, offset: usize) -> usize {
+    (pair >> (offset as u32 % 2 * HIGH_HALF)) as usize % MAX_HEADS
+}
+
 /// For each four positions, the hashes of the first two in one row and of the last two in the other.
-type Hashes = [[u32; BATCH / 4 + 1]; 2];
+type Hashes = [[u32; BATCH / 4]; 2];
 
 /// Every fourth position's words lie side by side, so this compiles to vector code.
 #[inline(always)]
-fn hash<const LEN: usize>(bytes: &Batch, heads: usize, hashes: &mut Hashes) {
+fn hash<const WORDS: usize>(len: usize, bytes: &Batch, heads: usize, hashes: &mut Hashes) {
     let shift = u32::BITS - heads.ilog2();
-    let part = |at: usize, len: usize, factor: u32| {
-        u32::from_le(load(&bytes[at..])).wrapping_mul(factor << (32 - 8 * len.min(4)))
-    };
+    // Odd multipliers with well-mixed bits. Shifting the last one up drops the bytes beyond `len`.
+    let mut factors = [0x9e37_79b1u32, 0x85eb_ca6b, 0xc2b2_ae35];
+    factors[WORDS - 1] <<= 8 * (4 * WORDS - len);
     let hash = |at: usize| {
-        let rest =
-            if LEN > 8 { part(at + 4, 4, 0x85eb_ca6b) ^ part(at + LEN - 4, 4, 0xc2b2_ae35) } else { 0 };
-        part(at, LEN, 0x9e37_79b1).wrapping_add(rest) >> shift
+        let part = |word: usize| u32::from_le(load(&bytes[at + 4 * word..])).wrapping_mul(factors[word]);
+        (0..WORDS).map(part).fold(0, u32::wrapping_add) >> shift
     };
     for (row, hashes) in hashes.iter_mut().enumerate() {
-        for (index, pair) in hashes[..BATCH / 4].iter_mut().enumerate() {
-            *pair = hash(4 * index + 2 * row) | hash(4 * index + 2 * row + 1) << 16;
+        for (index, pair) in hashes.iter_mut().enumerate() {
+            *pair = hash(4 * index + 2 * row) | hash(4 * index + 2 * row + 1) << HIGH_HALF;
         }
     }
 }

@@ -18,12 +18,13 @@ pub struct Costs {
 
 #[inline(always)]
 fn cost(count: u32, total: u32) -> u32 {
-    // A symbol that has not occurred yet counts as half of one.
+    // A symbol that has not occurred yet counts as half of one. No codeword has less than a bit, and the upper limit
+    // lets a rare symbol come into use.
     ((log2(2 * total + 2).saturating_sub(log2(2 * count + 1)) * BIT) >> FRACTION_BITS).clamp(BIT, 13 * BIT)
 }
 
 impl Costs {
-    /// Before anything is parsed: literals by the first bytes of `data`, and matches as is usual.
+    /// Before anything is parsed: literals by the first bytes of `data`, if any, and matches as is usual.
     #[inline(never)]
     pub fn guess(data: &[u8]) -> Self {
         let sample = &data[..data.len().min(1024)];
@@ -31,8 +32,11 @@ impl Costs {
         sample.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
         let mut symbols = [0; SLOTS];
         for (symbol, count) in symbols.iter_mut().zip(counts) {
-            *symbol = (cost(count.into(), sample.len() as u32) + BIT) as u8;
+            // The matches take some of the code space, about a bit's worth.
+            *symbol =
+                if sample.is_empty() { 8 * BIT } else { cost(count.into(), sample.len() as u32) + BIT } as u8;
         }
+        // About 16 lengths and 16 distances are in use.
         for symbol in FIRST_LENGTH..SYMBOLS {
             symbols[symbol] = (4 + EXTRA_BITS[symbol]) * BIT as u8;
         }
@@ -60,16 +64,25 @@ impl Costs {
         self.byte = (all / bytes as u32) as i32;
     }
 
-    /// Whether the data is so repetitive that long matches matter, and those of 3 bytes do not.
-    pub fn favour_long_matches(&self) -> bool {
-        self.byte < 3 * BIT as i32
+    /// The mean cost of a byte of input.
+    #[inline(always)]
+    pub fn of_byte(&self) -> i32 {
+        self.byte
     }
 
-    /// What it is worth that a match ends one byte later. If it also starts later, the next match would
-    /// often have covered that byte for nothing. The factors were fitted to the benchmark's arrays.
+    /// What it is worth that a match ends one byte later. That often spares a literal, which costs more than the mean.
+    /// If the match also starts later, the next would often have covered that byte anyway. More here gives longer
+    /// matches from further back.
     #[inline(always)]
     pub fn worth_of_byte(&self, starts_later: bool) -> i32 {
-        if starts_later { ((self.byte * 3) >> 2) + BIT as i32 / 2 } else { 2 * self.byte + BIT as i32 }
+        if starts_later { 5 * self.byte / 4 } else { 2 * (self.byte + 1) }
+    }
+
+    /// The cost of a literal that lets a match start later. Each one that is taken makes the next cheaper, which in
+    /// labels ends with ten times the literals and 4% more bytes. The surcharge holds that back.
+    #[inline(always)]
+    pub fn of_skipped(&self, byte: u8) -> i32 {
+        self.of_literal(byte) + 2 * BIT as i32
     }
 
     /// About what `len` bytes, at least 3, that start with `word` would cost without their match.
@@ -86,7 +99,16 @@ impl Costs {
 
     #[inline(always)]
     pub fn of_match(&self, len: usize, distance: usize) -> i32 {
-        let [len, distance] = [item::of_length(len), item::of_distance(distance)];
-        i32::from(self.symbols[item::symbol(len)]) + i32::from(self.symbols[item::symbol(distance)])
+        self.of_len(len) + self.of_distance(distance)
+    }
+
+    #[inline(always)]
+    pub fn of_len(&self, len: usize) -> i32 {
+        self.symbols[item::symbol(item::of_length(len))].into()
+    }
+
+    #[inline(always)]
+    pub fn of_distance(&self, distance: usize) -> i32 {
+        self.symbols[item::symbol(item::of_distance(distance))].into()
     }
 }

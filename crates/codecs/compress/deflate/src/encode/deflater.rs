@@ -5,20 +5,10 @@ use core::ops::Range;
 use super::bits::{Bits, Full};
 use super::block::{MAX_STORED, write_stored};
 use super::chained::{self, Chained};
-use super::parse::Effort;
+use super::ending::Ending;
+use super::level::Level;
 use super::settings::Settings;
 use super::small::{self, Small};
-
-/// What follows the input at hand.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    /// More input. Nothing is parsed whose parse could depend on it.
-    More,
-    /// A flush: all is written, and the last block is not the stream's last.
-    Flush,
-    /// The stream's end.
-    Last,
-}
 
 /// The state between calls. Its tables are in the memory that each call is given.
 #[expect(clippy::large_enum_variant, reason = "there may be no heap to put one on")]
@@ -30,10 +20,10 @@ pub enum Deflater {
 
 /// The bytes of tables for an input of `len` bytes.
 pub const fn memory_len(settings: Settings, len: usize) -> usize {
-    match Effort::of_level(settings.level) {
+    match Level::of(settings.level) {
         None => 0,
         Some(_) if settings.is_small => small::memory_len(settings.window()),
-        Some(effort) => chained::memory_len(effort, len),
+        Some(level) => chained::memory_len(level, len),
     }
 }
 
@@ -41,22 +31,22 @@ pub const fn memory_len(settings: Settings, len: usize) -> usize {
 pub const fn stream_lens(settings: Settings) -> (usize, usize) {
     // A block is no longer than under the fixed codes: 9 bits for a literal, and 31 for a match, which is two items.
     // The carried bits, the block's own and a flush's or a trailer's come to less than 16 bytes.
-    match Effort::of_level(settings.level) {
+    match Level::of(settings.level) {
         None => (MAX_STORED + 1, MAX_STORED + 16),
         Some(_) if settings.is_small => (small::buffer_len(settings.window()), small::ITEMS * 31 / 16 + 16),
-        Some(effort) => (chained::BUFFER_LEN, chained::item_count(effort, usize::MAX) * 31 / 16 + 16),
+        Some(level) => (chained::BUFFER_LEN, chained::item_count(level, usize::MAX) * 31 / 16 + 16),
     }
 }
 
 impl Deflater {
     /// Starts on `data[content]`, after a dictionary. A stream whose length is unknown ends at `usize::MAX`.
     pub fn new(settings: Settings, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
-        match Effort::of_level(settings.level) {
+        match Level::of(settings.level) {
             None => Self::Storing { position: content.start },
             Some(_) if settings.is_small => {
                 Self::Small(Small::new(settings.window(), memory, data, content.start))
             }
-            Some(effort) => Self::Chained(Chained::new(effort, settings.window(), memory, data, content)),
+            Some(level) => Self::Chained(Chained::new(level, settings.window(), memory, data, content)),
         }
     }
 

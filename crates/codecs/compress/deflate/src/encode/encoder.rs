@@ -15,7 +15,7 @@ pub fn compress(data: &[u8], format: Format, level: u8) -> Result<Vec<u8>> {
     })
 }
 
-/// A reusable encoder. Its tables grow with the input, to at most 779 KiB, and are kept.
+/// A reusable encoder. Its tables grow with the input, to at most 631 KiB, and are kept.
 #[derive(Default)]
 pub struct Encoder(Heap);
 

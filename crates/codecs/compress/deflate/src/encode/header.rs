@@ -1,9 +1,9 @@
-//! The header of a dynamic block.
+//! The header of a dynamic block (RFC 1951, 3.2.7).
 
 use zcodecs_kernels::huffman::code_lengths;
 
 use super::bits::Bits;
-use super::block::assign_codewords;
+use super::codewords::assign_codewords;
 use crate::format::*;
 
 const HEADER_SYMBOLS: usize = HEADER_ORDER.len();

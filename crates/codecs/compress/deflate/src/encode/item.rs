@@ -46,7 +46,7 @@ pub fn of_length(len: usize) -> Item {
 
 #[inline(always)]
 pub fn of_distance(distance: usize) -> Item {
-    let value = distance as u32 - 1;
+    let value = (distance as u32).wrapping_sub(1);
     // In this form the compiler uses LZCNT, and not BSR, which is slow on AMD.
     let extra_bits = u32::BITS - (value >> 2).leading_zeros();
     let symbol = MAIN_SYMBOLS as u32 + 2 * extra_bits + (value >> extra_bits);

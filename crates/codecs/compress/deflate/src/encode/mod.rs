@@ -2,39 +2,49 @@
 //!
 //! A [`Deflater`] turns its input into items and writes them in blocks, one block a call. It can stop wherever its
 //! input runs short, so one call and a stream run the same loops.
+//!
+//! At levels 1 to 9 (`chained`), `chains` links each position to earlier ones like it, `survey` tells what kind of data
+//! this is, and `parse` hands it to the parser for that kind, `dense` or `sparse`. Firmware has `small` instead. `block`
+//! writes the items of either.
 
 mod bits;
 mod block;
 mod chained;
 mod chains;
+mod codewords;
 mod compare;
 mod costs;
 mod deflater;
+mod dense;
 #[cfg(feature = "alloc")]
 mod encoder;
+mod ending;
 mod header;
 mod item;
+mod level;
 mod parse;
-mod search;
 mod settings;
 mod small;
+mod sparse;
 mod statistics;
 mod stream;
+mod survey;
 
 use zcodecs_stream::{WORKSPACE_SLACK, Workspace, fault};
 
 use crate::Fault;
 use bits::{Bits, Carry, Full};
-use deflater::{Deflater, Ending};
+use deflater::Deflater;
 #[cfg(feature = "alloc")]
 pub use encoder::{Encoder, compress};
+use ending::Ending;
 pub use settings::Settings;
 pub use stream::{StreamEncoder, stream_encoder_workspace_len};
 
 /// The most that `len` bytes can grow to in one call, in any format and at any level.
 pub const fn max_compressed_len(len: usize) -> usize {
     // No block is longer than it would be if stored, behind 5 bytes. The gzip wrapper takes 18.
-    len.saturating_add((len / parse::MIN_SEGMENT_ITEMS + 1) * 5 + 18)
+    len.saturating_add((len / level::MIN_SEGMENT_ITEMS + 1) * 5 + 18)
 }
 
 /// The workspace with which [`compress_in`] takes any input. Levels 1 to 9 need less for less than 64 KiB.

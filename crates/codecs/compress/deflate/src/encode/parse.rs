@@ -1,111 +1,208 @@
-//! What each level does, and the loop that keeps the chains ahead of the search.
+//! The loop that keeps the chains ahead of the parsers, and gives each stretch of the input to the one that suits it.
+
+use core::ops::Range;
 
 use zcodecs_kernels::with_vectors;
 
-use super::chains::{BATCH_BYTES, Chains, MAX_RING};
+use super::chains::{BATCH, BATCH_BYTES, Chains, MAX_RING};
+use super::compare::match_len;
 use super::costs::Costs;
-use super::deflater::Ending;
-use super::item::Item;
-use super::search::{AHEAD, Priced, Search, TAIL};
+use super::dense::{self, Dense, Effort, SPAN, Span};
+use super::ending::Ending;
+use super::item::{self, Item};
+use super::level::Level;
+use super::sparse::{AHEAD, Priced, Search, TAIL};
+use super::survey::{Kind, Survey};
 use crate::format::{MAX_DISTANCE, MAX_MATCH};
 
 /// How many items beyond those that it is asked for the parser may write.
 pub const SLACK: usize = 2 * AHEAD + TAIL + 2;
-/// With so many bytes ahead, a turn of the parser never meets the input's end: it links a batch beyond what it may
-/// follow, and compares one match from there.
-pub const LOOKAHEAD: usize = (AHEAD + 1 + BATCH_BYTES + MAX_MATCH).next_multiple_of(64);
-/// The least number of items, and so of bytes, in any segment but the last.
-pub const MIN_SEGMENT_ITEMS: usize = 2048;
+const _: () = assert!(SLACK >= dense::MAX_ITEMS && SLACK >= BATCH + TAIL && SPAN > AHEAD);
+/// How much is linked ahead of the dense parser, once the data has shown its kind. The heads and the window each fill
+/// the first-level cache, so it pays to change between them seldom.
+const LINKED_AHEAD: usize = 8 * BATCH;
+/// With so many bytes ahead, a turn of the parser never meets the input's end: it links a batch beyond what it asks for.
+pub const LOOKAHEAD: usize = (SPAN + LINKED_AHEAD + BATCH_BYTES).next_multiple_of(64);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effort {
-    /// Takes the longer of the two nearest matches.
-    Greedy,
-    /// Weighs matches by their cost, and tries up to `depth` candidates to better each.
-    Priced { depth: u32 },
-    /// Also looks for short and long matches at once, and past a match before it gives up its start.
-    Thorough { depth: u32 },
+/// After so many bytes with next to no matches, the search only takes samples. It is more than a window, since any
+/// period up to that looks like noise until it comes round.
+const NOISE_LEN: usize = MAX_DISTANCE + 4096;
+/// How much further the count goes, so that a few matches by chance do not end the sampling.
+const NOISE_CREDIT: usize = 8 << 10;
+/// Data counts as noise while matches save less than one item in so many bytes, which bounds what sampling loses.
+const BYTES_PER_SAVED_ITEM: usize = 128;
+
+/// Linking takes its time for each byte, so the longer the matches, the more time there is for each. From this mean
+/// length on, the sparse parser's depth grows with it, and level 1 too weighs costs.
+const LONG_MATCH: u32 = 40;
+/// Matches end at 258 bytes, and so does the gain in time.
+const MAX_DEPTH_FACTOR: u32 = 8;
+/// One span in so many is also parsed with another candidate, to see whether that pays. Each trial adds a span's time.
+const TRIAL_INTERVAL: u32 = 16;
+
+/// What parsing keeps from one segment to the next.
+pub struct Parser {
+    level: Level,
+    survey: Survey,
+    /// How long the data has been noise.
+    noise_len: usize,
+    /// How many batches are yet to become literals unsearched.
+    skipped_batches: u32,
+    /// A count of turns, to spread the trials and the samples by.
+    spans: u32,
 }
 
-impl Effort {
-    /// `None` for level 0, which only stores.
-    pub const fn of_level(level: u8) -> Option<Self> {
-        match level as usize {
-            0 => None,
-            1 => Some(Self::Greedy),
-            level @ 2..=6 => Some(Self::Priced { depth: [1, 2, 3, 4, 10][level - 2] }),
-            7 => Some(Self::Thorough { depth: 16 }),
-            8 => Some(Self::Thorough { depth: 60 }),
-            _ => Some(Self::Thorough { depth: 256 }),
-        }
+impl Parser {
+    /// A parser for an input of `len` bytes.
+    pub fn new(level: Level, len: usize) -> Self {
+        let is_short = len <= MAX_DISTANCE && !level.is_thorough();
+        let level = if is_short { level.for_short_input() } else { level };
+        Self { level, survey: Survey::new(is_short), noise_len: 0, skipped_batches: 0, spans: 0 }
     }
 
-    pub const fn table_count(self) -> usize {
-        match self {
-            Self::Greedy => 1,
-            Self::Priced { .. } => 2,
-            Self::Thorough { .. } => 3,
+    /// Goes on with a segment that has `item_count` items and ends at `end`. Says whether it is whole, or needs more input.
+    pub fn segment(
+        &mut self,
+        chains: &mut Chains,
+        costs: &Costs,
+        rows: &mut [u8],
+        end: &mut usize,
+        items: &mut [Item],
+        item_count: &mut usize,
+    ) -> bool {
+        let (data, wanted) = (chains.data, self.level.segment_items);
+        let has_more = chains.ending == Ending::More;
+        let last = data.len().saturating_sub(if has_more { LOOKAHEAD } else { TAIL });
+        let (mut position, mut count) = (*end, *item_count);
+        // The first few bytes have too little before them to be compared with.
+        if position <= dense::BACK && position < last {
+            let end = last.min(dense::BACK + 1);
+            (position, count) = (end, count + put_literals(&data[position..end], &mut items[count..]));
         }
-    }
-
-    pub const fn segment_items(self) -> usize {
-        match self {
-            Self::Greedy => 4 * MIN_SEGMENT_ITEMS,
-            Self::Priced { .. } => 2 * MIN_SEGMENT_ITEMS,
-            Self::Thorough { .. } => MIN_SEGMENT_ITEMS,
-        }
-    }
-}
-
-/// Goes on with a segment that has `item_count` items and ends at `end`. Says whether it is whole, or needs more input.
-pub fn segment(
-    chains: &mut Chains,
-    costs: &Costs,
-    effort: Effort,
-    end: &mut usize,
-    items: &mut [Item],
-    item_count: &mut usize,
-) -> bool {
-    let (data, wanted, window) = (chains.data, effort.segment_items(), chains.linking.window);
-    let has_more = chains.ending == Ending::More;
-    let last = data.len().saturating_sub(if has_more { LOOKAHEAD } else { TAIL });
-    let (mut position, mut count) = (*end, *item_count);
-    while position < last && count < wanted {
-        let linked = chains.link_up_to(position + AHEAD + 1);
-        let stop = if linked < data.len() { linked - AHEAD } else { last };
-        let stop = stop.min(position + (wanted - count).max(AHEAD));
-        if position == 0 {
-            (items[0], position, count) = (data[0].into(), 1, 1);
-        }
-        // The search counts from a nearby base, so that its positions fit 32 bits however long the input is.
-        let base = position.saturating_sub(MAX_DISTANCE) / MAX_RING * MAX_RING;
-        let (search, start) = (
-            Search { data: &data[base..], quads: chains.links(0), stop: stop - base, window },
-            position - base,
-        );
-        (position, count) = match effort {
-            Effort::Greedy => with_vectors!(|cpu| search.greedy(cpu, start, items, count)),
-            Effort::Priced { depth } => {
-                let priced =
-                    Priced { search, triples: chains.links(1), longs: chains.links(1), costs, depth };
-                if chains.linking.hashes_long {
-                    with_vectors!(|cpu| priced.run::<false, true>(cpu, start, items, count))
-                } else {
-                    with_vectors!(|cpu| priced.run::<true, false>(cpu, start, items, count))
-                }
+        let mut dense = Dense::new(rows, Some(costs).filter(|_| !self.level.is_fastest()));
+        while position < last && count < wanted {
+            let (start, room) = (position, &mut items[count..]);
+            chains.rehash(self.survey.kind.hashed_lens(self.level), start);
+            if self.skipped_batches > 0 && start + BATCH < data.len() {
+                self.skipped_batches -= 1;
+                position = (start + 1).next_multiple_of(BATCH);
+                chains.pass_over(position);
+                count += put_literals(&data[start..position], room);
+                continue;
             }
-            Effort::Thorough { depth } => {
-                let priced =
-                    Priced { search, triples: chains.links(2), longs: chains.links(1), costs, depth };
-                with_vectors!(|cpu| priced.run::<true, true>(cpu, start, items, count))
-            }
+            let added;
+            (position, added) = if self.survey.kind.is_dense() && start + 2 * dense::MARGIN < data.len() {
+                self.dense_turn(&mut dense, chains, start, room)
+            } else {
+                let end = (data.len() - TAIL).min(start + (wanted - count).max(AHEAD));
+                self.sparse_turn(chains, costs, start..end, room)
+            };
+            self.survey.note(self.level, position - start, &room[..added]);
+            self.note_noise(position - start, added);
+            count += added;
+        }
+        if position >= last && !has_more {
+            count += put_literals(&data[position..], &mut items[count..]);
+            position = data.len();
+        }
+        (*end, *item_count) = (position, count);
+        count >= wanted || !has_more
+    }
+
+    /// Parses a span, or takes one match of the greatest length. Returns the position after it, and the number of items.
+    fn dense_turn(
+        &mut self,
+        dense: &mut Dense,
+        chains: &mut Chains,
+        start: usize,
+        items: &mut [Item],
+    ) -> (usize, usize) {
+        let (data, level, kind) = (chains.data, self.level, self.survey.kind);
+        let span =
+            Span { data, start, len: SPAN.min(data.len() - dense::MARGIN - start), window: chains.window() };
+        if !chains.is_linked_up_to(start + span.len) {
+            let is_steady = start >= LINKED_AHEAD && self.noise_len < MAX_DISTANCE;
+            chains.link_up_to(start + span.len + if is_steady { LINKED_AHEAD } else { 0 });
+        }
+        let has_long = kind != Kind::Noisy && !level.is_fastest();
+        let links = [chains.links(0), chains.links(has_long.into())];
+        let distance = links[1].at(start);
+        if with_vectors!(|cpu| match_len(cpu, data, start, distance)) == MAX_MATCH {
+            (items[0], items[1]) = (item::of_length(MAX_MATCH), item::of_distance(distance));
+            return (start + MAX_MATCH, 2);
+        }
+        let short_candidates = if kind == Kind::Noisy { level.noise_candidates } else { 1 };
+        let effort = Effort {
+            long_candidates: if has_long { level.long_candidates } else { 0 },
+            short_candidates,
+            looks_back: kind != Kind::Noisy || short_candidates > 1,
+            weighs_costs: !level.is_fastest(),
         };
-        position += base;
+        if level.is_fastest() || !self.survey.wants_trials(level) {
+            return dense.parse(span, links, effort, items);
+        }
+        // A further candidate for every other span gives half its gain, and keeps the level's speed.
+        let more = Effort { long_candidates: effort.long_candidates + 1, ..effort };
+        self.spans = self.spans.wrapping_add(1);
+        if self.spans % TRIAL_INTERVAL != 1 {
+            let has_more = self.spans.is_multiple_of(2) && self.survey.wants_more_candidates();
+            return dense.parse(span, links, if has_more { more } else { effort }, items);
+        }
+        let [plain, better] = [1, 2]
+            .map(|long_candidates| dense.parse(span, links, Effort { long_candidates, ..effort }, items));
+        let density = |(end, count): (usize, usize)| (count << 12) / (end - start);
+        self.survey.note_trial(density(plain), density(better));
+        better
     }
-    if position >= last && !has_more {
-        items[count..].iter_mut().zip(&data[position..]).for_each(|(item, &byte)| *item = byte.into());
-        (position, count) = (data.len(), count + data.len() - position);
+
+    /// Parses from the start of `range` to about its end, or as far as is linked.
+    fn sparse_turn(
+        &self,
+        chains: &mut Chains,
+        costs: &Costs,
+        range: Range<usize>,
+        items: &mut [Item],
+    ) -> (usize, usize) {
+        let (data, level) = (chains.data, self.level);
+        let linked = chains.link_up_to(range.start + AHEAD + 1);
+        let stop = if linked < data.len() { range.end.min(linked - AHEAD) } else { range.end };
+        // The search counts from a nearby base, so that its positions fit 32 bits however long the input is.
+        let base = range.start.saturating_sub(MAX_DISTANCE) / MAX_RING * MAX_RING;
+        let search = Search {
+            data: &data[base..],
+            short: chains.links(0),
+            stop: stop - base,
+            window: chains.window(),
+        };
+        let (start, mean_len) = (range.start - base, self.survey.bytes_per_match());
+        let (end, count) = if level.is_fastest() && mean_len < LONG_MATCH {
+            with_vectors!(|cpu| search.greedy(cpu, start, items))
+        } else {
+            let depth = u32::from(level.depth) * (2 * mean_len / LONG_MATCH).clamp(1, MAX_DEPTH_FACTOR);
+            let [short_len, long_len] = self.survey.kind.hashed_lens(level);
+            let (long, long_len) =
+                (chains.links((long_len > 0).into()), long_len.max(short_len).max(4).into());
+            let priced = Priced { search, long, long_len, costs, depth };
+            with_vectors!(|cpu| priced.run(cpu, start, items))
+        };
+        (base + end, count)
     }
-    (*end, *item_count) = (position, count);
-    count >= wanted || !has_more
+
+    /// Takes in a turn that made so many items of so many bytes, and decides whether to skip what follows.
+    fn note_noise(&mut self, bytes: usize, items: usize) {
+        // Samples see only the matches between them, which are about a quarter.
+        let weight = BYTES_PER_SAVED_ITEM * if self.noise_len > NOISE_LEN { 4 } else { 1 };
+        self.noise_len =
+            (self.noise_len + bytes).min(NOISE_LEN + NOISE_CREDIT).saturating_sub(weight * (bytes - items));
+        if self.noise_len > NOISE_LEN && !self.level.is_thorough() {
+            // From 1 to 8, in no order, so that no period falls between the samples for long.
+            self.spans = self.spans.wrapping_add(1);
+            self.skipped_batches = 1 + (self.spans.wrapping_mul(0x9e37_79b1) >> 29);
+        }
+    }
+}
+
+fn put_literals(bytes: &[u8], items: &mut [Item]) -> usize {
+    items.iter_mut().zip(bytes).for_each(|(item, &byte)| *item = byte.into());
+    bytes.len()
 }

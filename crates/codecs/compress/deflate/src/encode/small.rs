@@ -5,9 +5,9 @@ use zcodecs_kernels::vectors::Portable;
 use super::bits::{Bits, Full};
 use super::block;
 use super::compare::match_len;
-use super::deflater::Ending;
+use super::ending::Ending;
 use super::item::short_match;
-use super::parse::MIN_SEGMENT_ITEMS;
+use super::level::MIN_SEGMENT_ITEMS;
 use super::statistics::Histogram;
 use crate::format::MAX_MATCH;
 

@@ -7,6 +7,7 @@ use zcodecs_simd::dispatch;
 use super::item::{self, Packed, SLOTS};
 use crate::format::{MAIN_SYMBOLS, SYMBOLS};
 
+/// About what a block's header takes, in all and for each symbol in use. More would end fewer blocks.
 const HEADER_BITS: u32 = 40;
 const HEADER_BITS_PER_SYMBOL: u32 = 3;
 

@@ -9,7 +9,8 @@ use zcodecs_stream::{Heap, UseDictionary, WORKSPACE_SLACK, Workspace, fault};
 
 use super::bits::{Bits, Carry};
 use super::block::write_stored;
-use super::deflater::{self, Deflater, Ending};
+use super::deflater::{self, Deflater};
+use super::ending::Ending;
 use super::settings::Settings;
 use crate::{Dictionary, Encode, Fault, Flush, Format, Progress, Status, copy_prefix};
 

@@ -1,19 +1,18 @@
-//! Choosing literals and matches.
+//! The parsers for data with long matches, which search only where the previous match has ended.
 //!
-//! Each search appends to the first `count` items until it has passed `stop`, and returns its position and
-//! the new count.
+//! Each writes items until it has passed `stop`, and returns its position and their number.
 
 use core::hint::select_unpredictable;
 
 use zcodecs_kernels::vectors::Vectors;
 
-use super::chains::{LONG, Links};
+use super::chains::Links;
 use super::compare::{match_len, read_u32};
-use super::costs::{BIT, Costs};
+use super::costs::Costs;
 use super::item::{self, Item};
-use crate::format::{MAX_MATCH, MIN_MATCH};
+use crate::format::MAX_MATCH;
 
-/// How far beyond `stop` a search may follow links.
+/// How far beyond `stop` a search may follow links: a whole match, whose start may have moved on a little.
 pub const AHEAD: usize = MAX_MATCH + 32;
 /// No search starts within this many bytes of the end, so that a word can always be read.
 pub const TAIL: usize = 4;
@@ -21,24 +20,22 @@ pub const TAIL: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub data: &'a [u8],
-    pub quads: Links<'a>,
+    /// The chain of 4-byte strings.
+    pub short: Links<'a>,
     pub stop: usize,
     pub window: usize,
 }
 
 impl Search<'_> {
+    /// Takes the longer of two matches: the nearest, and one more.
     #[inline(always)]
-    pub fn greedy(
-        self,
-        cpu: impl Vectors,
-        mut position: usize,
-        items: &mut [Item],
-        mut count: usize,
-    ) -> (usize, usize) {
-        let Self { data, quads, stop, window } = self;
+    pub fn greedy(self, cpu: impl Vectors, mut position: usize, items: &mut [Item]) -> (usize, usize) {
+        /// A match that overlaps itself from this near is taken for a run.
+        const RUN_PERIOD: usize = 64;
+        let (Self { data, short, stop, window }, mut count) = (self, 0);
         while position < stop {
             let distance = loop {
-                let (word, distance) = (read_u32(data, position), quads.at(position));
+                let (word, distance) = (read_u32(data, position), short.at(position));
                 if read_u32(data, position - distance) == word {
                     break distance;
                 }
@@ -49,10 +46,23 @@ impl Search<'_> {
                 }
             };
             let len = match_len(cpu, data, position, distance);
-            let other = (distance + quads.at(position - distance)).min(position.min(window));
+            // Within a run, the chain leads only to the same run. That of the string across its end leads to an earlier
+            // run that ended alike, as in the previous row of labels.
+            let other = if distance <= RUN_PERIOD && len > distance {
+                short.at(position + len - 3)
+            } else {
+                distance + short.at(position - distance)
+            };
+            let other = other.min(position.min(window));
             let other_len = match_len(cpu, data, position, other);
             let (len, distance) =
                 (len.max(other_len), select_unpredictable(other_len > len, other, distance));
+            // At the start of a run of bytes, the chain leads to the last few of an earlier one. A literal does better.
+            if len < 6 && short.at(position + 1) == 1 && match_len(cpu, data, position + 1, 1) > len + 1 {
+                items[count] = data[position].into();
+                (position, count) = (position + 1, count + 1);
+                continue;
+            }
             (items[count], items[count + 1]) = (item::of_length(len), item::of_distance(distance));
             (position, count) = (position + len, count + 2);
         }
@@ -60,14 +70,15 @@ impl Search<'_> {
     }
 }
 
-/// A search that weighs costs. Its methods use the links that `TRIPLES` and `LONGS` say, and with both they
-/// also look ahead.
+/// A search that weighs costs.
 #[derive(Clone, Copy)]
 pub struct Priced<'a> {
     pub search: Search<'a>,
-    pub triples: Links<'a>,
-    pub longs: Links<'a>,
+    /// The chain of strings of `long_len` bytes, which is at least 4.
+    pub long: Links<'a>,
+    pub long_len: usize,
     pub costs: &'a Costs,
+    /// How many candidates it may try in vain for one match.
     pub depth: u32,
 }
 
@@ -86,18 +97,12 @@ impl Match {
 
 impl Priced<'_> {
     #[inline(always)]
-    pub fn run<const TRIPLES: bool, const LONGS: bool>(
-        self,
-        cpu: impl Vectors,
-        mut position: usize,
-        items: &mut [Item],
-        mut count: usize,
-    ) -> (usize, usize) {
-        let (data, costs) = (self.search.data, self.costs);
+    pub fn run(self, cpu: impl Vectors, mut position: usize, items: &mut [Item]) -> (usize, usize) {
+        let (data, costs, mut count) = (self.search.data, self.costs, 0);
         while position < self.search.stop {
             let word = read_u32(data, position);
-            if let Some(first) = self.first::<TRIPLES, LONGS>(cpu, position, word)
-                && let (best, cost) = self.improve::<TRIPLES, LONGS>(cpu, first)
+            if let Some(first) = self.first(cpu, position, word)
+                && let (best, cost) = self.improve(cpu, first)
                 && cost < costs.as_literals(read_u32(data, best.start), best.len)
             {
                 for &byte in &data[position..best.start] {
@@ -117,28 +122,18 @@ impl Priced<'_> {
 
     /// The match at the head of either chain, for the bytes that start with `word`.
     #[inline(always)]
-    fn first<const TRIPLES: bool, const LONGS: bool>(
-        self,
-        cpu: impl Vectors,
-        start: usize,
-        word: u32,
-    ) -> Option<Match> {
-        let (data, distance) = (self.search.data, self.search.quads.at(start));
-        if read_u32(data, start - distance) == word {
-            let mut found = Match { start, len: match_len(cpu, data, start, distance), distance };
-            if LONGS {
-                let distance = self.longs.at(start);
-                let len = match_len(cpu, data, start, distance);
-                found.distance = select_unpredictable(len > found.len + 1, distance, found.distance);
-                found.len = select_unpredictable(len > found.len + 1, len, found.len);
-            }
-            return Some(found);
+    fn first(self, cpu: impl Vectors, start: usize, word: u32) -> Option<Match> {
+        let (data, near, far) = (self.search.data, self.search.short.at(start), self.long.at(start));
+        if read_u32(data, start - near) != word {
+            return None;
         }
-        let distance = self.triples.at(start);
-        (TRIPLES && (read_u32(data, start - distance) ^ word) << 8 == 0).then_some(Match {
+        let (near_len, far_len) = (match_len(cpu, data, start, near), match_len(cpu, data, start, far));
+        // One more byte does not repay a greater distance.
+        let is_far = far_len > near_len + 1;
+        Some(Match {
             start,
-            len: MIN_MATCH,
-            distance,
+            len: select_unpredictable(is_far, far_len, near_len),
+            distance: select_unpredictable(is_far, far, near),
         })
     }
 
@@ -148,12 +143,8 @@ impl Priced<'_> {
     /// Any such match covers the string that ends just past `best`. The chain of that string is mostly far
     /// shorter than that of the start, which is full of what matches no further.
     #[inline(always)]
-    fn improve<const TRIPLES: bool, const LONGS: bool>(
-        self,
-        cpu: impl Vectors,
-        mut best: Match,
-    ) -> (Match, i32) {
-        let Self { search: Search { data, quads, stop, window }, longs, costs, mut depth, .. } = self;
+    fn improve(self, cpu: impl Vectors, mut best: Match) -> (Match, i32) {
+        let Self { search: Search { data, short, stop, window }, long, long_len, costs, mut depth } = self;
         let mut cost = costs.of_match(best.len, best.distance);
         let last = data.len().min(stop + AHEAD) - TAIL;
         'better: while best.len < MAX_MATCH {
@@ -164,15 +155,14 @@ impl Priced<'_> {
                 break;
             }
             let (head_word, tail_word) = (read_u32(data, head), read_u32(data, tail));
-            let is_long = LONGS && best.len >= LONG;
+            let is_long = best.len >= long_len;
             let (links, anchor) =
-                select_unpredictable(is_long, (longs, (tail + 4).wrapping_sub(LONG)), (quads, tail));
+                select_unpredictable(is_long, (long, (tail + 4).wrapping_sub(long_len)), (short, tail));
             // The longer first link hints at the rarer string.
             let anchor =
                 select_unpredictable(head < anchor && links.at(head) > links.at(anchor), head, anchor);
             let (mut distance, reach) = (links.at(anchor), best.start.min(window));
             while distance < reach && depth > 0 {
-                depth -= 1;
                 if (read_u32(data, head - distance) ^ head_word)
                     | (read_u32(data, tail - distance) ^ tail_word)
                     == 0
@@ -182,56 +172,21 @@ impl Priced<'_> {
                     let skipped = if differs(best.start + 1) { 2 } else { usize::from(differs(best.start)) };
                     let start = best.start + skipped;
                     let len = (end - start).min(MAX_MATCH);
-                    let [first, second] = [0, 1].map(|offset| costs.of_literal(data[best.start + offset]));
+                    let [first, second] = [0, 1].map(|offset| costs.of_skipped(data[best.start + offset]));
                     let new_cost = costs.of_match(len, distance);
                     let added_cost = new_cost + [0, first, first + second][skipped] - cost;
                     let gained = (start + len) as i32 - best.end() as i32;
                     let new = Match { start, len, distance };
-                    let is_better = gained > 0
-                        && if TRIPLES
-                            && LONGS
-                            && skipped > 0
-                            && gained >= MIN_MATCH as i32
-                            && new.end() < last
-                        {
-                            added_cost < self.saved_later(cpu, best, new)
-                        } else {
-                            added_cost < gained * costs.worth_of_byte(skipped > 0)
-                        };
-                    if is_better {
+                    if gained > 0 && added_cost < gained * costs.worth_of_byte(skipped > 0) {
                         (best, cost) = (new, new_cost);
                         continue 'better;
                     }
                 }
+                depth -= 1;
                 distance += links.at(anchor - distance);
             }
             break;
         }
         (best, cost)
-    }
-
-    /// How much less it costs to go on from the end of `new` than from that of `old`, a match or more earlier.
-    #[inline(always)]
-    fn saved_later(self, cpu: impl Vectors, old: Match, new: Match) -> i32 {
-        let (old_cost, old_end) = self.next_step(cpu, old.end());
-        if old_end <= new.end() {
-            // The rest of `new` would follow `old`.
-            return self.costs.of_match(new.end() - old.end(), new.distance);
-        }
-        let (new_cost, new_end) = self.next_step(cpu, new.end());
-        old_cost - new_cost + (new_end as i32 - old_end as i32) * BIT as i32
-    }
-
-    /// The cost and the end of the first match at `start`, or else of the literal.
-    #[inline(always)]
-    fn next_step(self, cpu: impl Vectors, start: usize) -> (i32, usize) {
-        let word = read_u32(self.search.data, start);
-        if let Some(found) = self.first::<true, true>(cpu, start, word)
-            && let cost = self.costs.of_match(found.len, found.distance)
-            && cost < self.costs.as_literals(word, found.len)
-        {
-            return (cost, found.end());
-        }
-        (self.costs.of_literal(word as u8), start + 1)
     }
 }

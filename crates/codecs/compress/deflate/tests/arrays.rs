@@ -1,0 +1,104 @@
+//! Arrays of each kind that the encoder tells apart, alone and in turns, against miniz_oxide.
+
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec;
+use zcodecs_deflate::{Encode, Encoder, Flush, Format, Settings, StreamEncoder, compress, decompress};
+use zcodecs_test_support::{Random, noise};
+
+const KINDS: [&str; 8] = ["ramp", "labels", "period", "walk", "coordinates", "categories", "grey", "noise"];
+
+fn array(kind: &str, seed: u64, len: usize) -> Vec<u8> {
+    let mut random = Random(seed);
+    let values: Vec<u32> = (0..2000).map(|_| random.bits() as u32).collect();
+    let mut level = 280.0f32;
+    let item = |index: usize| match kind {
+        "ramp" => index as u32,
+        // Cubes of 8, with 30 labels, in rows of 32 and planes of 32 rows.
+        "labels" => {
+            values[values[(index / 8192 * 16 + index / 256 % 4 * 4 + index / 8 % 4) % 2000] as usize % 30]
+        }
+        "period" => values[index % 2000],
+        "walk" => {
+            level += (random.below(201) as f32 - 100.0) / 1000.0;
+            level.to_bits()
+        }
+        "coordinates" => [index / 2 % 256 * 7, index / 512 * 3][index % 2] as u32,
+        "categories" => values[random.below(12)],
+        _ => random.bits() as u32,
+    };
+    match kind {
+        "grey" => noise(seed, len).into_iter().flat_map(|byte| [byte % 40; 3]).take(len).collect(),
+        _ => (0..).map(item).flat_map(u32::to_le_bytes).take(len).collect(),
+    }
+}
+
+fn in_turns(seed: u64) -> Vec<u8> {
+    let mut random = Random(seed);
+    (0..10)
+        .flat_map(|_| array(KINDS[random.below(KINDS.len())], random.bits(), random.below(90_000)))
+        .collect()
+}
+
+#[test]
+fn no_kind_is_a_tenth_larger_than_theirs() {
+    for kind in KINDS {
+        let data = array(kind, 1, 256 << 10);
+        for level in [1, 5, 9] {
+            let (ours, theirs) =
+                (compress(&data, Format::Raw, level).unwrap(), compress_to_vec(&data, level));
+            assert!(decompress_to_vec(&ours).unwrap() == data, "{kind} at {level}");
+            assert!(
+                10 * ours.len() < 11 * theirs.len(),
+                "{kind} at {level}: {} for {}",
+                ours.len(),
+                theirs.len()
+            );
+            assert!(decompress(&theirs, Format::Raw, data.len()).unwrap() == data, "{kind} at {level}");
+        }
+    }
+}
+
+#[test]
+fn a_period_is_found_after_long_noise() {
+    for period in [1000, 2048, 12_345, 32_000] {
+        let data = [noise(1, 100_000), noise(2, period).repeat(400_000 / period)].concat();
+        for level in [1, 5] {
+            let len = compress(&data, Format::Raw, level).unwrap().len();
+            assert!(len < 110_000 + 3 * period, "period {period} at {level}: {len}");
+        }
+    }
+}
+
+#[test]
+fn kinds_in_turns_give_the_same_bytes_in_a_stream_and_after_other_data() {
+    let (mut encoder, mut output) = (Encoder::new(), vec![0; 1 << 20]);
+    for level in 1..=9 {
+        let data = in_turns(level.into());
+        let len = encoder.compress(&data, &mut output, Format::Raw, level).unwrap();
+        assert!(decompress_to_vec(&output[..len]).unwrap() == data, "level {level}");
+        let mut stream = StreamEncoder::new((Format::Raw, level)).unwrap();
+        assert!(zcodecs_stream::compress(&mut stream, &data).unwrap() == output[..len], "level {level}");
+    }
+}
+
+#[test]
+fn kinds_in_turns_survive_flushes_and_small_windows() {
+    for (seed, level, window_log) in [(1, 1, 15), (2, 1, 9), (3, 2, 12), (4, 5, 15), (5, 5, 9), (6, 8, 11)] {
+        let (data, mut random) = (in_turns(seed), Random(seed));
+        let mut encoder =
+            StreamEncoder::new(Settings::new(Format::Zlib, level).with_window_log(window_log)).unwrap();
+        let (mut rest, mut stream, mut len) = (&data[..], vec![0; 2 << 20], 0);
+        while let Some(piece) = rest.split_off(..random.magnitude(15)) {
+            len += encoder.encode(piece, &mut stream[len..], Flush::Sync).unwrap().produced;
+        }
+        len += encoder.encode(rest, &mut stream[len..], Flush::Finish).unwrap().produced;
+        assert!(decompress_to_vec(&stream[2..len - 4]).unwrap() == data, "seed {seed}");
+        // A ring of just the window refuses any match that reaches further.
+        let mut workspace = vec![0; zcodecs_deflate::stream_decoder_workspace_len(1 << window_log)];
+        let mut decoder = zcodecs_deflate::StreamDecoder::new_in(Format::Zlib, &mut workspace);
+        assert!(
+            zcodecs_stream::decompress(&mut decoder, &stream[..len], data.len()).unwrap() == data,
+            "seed {seed}"
+        );
+    }
+}
