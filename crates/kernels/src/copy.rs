@@ -57,6 +57,14 @@ pub fn try_copy_bytewise(bytes: &mut [u8], from: usize, to: usize, len: usize) -
     Some(())
 }
 
+/// [`try_copy_bytewise`] for a `span` that is a match and the `distance` bytes before it. With one end for both sides,
+/// the loop is four instructions on a Cortex-M rather than five.
+#[inline(always)]
+pub(crate) fn repeat_bytewise(span: &mut [u8], distance: usize) {
+    let cells = Cell::from_mut(span).as_slice_of_cells();
+    cells.get(distance..).unwrap_or_default().iter().zip(cells).for_each(|(to, from)| to.set(from.get()));
+}
+
 /// Copies a match in whole blocks. `output` must have [`SLACK`] more bytes after it.
 #[inline(always)]
 pub fn copy_match_wide(cpu: impl Vectors, output: &mut [u8], position: usize, distance: usize, len: usize) {
@@ -180,6 +188,7 @@ mod tests {
     #[test]
     fn copies_equal_a_copy_byte_by_byte() {
         check(0, copy_match);
+        check(0, |output, at, distance, _| repeat_bytewise(&mut output[at - distance..], distance));
         check(0, |output, at, distance, len| try_copy_bytewise(output, at - distance, at, len).unwrap());
         check(SLACK, |output, at, distance, len| copy_match_wide(Portable, output, at, distance, len));
         check(SLACK, |output, at, distance, len| {

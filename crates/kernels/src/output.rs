@@ -3,7 +3,7 @@
 use zcodecs_simd::{window, window_mut};
 use zcodecs_stream::fault;
 
-use crate::copy::{LONG, SLACK, copy_match, try_copy_bytewise, try_copy_match, try_copy_short_match};
+use crate::copy::{LONG, SLACK, copy_match, repeat_bytewise, try_copy_match, try_copy_short_match};
 use crate::vectors::Vectors;
 
 /// A microcontroller has no vectors and little flash, so there only the careful loops are built. They cannot panic.
@@ -186,7 +186,10 @@ impl<'a> Output<'a> {
         }
         self.claim(len)?;
         if CAREFUL_ONLY {
-            try_copy_bytewise(self.bytes, position - distance, position, len);
+            repeat_bytewise(
+                self.bytes.get_mut(position - distance..self.written).unwrap_or_default(),
+                distance,
+            );
         } else {
             copy_match(self.bytes, position, distance, len);
         }

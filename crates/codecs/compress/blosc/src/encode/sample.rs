@@ -41,9 +41,14 @@ pub fn choose_plan(
         encoder.encode(&plan, sample, room).map_err(|error| error.in_codec(NAME))
     };
     let unshuffled = Settings { shuffle: Shuffle::None, ..settings };
+    // Unshuffled data gains more from history than a sample shows. In a single block c-blosc shuffles nothing, so there
+    // it gets an eighth's benefit of the doubt.
+    let eighths = if plan.len / plan.block_len == 1 { 7 } else { 8 };
     // Short planes cost more for their length than long ones, so bitshuffle is allowed a few bytes for each.
     match (encoded_len(unshuffled)?, encoded_len(settings)?) {
-        (Some(without), Some(with)) if without + 4 * group < with => Plan::new(unshuffled, data.len()),
+        (Some(without), Some(with)) if without / 8 * eighths + 4 * group < with => {
+            Plan::new(unshuffled, data.len())
+        }
         _ => Ok(plan),
     }
 }

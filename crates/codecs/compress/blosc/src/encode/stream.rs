@@ -29,11 +29,12 @@ impl StreamEncoder {
             #[cfg(feature = "blosclz")]
             Blosclz => self.blosclz.set_hints(hints).compress(data, output, level),
             #[cfg(feature = "lz4")]
-            Lz4 => self.lz4.set_hints(hints).compress(
-                data,
-                output,
-                zcodecs_lz4::Mode::Fast(10 - i32::from(level)),
-            ),
+            Lz4 => {
+                // Bit planes are noise, which is skipped anyway, or have short matches that a long stride misses.
+                let acceleration =
+                    (10 - level).div_ceil(if plan.shuffle == crate::Shuffle::Bits { 2 } else { 1 });
+                self.lz4.set_hints(hints).compress(data, output, zcodecs_lz4::Mode::Fast(acceleration.into()))
+            }
             #[cfg(feature = "lz4hc")]
             Lz4hc => self.lz4.compress(data, output, zcodecs_lz4::Mode::High(level)),
             #[cfg(feature = "snappy")]
