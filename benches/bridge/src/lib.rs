@@ -91,6 +91,8 @@ pub unsafe extern "C" fn decode_to(subject: &mut Subject, output: *mut u8, len: 
     subject.array.chain().decode_into(&subject.stored, &mut target, &mut subject.scratch).unwrap();
 }
 
+type Step = Box<dyn FnMut(&[u8], &mut [u8]) -> weezl::BufferResult>;
+
 /// Runs weezl, the Rust peer for TIFF's LZW, and returns the length that it writes.
 ///
 /// # Safety
@@ -106,7 +108,7 @@ pub unsafe extern "C" fn weezl(
     // SAFETY: as the caller promises.
     let (input, output) =
         unsafe { (std::slice::from_raw_parts(input, len), std::slice::from_raw_parts_mut(output, room)) };
-    let mut step: Box<dyn FnMut(&[u8], &mut [u8]) -> weezl::BufferResult> = if encodes {
+    let mut step: Step = if encodes {
         let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8);
         encoder.finish();
         Box::new(move |input, output| encoder.encode_bytes(input, output))

@@ -1,7 +1,7 @@
 //! One codec by itself, from its metadata. js/rare.ts has the other side.
 //!
-//! A request has a `method`, the `codec`, and what the codec is handed to encode: an array's `shape`, `dataType`,
-//! `floatsAsIntegers` and `isPredicted`, or the `size` and the `itemSize` of bytes. Nothing here binds a chain, whose
+//! A request has a `method`, the `codec`, and what the codec is handed to encode: an array's `shape`, `dataType`
+//! and `floatsAsIntegers`, or the `size` and the `itemSize` of bytes. Nothing here binds a chain, whose
 //! code would add a third to each module.
 
 use alloc::format;

@@ -6,12 +6,17 @@ use alloc::vec::Vec;
 
 use zcodecs_core::json::{Value, json};
 use zcodecs_core::{DataType, Error, ErrorKind, FloatType, IntType, Result};
-use zcodecs_metadata::ArrayMetadata;
+use zcodecs_metadata::{ArrayMetadata, ZarrFormat};
+use zcodecs_objects::Syntax;
 
 use super::{entries, short_name, without_shards};
 
 /// The other programs that open an array whose codecs `auto` has chosen.
 pub fn readers_of(array: &ArrayMetadata) -> Vec<String> {
+    if Syntax::of(array.data_type()).is_some() {
+        return [if array.format() == ZarrFormat::V2 { "zarr-python 2" } else { "zcodecs alone" }.into()]
+            .into();
+    }
     let list = without_shards(&array.codecs().to_json());
     let names: Vec<_> = entries(&list).iter().map(short_name).collect();
     let needs = [("pcodec", "pcodec"), ("cast_value", "cast-value-rs")].into_iter();

@@ -1,4 +1,4 @@
-//! The decoder.
+//! The decoder: LZF's elements, in the loops that the byte-aligned formats share.
 
 use core::hint::select_unpredictable;
 

@@ -5,8 +5,7 @@
 
 use core::hint::cold_path;
 
-use zcodecs_kernels::output::{Fault as Stop, Output};
-use zcodecs_simd::{dispatch, window};
+use zcodecs_simd::{dispatch, window, window_mut};
 use zcodecs_stream::Fault;
 
 use crate::{CONTINUED, LEN_BIAS, MAX_LITERALS, MAX_MATCH, NAME};
@@ -54,9 +53,9 @@ pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Resu
     table.fill([0; 4]);
     dispatch(
         #[inline(always)]
-        || encode(data, Output::new(output), table),
+        || encode(data, output, table),
     )
-    .map_err(|stop| Fault::from(stop).in_codec(&NAME))
+    .ok_or(Fault::OUTPUT_FULL.in_codec(&NAME))
 }
 
 /// Encodes into the caller's buffers, and keeps its table between them.
@@ -135,8 +134,8 @@ fn long_match_len(data: &[u8], position: usize, distance: usize) -> usize {
 }
 
 #[inline(always)]
-fn encode(data: &[u8], mut output: Output, table: &mut Table) -> Result<usize, Stop> {
-    let (mut done, mut short_len) = (0, MIN_MATCH);
+fn encode(data: &[u8], output: &mut [u8], table: &mut Table) -> Option<usize> {
+    let (mut done, mut written, mut short_len) = (0, 0, MIN_MATCH);
     while let Some((position, distance, difference)) = find_match(data, done, table) {
         let len = if difference == 0 {
             long_match_len(data, position, distance)
@@ -150,14 +149,16 @@ fn encode(data: &[u8], mut output: Output, table: &mut Table) -> Result<usize, S
             short_len
         };
         if position > done {
-            write_few_literals(&mut output, data, done, position - done)?;
+            written = write_few_literals(output, written, data, done, position - done)?;
         }
         let (code, offset) = (len - LEN_BIAS, distance - 1);
         if code < CONTINUED {
-            output.claim(2)?.copy_from_slice(&[(code << 5 | offset >> 8) as u8, offset as u8]);
+            *window_mut(output, written)? = [(code << 5 | offset >> 8) as u8, offset as u8];
+            written += 2;
         } else {
-            let element = [CONTINUED << 5 | offset >> 8, code - CONTINUED, offset];
-            output.claim(3)?.copy_from_slice(&element.map(|byte| byte as u8));
+            *window_mut(output, written)? =
+                [CONTINUED << 5 | offset >> 8, code - CONTINUED, offset].map(|byte| byte as u8);
+            written += 3;
         }
         done = position + len;
         // The next match often starts as the end of this one did.
@@ -166,36 +167,43 @@ fn encode(data: &[u8], mut output: Output, table: &mut Table) -> Result<usize, S
             replace(table, end >> 8, done - 1);
         }
     }
-    write_literals(&mut output, data, done, data.len() - done)?;
-    Ok(output.written())
+    write_literals(output, written, &data[done..])
 }
 
-/// Writes the `count` literals at `start`, with one copy if they are few.
+/// Writes the `count` literals at `start`, with one copy if they are few. Returns where they end in `output`.
 #[inline(always)]
-fn write_few_literals(output: &mut Output, data: &[u8], start: usize, count: usize) -> Result<(), Stop> {
+fn write_few_literals(
+    output: &mut [u8],
+    written: usize,
+    data: &[u8],
+    start: usize,
+    count: usize,
+) -> Option<usize> {
     if count <= FEW_LITERALS
         && let Some(source) = window::<FEW_LITERALS>(data, start)
-        && let Some(target) = output.window()
+        && let Some([control, target @ ..]) = window_mut::<{ 1 + FEW_LITERALS }>(output, written)
     {
-        target[0] = count as u8 - 1;
-        target[1..=FEW_LITERALS].copy_from_slice(source);
-        output.advance(1 + count);
-        return Ok(());
+        (*control, *target) = (count as u8 - 1, *source);
+        return Some(written + 1 + count);
     }
-    cold_path();
-    write_literals(output, data, start, count)
+    write_literals(output, written, &data[start..start + count])
 }
 
-#[inline(always)]
-fn write_literals(output: &mut Output, data: &[u8], start: usize, count: usize) -> Result<(), Stop> {
-    let (whole, rest) = data[start..start + count].as_chunks::<MAX_LITERALS>();
-    let packets = output.claim(whole.len() * (1 + MAX_LITERALS))?.as_chunks_mut::<{ 1 + MAX_LITERALS }>().0;
-    for ([control, target @ ..], literals) in packets.iter_mut().zip(whole) {
+/// Out of line, so that the loop keeps its registers.
+#[cold]
+#[inline(never)]
+fn write_literals(output: &mut [u8], mut written: usize, literals: &[u8]) -> Option<usize> {
+    let (whole, rest) = literals.as_chunks::<MAX_LITERALS>();
+    for literals in whole {
+        let [control, target @ ..] = window_mut::<{ 1 + MAX_LITERALS }>(output, written)?;
         (*control, *target) = (MAX_LITERALS as u8 - 1, *literals);
+        written += 1 + MAX_LITERALS;
     }
     if !rest.is_empty() {
-        output.push_byte(rest.len() as u8 - 1)?;
-        output.push_literals(data, start + count - rest.len(), rest.len())?;
+        let (control, target) = output.get_mut(written..=written + rest.len())?.split_first_mut()?;
+        *control = rest.len() as u8 - 1;
+        target.copy_from_slice(rest);
+        written += 1 + rest.len();
     }
-    Ok(())
+    Some(written)
 }

@@ -1,4 +1,4 @@
-//! The decoder.
+//! The decoder (TIFF 6.0, section 9).
 
 use core::hint::select_unpredictable;
 
@@ -8,7 +8,7 @@ use zcodecs_stream::Fault;
 use crate::{MAX_PACKET, NAME, RUN_BASE};
 
 const NO_OPERATION: usize = 128;
-/// A packet up to this length is copied without a branch on its kind. Longer ones are worth a misprediction.
+/// A packet up to this length takes one copy. Longer ones are worth a misprediction.
 const SHORT: usize = 32;
 
 /// Decodes a stream to at most `limit` bytes.
@@ -57,50 +57,40 @@ fn lengths(header: u8) -> (usize, usize) {
     }
 }
 
-/// Each byte, a short packet's length of times, so that a run can be copied as literals are.
-#[cfg(not(target_os = "none"))]
-static RUNS: [[u8; SHORT]; 256] = {
-    let (mut runs, mut byte) = ([[0; SHORT]; 256], 0);
-    while byte < runs.len() {
-        runs[byte] = [byte as u8; SHORT];
-        byte += 1;
-    }
-    runs
-};
-
-/// Decodes while both buffers have room for the longest packet, and returns the positions in them.
+/// Decodes while both buffers have room for short literals and then the longest packet. Returns the positions in them.
 #[inline(always)]
 fn decode_usual(data: &[u8], output: &mut [u8]) -> (usize, usize) {
     let (mut position, mut written) = (0, 0);
-    while let Some([header, source @ ..]) = window::<{ 1 + MAX_PACKET }>(data, position)
-        && let Some(target) = window_mut::<MAX_PACKET>(output, written)
+    while let Some(packets @ [header, source @ ..]) = window::<{ 1 + MAX_PACKET }>(data, position)
+        && let Some(target) = window_mut::<{ SHORT + MAX_PACKET }>(output, written)
     {
         let header = usize::from(*header);
-        let is_run = header >= NO_OPERATION;
-        let len = select_unpredictable(is_run, RUN_BASE - header, header + 1);
-        if len <= SHORT {
-            #[cfg(not(target_os = "none"))]
-            let run = &RUNS[usize::from(source[0])];
-            #[cfg(target_os = "none")]
-            let run = &[source[0]; SHORT];
-            target[..SHORT].copy_from_slice(select_unpredictable(is_run, &run[..], &source[..SHORT]));
-            position += select_unpredictable(is_run, 2, header + 2);
-        } else if header == NO_OPERATION {
-            position += 1;
+        if (SHORT..NO_OPERATION).contains(&header) {
+            target[..MAX_PACKET].copy_from_slice(source);
+            if header + 1 == MAX_PACKET {
+                // Noise is all such packets. With a constant step, the next need not wait for this one's header.
+                (position, written) = (position + 1 + MAX_PACKET, written + MAX_PACKET);
+                continue;
+            }
+            (position, written) = (position + header + 2, written + header + 1);
             continue;
-        } else if is_run {
-            *target = [source[0]; MAX_PACKET];
-            position += 2;
-        } else if len == MAX_PACKET {
-            // Noise is all such packets. With a constant step, the next need not wait for this one's header.
-            *target = *source;
-            (position, written) = (position + 1 + MAX_PACKET, written + MAX_PACKET);
-            continue;
-        } else {
-            *target = *source;
-            position += 1 + len;
         }
-        written += len;
+        // Short literals nearly always come before a run. Whether a run has any before it is hard to predict, so it takes
+        // no branch: there may be none.
+        let (literals, taken) = select_unpredictable(header < SHORT, (header + 1, header + 2), (0, 0));
+        target[..SHORT].copy_from_slice(&source[..SHORT]);
+        (position, written) = (position + taken, written + literals);
+        let (header, byte) = (usize::from(packets[taken]), packets[taken + 1]);
+        if header <= NO_OPERATION {
+            position += usize::from(header == NO_OPERATION);
+            continue;
+        }
+        let (len, run) = (RUN_BASE - header, &mut target[literals..]);
+        run[..SHORT].fill(byte);
+        if len > SHORT {
+            run[SHORT..MAX_PACKET].fill(byte);
+        }
+        (position, written) = (position + 2, written + len);
     }
     (position, written)
 }
