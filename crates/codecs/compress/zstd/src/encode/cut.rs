@@ -4,7 +4,7 @@
 use zcodecs_stream::Hints;
 
 /// A shorter plane, as of bits, does not repay tables of its own unless the sample says so.
-const LEAST_PLANE_LEN: usize = 40 << 10;
+const LEAST_PLANE_LEN: usize = 20 << 10;
 /// Blocks are cut at multiples of this. Less would follow changes more closely, on a less certain sample.
 const PIECE_LEN: usize = 8 << 10;
 /// Odd, so that the sample takes from every byte of an array's items.

@@ -74,8 +74,11 @@ impl Layout {
         let across = misses[1].min(misses[2]);
         let rows_help = neighbours[1] != 0 && across <= 3 * misses[0] + SAMPLE_LEN as u32;
         let has_runs = if item_size < 4 {
-            // Such images often have a flat background around noise, so only the varied samples count.
-            4 * busy <= varied && 4 * varied <= 3 * samples && 5 * changed <= varied * items
+            // Such images often have a flat background around noise, so only the varied samples count. Where nearly
+            // all vary, the rows must bear it out.
+            4 * busy <= varied
+                && (4 * varied <= 3 * samples || 2 * across <= 3 * misses[0])
+                && 5 * changed <= varied * items
         } else {
             // Patches of measurements on a flat background change more often, and are less like the row before.
             3 * changed <= samples * items

@@ -24,6 +24,8 @@ const WORD: usize = 8;
 const MIN_MATCH: usize = 4;
 /// A match of this length ends the search. A longer one would save a few bytes in a thousand at most.
 const TARGET_LEN: usize = 1024;
+/// The positions that a longer step passes over are not inserted, which saves time and loses matches in noise.
+const LONGEST_INSERTED_STEP: usize = 4;
 /// About how many bits each byte of a match saves, and what it costs besides to leave one as a literal.
 const BYTE_GAIN: i32 = 4;
 const LITERAL_PENALTY: i32 = 2;
@@ -139,8 +141,7 @@ struct Parser<'a, C, const WIDTH: usize> {
 impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
     #[inline(always)]
     fn parse(mut self, start: usize, latest: &mut [u32; 3], sequences: &mut Sequences) -> usize {
-        let (window, Lazy { probes, skip_log, margin, longest_inserted_step, .. }) =
-            (self.window, self.parameters);
+        let (window, Lazy { probes, skip_log, margin, .. }) = (self.window, self.parameters);
         let end = window.len().saturating_sub(WORD);
         let (mut anchor, mut position, mut repeats) = (start, start, *latest);
         while position < end {
@@ -163,7 +164,7 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             if best.distance == 0 {
                 // The longer nothing is found, the less is searched.
                 let step = (position - anchor) >> skip_log;
-                if step > longest_inserted_step {
+                if step > LONGEST_INSERTED_STEP {
                     self.insert_up_to(position + 1);
                     self.inserted += step;
                 }

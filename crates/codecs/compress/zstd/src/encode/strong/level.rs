@@ -18,8 +18,6 @@ pub struct Lazy {
     /// How many positions at each end of a long match are inserted. The rest can be found where they came from, further
     /// back.
     pub margin: usize,
-    /// The positions that a longer step passes over are not inserted, which saves time and loses matches in noise.
-    pub longest_inserted_step: usize,
     /// Whether padded strings are also looked up by [long contexts](super::contexts), which takes up to twice the time.
     pub long_contexts: bool,
 }
@@ -76,7 +74,6 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         probes: 4,
         skip_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
         margin: if level == 5 { 8 } else { 16 },
-        longest_inserted_step: if level == 5 { 1 } else { 4 },
         long_contexts: level >= 13,
     };
     let trees = Optimal {
