@@ -66,6 +66,9 @@ JOBS = {
     "zlib_encode": Job(
         "Encode zlib", "miniz_oxide", imagecodecs.zlib_decode, Figures(8_600, 6_200, 7_000, (52, 79), (4.15, 1.85))
     ),
+    "zlib_stream_encode": Job(
+        "Encode zlib, stream", None, imagecodecs.zlib_decode, Figures(13_000, 16 << 10, 8_500, (69, 99), (4.15, 1.85))
+    ),
     "zstd_encode": Job(
         "Encode zstd", "ruzstd", imagecodecs.zstd_decode, Figures(30_500, 24 << 10, 7_000, (104, 65), (4.65, 1.88))
     ),

@@ -44,6 +44,13 @@ const CHOSEN: (Job, usize) = match JOB {
         |i, o, w| deflate::compress_in(i, o, SMALL_ZLIB, w).ok(),
         deflate::compress_workspace_len(SMALL_ZLIB),
     ),
+    b"zlib_stream_encode" => (
+        |i, o, w| {
+            let mut encoder = deflate::StreamEncoder::new_in(SMALL_ZLIB, w).ok()?;
+            Some(deflate::Encode::encode(&mut encoder, i, o, deflate::Flush::Finish).ok()?.produced)
+        },
+        deflate::stream_encoder_workspace_len(SMALL_ZLIB),
+    ),
     b"zstd_encode" => {
         (|i, o, w| zstd::compress_in(i, o, SMALL_ZSTD, w).ok(), zstd::compress_workspace_len(SMALL_ZSTD))
     }

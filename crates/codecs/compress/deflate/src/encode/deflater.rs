@@ -38,41 +38,67 @@ pub const fn stream_lens(settings: Settings) -> (usize, usize) {
     }
 }
 
+/// Writes at most one block of the data, and says whether to call again with the same. The first call makes the
+/// deflater, for the range of the data that follows a dictionary. A stream whose length is unknown ends at `usize::MAX`.
+pub type Run = fn(
+    &mut Option<Deflater>,
+    (Settings, Range<usize>),
+    &mut [u8],
+    &[u8],
+    Ending,
+    &mut Bits,
+) -> Result<bool, Full>;
+
+/// A program whose settings are constant links only the function that they need.
+#[inline(always)]
+pub const fn runner(settings: Settings) -> Run {
+    if settings.is_small { run_small } else { run_level }
+}
+
+fn run_small(
+    deflater: &mut Option<Deflater>,
+    (settings, content): (Settings, Range<usize>),
+    memory: &mut [u8],
+    data: &[u8],
+    ending: Ending,
+    bits: &mut Bits,
+) -> Result<bool, Full> {
+    match deflater
+        .get_or_insert_with(|| Deflater::Small(Small::new(settings.window(), memory, data, content.start)))
+    {
+        Deflater::Small(small) => small.run(memory, data, ending, bits),
+        _ => unreachable!("a stream keeps its settings"),
+    }
+}
+
+pub fn run_level(
+    deflater: &mut Option<Deflater>,
+    (settings, content): (Settings, Range<usize>),
+    memory: &mut [u8],
+    data: &[u8],
+    ending: Ending,
+    bits: &mut Bits,
+) -> Result<bool, Full> {
+    let start = || match Level::of(settings.level) {
+        None => Deflater::Storing { position: content.start },
+        Some(level) => Deflater::Chained(Chained::new(level, settings.window(), memory, data, content)),
+    };
+    match deflater.get_or_insert_with(start) {
+        Deflater::Storing { position } => {
+            let (rest, goes_on) = (&data[*position..], data.len() - *position > MAX_STORED);
+            if goes_on || ending == Ending::Last || ending == Ending::Flush && !rest.is_empty() {
+                let content = &rest[..rest.len().min(MAX_STORED)];
+                write_stored(bits, content, !goes_on && ending == Ending::Last)?;
+                *position += content.len();
+            }
+            Ok(goes_on)
+        }
+        Deflater::Chained(chained) => chained.run(memory, data, ending, bits),
+        Deflater::Small(_) => unreachable!("a stream keeps its settings"),
+    }
+}
+
 impl Deflater {
-    /// Starts on `data[content]`, after a dictionary. A stream whose length is unknown ends at `usize::MAX`.
-    pub fn new(settings: Settings, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
-        match Level::of(settings.level) {
-            None => Self::Storing { position: content.start },
-            Some(_) if settings.is_small => {
-                Self::Small(Small::new(settings.window(), memory, data, content.start))
-            }
-            Some(level) => Self::Chained(Chained::new(level, settings.window(), memory, data, content)),
-        }
-    }
-
-    /// Writes at most one block, and says whether to call again with the same input.
-    pub fn run(
-        &mut self,
-        memory: &mut [u8],
-        data: &[u8],
-        ending: Ending,
-        bits: &mut Bits,
-    ) -> Result<bool, Full> {
-        match self {
-            Self::Storing { position } => {
-                let (rest, goes_on) = (&data[*position..], data.len() - *position > MAX_STORED);
-                if goes_on || ending == Ending::Last || ending == Ending::Flush && !rest.is_empty() {
-                    let content = &rest[..rest.len().min(MAX_STORED)];
-                    write_stored(bits, content, !goes_on && ending == Ending::Last)?;
-                    *position += content.len();
-                }
-                Ok(goes_on)
-            }
-            Self::Small(small) => small.run(memory, data, ending, bits),
-            Self::Chained(chained) => chained.run(memory, data, ending, bits),
-        }
-    }
-
     /// After a full buffer has been run: forgets its start, and returns how many bytes the caller must drop.
     pub fn slide(&mut self) -> usize {
         match self {

@@ -1,6 +1,6 @@
 //! Encoding.
 //!
-//! A [`Deflater`] turns its input into items and writes them in blocks, one block a call. It can stop wherever its
+//! A [`Deflater`](deflater::Deflater) turns its input into items and writes them in blocks, one block a call. It can stop wherever its
 //! input runs short, so one call and a stream run the same loops.
 //!
 //! At levels 1 to 9 (`chained`), `chains` links each position to earlier ones like it, `survey` tells what kind of data
@@ -34,7 +34,6 @@ use zcodecs_stream::{WORKSPACE_SLACK, Workspace, fault};
 
 use crate::Fault;
 use bits::{Bits, Carry, Full};
-use deflater::Deflater;
 #[cfg(feature = "alloc")]
 pub use encoder::{Encoder, compress};
 use ending::Ending;
@@ -80,8 +79,15 @@ fn whole(
         let mut small = small::Small::new(settings.window(), memory, data, 0);
         while small.run(memory, data, Ending::Last, &mut bits)? {}
     } else {
-        let mut deflater = Deflater::new(settings, memory, data, 0..data.len());
-        while deflater.run(memory, data, Ending::Last, &mut bits)? {}
+        let mut state = None;
+        while deflater::run_level(
+            &mut state,
+            (settings, 0..data.len()),
+            memory,
+            data,
+            Ending::Last,
+            &mut bits,
+        )? {}
     }
     let sum = settings.format.update_sum(settings.format.first_sum(), data);
     let (trailer, len) = settings.trailer(sum, data.len() as u32);

@@ -65,7 +65,9 @@ pub struct StreamEncoder<W = Heap> {
     header: alloc::vec::Vec<u8>,
     stage: Stage,
     /// It is made when it first has to run, so that a short stream gets short tables.
-    deflater: Option<(Deflater, Layout)>,
+    deflater: Option<Deflater>,
+    layout: Layout,
+    run: deflater::Run,
     /// The dictionary's end, and then the input.
     filled: usize,
     /// The part of the workspace that is yet to be copied out.
@@ -110,14 +112,16 @@ impl zcodecs_stream::Configure for StreamEncoder {
     type Settings = Settings;
 
     fn configure(settings: Settings) -> Result<Self, Fault> {
-        Self::with_workspace(settings, Heap::new())
+        Self::with_workspace(settings, deflater::runner(settings), Heap::new())
     }
 }
 
 impl<'a> StreamEncoder<&'a mut [u8]> {
     /// An encoder that allocates nothing. See [`stream_encoder_workspace_len`].
+    #[inline(always)]
     pub fn new_in(settings: impl Into<Settings>, workspace: &'a mut [u8]) -> Result<Self, Fault> {
-        let mut encoder = Self::with_workspace(settings.into(), workspace)?;
+        let settings = settings.into();
+        let mut encoder = Self::with_workspace(settings, deflater::runner(settings), workspace)?;
         let (len, name) = (Layout::new(encoder.settings, usize::MAX).len(), encoder.settings.format.name());
         encoder.workspace.bytes(len).map_err(|fault| fault.in_codec(name))?;
         Ok(encoder)
@@ -143,7 +147,7 @@ impl<W: Workspace> Encode for StreamEncoder<W> {
 }
 
 impl<W: Workspace> StreamEncoder<W> {
-    fn with_workspace(settings: Settings, workspace: W) -> Result<Self, Fault> {
+    fn with_workspace(settings: Settings, run: deflater::Run, workspace: W) -> Result<Self, Fault> {
         Ok(Self {
             settings: settings.check().map_err(|fault| fault.in_codec(settings.format.name()))?,
             workspace,
@@ -152,6 +156,8 @@ impl<W: Workspace> StreamEncoder<W> {
             header: alloc::vec::Vec::new(),
             stage: Stage::Header(0),
             deflater: None,
+            layout: Layout::new(settings, 0),
+            run,
             filled: 0,
             ready: 0..0,
             carry: Carry::NONE,
@@ -231,19 +237,20 @@ impl<W: Workspace> StreamEncoder<W> {
     /// Writes the next block, and after the last one what `ending` asks for.
     fn run(&mut self, ending: Ending) -> Result<(), Fault> {
         let end = if ending == Ending::Last { self.filled } else { usize::MAX };
-        let layout =
-            self.deflater.as_ref().map_or_else(|| Layout::new(self.settings, end), |&(_, layout)| layout);
+        if self.deflater.is_none() {
+            self.layout = Layout::new(self.settings, end);
+        }
+        let layout = self.layout;
         let (buffer, rest) = self.workspace.bytes(layout.len())?.split_at_mut(layout.input);
         let (data, (memory, output)) = (&buffer[..self.filled], rest.split_at_mut(layout.tables));
-        let (deflater, _) = self.deflater.get_or_insert_with(|| {
-            (Deflater::new(self.settings, memory, data, self.filled - self.len as usize..end), layout)
-        });
+        // Only the first run uses this, and then nothing has slid out of the buffer yet.
+        let start = (self.settings, self.filled.saturating_sub(self.len as usize)..end);
         let mut bits = Bits::new(output, self.carry);
-        if !deflater.run(memory, data, ending, &mut bits)? {
+        if !(self.run)(&mut self.deflater, start, memory, data, ending, &mut bits)? {
             self.stage = Stage::Gathering;
             match ending {
                 Ending::More => {
-                    let len = deflater.slide();
+                    let len = self.deflater.as_mut().map_or(0, Deflater::slide);
                     buffer.copy_within(len..self.filled, 0);
                     self.filled -= len;
                 }
