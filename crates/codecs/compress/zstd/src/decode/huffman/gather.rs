@@ -1,6 +1,8 @@
 //! Turning the table entries that lanes have stored into their literals. Vectors do that for less than a lane's own
 //! loop could.
 
+use zcodecs_simd::window_mut;
+
 use super::table::IS_PAIR_SHIFT;
 use crate::decode::cpu::Portable;
 
@@ -40,24 +42,86 @@ pub trait Gather: Copy {
     ) -> [usize; LANES] {
         let mut counts = [0; LANES];
         for (lane, entries) in entries.as_chunks::<{ BATCH_LEN / 2 }>().0[..lanes].iter().enumerate() {
-            let mut count = 0;
-            for entry in &entries[..len] {
-                literals[lane][count..count + 2].copy_from_slice(&entry.to_le_bytes()[2..]);
-                count += 1 + (entry >> IS_PAIR_SHIFT & 1) as usize;
+            let (groups, rest) = entries[..len].as_chunks();
+            let (literals, mut count) = (&mut literals[lane], 0);
+            for group in groups {
+                let (packed, len) = self.pack_four(group);
+                *window_mut(literals, count).expect("an entry gives two literals at most") = packed;
+                count += len;
             }
-            counts[lane] = count;
+            counts[lane] = count + pack(rest, &mut literals[count..]);
         }
         counts
     }
+
+    /// The literals of four entries of pairs, and how many they are.
+    #[inline(always)]
+    fn pack_four(self, entries: &[u32; 4]) -> ([u8; 8], usize) {
+        let mut literals = [0; 8];
+        let len = pack(entries, &mut literals);
+        (literals, len)
+    }
+}
+
+/// Writes the literals of entries of pairs, and returns how many they are.
+#[inline(always)]
+fn pack(entries: &[u32], literals: &mut [u8]) -> usize {
+    entries.iter().fold(0, |count, entry| {
+        literals[count..count + 2].copy_from_slice(&entry.to_le_bytes()[2..]);
+        count + 1 + (entry >> IS_PAIR_SHIFT & 1) as usize
+    })
+}
+
+/// For each set of pairs among some entries of `stride` bytes, which end in their symbols: the shuffle that gathers
+/// their literals.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"))]
+const fn packings<const SETS: usize>(stride: u8) -> [[u8; 16]; SETS] {
+    let (mut packings, mut pairs) = ([[0; 16]; SETS], 0);
+    while pairs < SETS {
+        let (mut entry, mut count) = (0, 0);
+        while entry < 16 / stride {
+            packings[pairs][count] = (entry + 1) * stride - 2;
+            packings[pairs][count + 1] = (entry + 1) * stride - 1;
+            count += 1 + (pairs >> entry & 1);
+            entry += 1;
+        }
+        pairs += 1;
+    }
+    packings
 }
 
 impl Gather for Portable {}
 
 #[cfg(target_arch = "aarch64")]
-impl Gather for zcodecs_simd::Neon {}
+impl Gather for zcodecs_simd::Neon {
+    #[inline(always)]
+    fn pack_four(self, entries: &[u32; 4]) -> ([u8; 8], usize) {
+        zcodecs_simd::kernel! {
+            fn pack_four(_cpu: Neon, entries: &[u32; 4]) -> ([u8; 8], usize) {
+                use bytemuck::cast;
+                use zcodecs_simd::arch::*;
+                // Each pair adds its bit to a set, and 16 to a count above that.
+                let is_pair = vtstq_u32(cast(*entries), vdupq_n_u32(1 << IS_PAIR_SHIFT));
+                let sum = vaddvq_u32(vandq_u32(is_pair, cast([17u32, 18, 20, 24]))) as usize;
+                let packed = vqtbl1q_u8(cast(*entries), cast(const { &packings::<16>(4) }[sum % 16]));
+                (cast(vget_low_u8(packed)), 4 + sum / 16)
+            }
+        }
+        pack_four(self, entries)
+    }
+}
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-impl Gather for zcodecs_simd::Simd128 {}
+impl Gather for zcodecs_simd::Simd128 {
+    #[inline(always)]
+    fn pack_four(self, entries: &[u32; 4]) -> ([u8; 8], usize) {
+        use zcodecs_simd::{arch::*, load};
+        let entries: v128 = load(bytemuck::bytes_of(entries));
+        let pairs = u32x4_bitmask(u32x4_shl(entries, 31 - IS_PAIR_SHIFT));
+        let packed = u8x16_swizzle(entries, load(&const { &packings::<16>(4) }[usize::from(pairs) % 16]));
+        (u64x2_extract_lane::<0>(packed).to_le_bytes(), 4 + pairs.count_ones() as usize)
+    }
+}
 
 /// x86 retires two stores in a cycle only if they share a cache line. So there the entries form rows with one of each
 /// lane, which are transposed here.
@@ -65,26 +129,9 @@ impl Gather for zcodecs_simd::Simd128 {}
 mod x86 {
     use bytemuck::cast;
     use zcodecs_simd::arch::*;
-    use zcodecs_simd::{Avx2, kernel, store, window_mut};
+    use zcodecs_simd::{Avx2, kernel, store};
 
     use super::*;
-
-    /// For each set of pairs among eight entries, the shuffle that drops the second byte of the others.
-    const PACKINGS: &[[u8; 16]; 256] = &{
-        let (mut packings, mut pairs) = ([[0; 16]; 256], 0);
-        while pairs < 256 {
-            let (mut byte, mut count) = (0, 0);
-            while byte < 16 {
-                if byte % 2 == 0 || pairs >> (byte / 2) & 1 == 1 {
-                    packings[pairs][count] = byte;
-                    count += 1;
-                }
-                byte += 1;
-            }
-            pairs += 1;
-        }
-        packings
-    };
 
     kernel! {
         /// The high bytes of each column of 32 rows.
@@ -131,8 +178,8 @@ mod x86 {
             (cast(words), cast(_mm256_and_si256(pairs, _mm256_set1_epi32((1 << len.min(8)) - 1))))
         }
 
-        fn pack(_cpu: Avx2, symbols: __m128i, pairs: u8) -> [u8; 16] {
-            cast(_mm_shuffle_epi8(symbols, cast(PACKINGS[usize::from(pairs)])))
+        fn pack_eight(_cpu: Avx2, symbols: __m128i, pairs: u8) -> [u8; 16] {
+            cast(_mm_shuffle_epi8(symbols, cast(const { &packings::<256>(2) }[usize::from(pairs)])))
         }
     }
 
@@ -166,7 +213,7 @@ mod x86 {
                     let (symbols, pairs) = (columns.0[lane % 4][lane / 4], columns.1[lane] as u8);
                     let target =
                         window_mut(&mut literals[lane], *end).expect("a tile gives 16 literals at most");
-                    *target = pack(self, symbols, pairs);
+                    *target = pack_eight(self, symbols, pairs);
                     *end += 8 + u32::from(pairs).count_ones() as usize;
                 }
             }
@@ -174,30 +221,35 @@ mod x86 {
             ends.map(|end| end.saturating_sub(8 * tiles.len() - len))
         }
     }
+}
 
-    #[cfg(test)]
-    mod tests {
-        use super::*;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-        fn interleaved<T: Copy, const N: usize>(entries: &[T; N]) -> [T; N] {
-            core::array::from_fn(|index| entries[index % LANES * (N / LANES) + index / LANES])
+    fn laid_out<C: Gather, T: Copy, const N: usize>(entries: &[T; N]) -> [T; N] {
+        let place =
+            |index: usize| if C::INTERLEAVES { index % LANES * (N / LANES) + index / LANES } else { index };
+        core::array::from_fn(|index| entries[place(index)])
+    }
+
+    fn check<C: Gather>(cpu: C) {
+        let (mut expected, mut actual) = ([[0; BATCH_LEN]; LANES], [[0; BATCH_LEN]; LANES]);
+        for len in 0..=BATCH_LEN {
+            let noise = zcodecs_test_support::noise(len as u64, size_of::<SingleEntries>());
+            let (singles, pairs) = (zcodecs_simd::load(&noise), zcodecs_simd::load(&noise));
+            Portable.singles(&singles, len, LANES, &mut expected);
+            cpu.singles(&laid_out::<C, _, _>(&singles), len, LANES, &mut actual);
+            assert!((0..LANES).all(|lane| actual[lane][..len] == expected[lane][..len]));
+
+            let lens = Portable.pairs(&pairs, len / 2, LANES, &mut expected);
+            assert_eq!(cpu.pairs(&laid_out::<C, _, _>(&pairs), len / 2, LANES, &mut actual), lens);
+            assert!((0..LANES).all(|lane| actual[lane][..lens[lane]] == expected[lane][..lens[lane]]));
         }
+    }
 
-        #[test]
-        fn vectors_gather_the_portable_literals() {
-            let Some(cpu) = Avx2::detect() else { return };
-            let (mut expected, mut actual) = ([[0; BATCH_LEN]; LANES], [[0; BATCH_LEN]; LANES]);
-            for len in 0..=BATCH_LEN {
-                let noise = zcodecs_test_support::noise(len as u64, size_of::<SingleEntries>());
-                let (singles, pairs) = (zcodecs_simd::load(&noise), zcodecs_simd::load(&noise));
-                Portable.singles(&singles, len, LANES, &mut expected);
-                cpu.singles(&interleaved(&singles), len, LANES, &mut actual);
-                assert!((0..LANES).all(|lane| actual[lane][..len] == expected[lane][..len]));
-
-                let lens = Portable.pairs(&pairs, len / 2, LANES, &mut expected);
-                assert_eq!(cpu.pairs(&interleaved(&pairs), len / 2, LANES, &mut actual), lens);
-                assert!((0..LANES).all(|lane| actual[lane][..lens[lane]] == expected[lane][..lens[lane]]));
-            }
-        }
+    #[test]
+    fn vectors_gather_the_portable_literals() {
+        zcodecs_kernels::with_vectors!(|cpu| check(cpu));
     }
 }
