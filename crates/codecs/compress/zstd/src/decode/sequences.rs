@@ -38,7 +38,7 @@ pub type States<'a> = [State<'a>; 3];
 pub struct Reader<'a, R = [u32; 3]> {
     entries: &'a Entries,
     pub bits: BackwardBits<'a>,
-    states: [u32; 3],
+    states: [usize; 3],
     pub repeats: R,
     /// Whether every offset fits one refill, as [`Self::read_plain`] needs. All below 2 GiB do.
     pub has_narrow_offsets: bool,
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Self, Flaw> {
         let mut bits = BackwardBits::new(block, start).ok_or(Flaw::SequenceStream)?;
         // The first states take 26 bits at most, which are loaded.
-        let states = summaries.map(|summary| bits.read(Portable, summary.log) as u32);
+        let states = summaries.map(|summary| bits.read(Portable, summary.log) as usize);
         let has_narrow_offsets = summaries[1].codes <= MAX_VALUE_BITS as usize + 1;
         Ok(Self { entries, bits, states, repeats, has_narrow_offsets })
     }
@@ -102,9 +102,8 @@ impl<'a, R: Repeats> Reader<'a, R> {
     pub fn read_plain(&mut self, cpu: impl Cpu, states: States) -> Sequence {
         let [literals, offsets, matches] = states;
         let offset = self.value(cpu, offsets);
-        let sequence = self.sequence(literals.value_base(), matches.value_base(), offset);
         self.advance(cpu, states);
-        sequence
+        self.sequence(literals.value_base(), matches.value_base(), offset)
     }
 
     /// After a refill, reads a sequence unless it needs another.
@@ -133,8 +132,8 @@ impl<'a, R: Repeats> Reader<'a, R> {
     }
 
     #[inline(always)]
-    fn next_state(&mut self, cpu: impl Cpu, state: State) -> u32 {
-        state.next_base().wrapping_add(self.bits.read(cpu, state.next_bits()) as u32)
+    fn next_state(&mut self, cpu: impl Cpu, state: State) -> usize {
+        state.next_base() + self.bits.read(cpu, state.next_bits()) as usize
     }
 
     #[inline(always)]

@@ -20,8 +20,8 @@ pub struct State<'a>(&'a u64);
 
 impl<'a> State<'a> {
     #[inline(always)]
-    pub fn of(entries: &'a Entries, field: usize, state: u32) -> Self {
-        Self(&entries[STARTS[field] + state as usize % (STARTS[field + 1] - STARTS[field])])
+    pub fn of(entries: &'a Entries, field: usize, state: usize) -> Self {
+        Self(&entries[STARTS[field] + state % (STARTS[field + 1] - STARTS[field])])
     }
 
     /// Loading a field's own bytes is cheaper than shifting it out.
@@ -37,10 +37,9 @@ impl<'a> State<'a> {
         self.field(0)
     }
 
-    /// With other fields above it, which [`Self::of`] masks away: x86 can add 32 bits from memory, but not 16.
     #[inline(always)]
-    pub fn next_base(self) -> u32 {
-        self.field(NEXT_BASE_SHIFT)
+    pub fn next_base(self) -> usize {
+        self.field::<u16>(NEXT_BASE_SHIFT).into()
     }
 
     #[inline(always)]
