@@ -51,6 +51,11 @@ export function nameOf(dataType: DataType): string {
   return typeof dataType === "string" ? dataType : dataType.name;
 }
 
+/** Raw bytes have no byte order. TIFF's floating-point predictor hands them on. */
+export function isRaw(dataType: DataType): boolean {
+  return /^r\d+$/.test(nameOf(dataType));
+}
+
 /** An object of `json2` comes as its JSON text. */
 function holdsText(dataType: DataType): boolean {
   return dataType === "string" || nameOf(dataType) === "zcodecs.json";

@@ -13,8 +13,6 @@ export interface Handed {
   dataType?: DataType;
   /** Whether a stream may state integers for these floats, as after numcodecs' `bitround`. */
   floatsAsIntegers?: boolean;
-  /** Whether these raw bytes are what TIFF's floating-point predictor has made. */
-  isPredicted?: boolean;
   /** The number of bytes, if it is always the same. */
   size?: number | null;
   itemSize?: number | null;

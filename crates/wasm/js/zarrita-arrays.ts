@@ -72,7 +72,7 @@ export function chunkOf(codec: ListedCodec, meta: Meta): Side & Handed {
   }
   const dataType = isPredicted ? `r${8 * itemSizeOf(meta.dataType)}` : dataTypeOf(meta, codec.name);
   const itemSize = dataType === "string" || dataType === "bytes" ? null : itemSizeOf(meta.dataType);
-  return { shape, dataType, itemSize, floatsAsIntegers, isPredicted };
+  return { shape, dataType, itemSize, floatsAsIntegers };
 }
 
 /** What `codec` is handed if it works on bytes. */
@@ -182,7 +182,7 @@ export function arrayCodec(codec: ListedCodec, described: Description, meta: Met
   if (kind === "array_to_bytes") return Object.assign(ours, { kind });
   const handed = chunkOf(codec, meta);
   // zarrita has no raw bytes, and integers keep all their bits.
-  const dataType = described.isPredicted ? `uint${8 * itemSizeOf(meta.dataType)}` : nameOf(described.dataType as DataType);
+  const dataType = nameOf(described.dataType as DataType).replace(/^r(?=\d)/, "uint");
   const shape = !described.shape || `${described.shape}` === `${handed.shape}` ? meta.shape : described.shape;
   const encoded = { ...meta, shape, ...(dataType !== nameOf(handed.dataType) && { dataType, fillValue: null }) };
   return {

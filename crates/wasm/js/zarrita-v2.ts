@@ -2,6 +2,7 @@
 //
 // In v2 a filter takes the bytes that it is handed for the type that it names, and the last one's type is what is stored.
 // zarrita hands numbers from filter to filter, and stores them in the byte order of the array.
+import { isRaw } from "./elements.js";
 import { ZcodecsError } from "./error.js";
 import type { Description } from "./rare.js";
 
@@ -52,14 +53,14 @@ function refuse(why: string): never {
 }
 
 /** For TIFF's predictors. What the one for floats makes has no byte order, so the swap of zarrita's `bytes` is undone. */
-export function predictorSwapsOf(codecs: ListedCodec[], position: number, { numpyTypes, isPredicted }: Description): Swaps {
+export function predictorSwapsOf(codecs: ListedCodec[], position: number, { numpyTypes, dataType = "" }: Description): Swaps {
   const isArrayBig = codecs.some(
     ({ name, configuration }) => name === "bytes" && (configuration as { endian?: string })?.endian === "big",
   );
   if (numpyTypes && mayBeV2(codecs) && isWide(numpyTypes[0]) && isBig(numpyTypes[0]) !== isArrayBig) {
     refuse(`an array with ${codecs[position].name} on ${numpyTypes[0]}, which is not its byte order,`);
   }
-  return { decoded: false, encoded: !!isPredicted && isArrayBig };
+  return { decoded: false, encoded: isRaw(dataType) && isArrayBig };
 }
 
 /** For the filter at `position`. In Zarr v3 only `bytes` has a byte order, and nothing is reversed. */

@@ -1,7 +1,7 @@
 //! One codec by itself, from its metadata. js/rare.ts has the other side.
 //!
-//! A request has a `method`, the `codec`, and what the codec is handed to encode: an array's `shape`, `dataType`
-//! and `floatsAsIntegers`, or the `size` and the `itemSize` of bytes. Nothing here binds a chain, whose
+//! A request has a `method`, the `codec`, and what the codec is handed to encode: an array's `shape`, `dataType` and
+//! `floatsAsIntegers`, or the `size` and the `itemSize` of bytes. Nothing here binds a chain, whose
 //! code would add a third to each module.
 
 use alloc::format;
@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use zcodecs::codec::{BoundFilter, BoundSerializer, ByteSpec};
 use zcodecs::json::{Member, Parser, Strictness};
 use zcodecs::{
-    ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Codec, DataType, Error, ErrorKind, FillValue, Limits,
-    Registry, Result, Size, memory,
+    ArrayToArrayCodec, BytesToBytesCodec, ChunkSpec, Codec, Error, ErrorKind, FillValue, Limits, Registry,
+    Result, Size, memory,
 };
 
 use crate::elements;
@@ -87,7 +87,6 @@ fn filter(
             "kind": "array_to_array",
             "shape": shape,
             "dataType": encoded.data_type().to_json(),
-            "isPredicted": matches!(encoded.data_type(), DataType::RawBytes(_)),
             "itemSize": encoded.data_type().size(),
             "floatsAsIntegers": codec.hands_on_integers() || keeps_integers,
             "numpyTypes": codec.numpy_types().map(|types| types.map(|numpy_type| numpy_type.type_string())),

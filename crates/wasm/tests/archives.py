@@ -34,6 +34,10 @@ def arrays(ramp, chunks):
             floats,
             {"filters": v2.Floatpred(shape=chunks, dtype="<f4"), "compressors": v2.Zstd()},
         ),
+        "v2-imagecodecs-floatpred-big": (
+            ramp.astype(">f4"),
+            {"filters": v2.Floatpred(shape=chunks, dtype=">f4"), "compressors": None},
+        ),
         "v2-base64": (shorts, {"compressors": numcodecs.Base64()}),
         "imagecodecs-delta": (shorts, {"filters": v3.Delta(), "compressors": v3.Zlib()}),
         "imagecodecs-floatpred": (floats, {"serializer": v3.Floatpred(), "compressors": v3.Lz4()}),

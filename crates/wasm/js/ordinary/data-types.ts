@@ -1,5 +1,5 @@
 // The ordinary data types, in the spellings of Zarr v3 and of NumPy, and their fill values.
-import { type DataType, type ElementType, nameOf } from "../elements.js";
+import { type DataType, type ElementType, isRaw, nameOf } from "../elements.js";
 import { asBytes } from "../instance.js";
 import { spellingOf } from "../json.js";
 import { expect, extensionOf, isCount, objectOf, unusual } from "./unusual.js";
@@ -32,7 +32,7 @@ export function elementTypeOf(value: unknown): ElementType {
 /** The bytes that a byte order reverses. */
 export function unitOf({ dataType, itemSize }: ElementType): number {
   const name = nameOf(dataType);
-  if (name === "null_terminated_bytes" || itemSize === null) return 1;
+  if (name === "null_terminated_bytes" || isRaw(name) || itemSize === null) return 1;
   return name === "fixed_length_utf32" ? 4 : name.startsWith("complex") ? itemSize / 2 : itemSize;
 }
 

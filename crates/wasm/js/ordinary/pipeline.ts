@@ -1,6 +1,6 @@
 // A list of codecs without a shard, bound to one kind of chunk. Each codec runs in its own module, or here if it is plain.
 import { commonDecoder, rareDecoder } from "../decoders.js";
-import { type ElementType, joined, nameOf, readElements, readVariable, swapped } from "../elements.js";
+import { type ElementType, isRaw, joined, nameOf, readElements, readVariable, swapped } from "../elements.js";
 import { MAX_BYTES, ZcodecsError } from "../error.js";
 import type { FileName } from "../files.js";
 import { type JsonObject, stringifyExactly } from "../json.js";
@@ -117,7 +117,7 @@ export class Pipeline {
       expect(nameOf(dataType).startsWith("float"));
       this.#handed = { ...handed, floatsAsIntegers: name !== "bitround" };
     } else if (name === "bytes") {
-      const [{ endian }, unit] = [objectOf(configuration, "endian"), handed.isPredicted ? 1 : unitOf(handed)];
+      const [{ endian }, unit] = [objectOf(configuration, "endian"), unitOf(handed)];
       expect(itemSize !== null && (endian === "little" || endian === "big" || (endian === undefined && unit === 1)));
       const [axes, strides] = [this.#axes, stridesOf(shape)];
       this.strides = axes?.map((_, axis) => strides[axes.indexOf(axis)]);
@@ -141,9 +141,8 @@ export class Pipeline {
         decoded.itemSize === null ? (result) => readElements(result, decoded) as Storage : owned,
       );
     if (description.kind === "array_to_bytes") return this.#setSerializer(description, decode);
-    const { shape = [], dataType = "", itemSize = null, floatsAsIntegers, isPredicted } = description;
-    const type = isPredicted ? { dataType, itemSize } : elementTypeOf(dataType);
-    this.#addFilter({ ...type, shape, floatsAsIntegers, isPredicted }, decode);
+    const { shape = [], dataType = "", itemSize = null, floatsAsIntegers } = description;
+    this.#addFilter({ ...(isRaw(dataType) ? { dataType, itemSize } : elementTypeOf(dataType)), shape, floatsAsIntegers }, decode);
   }
 
   #addOwn({ name, configuration }: Codec, own: OwnCodec): void {
