@@ -142,6 +142,8 @@ for (const [headers, isKept] of [
     const { array, log } = await openOn(context, "series", (request) => properly(request, headers));
     assert.deepEqual([await series(array), await series(array)], [SERIES, SERIES]);
     assert.equal(log.length, SHARDS * (isKept ? 3 : 4));
+    // There each worker keeps its own.
+    if (globalThis.isUnusual) return;
     log.length = 0;
     await Promise.all([series(array), series(array)]);
     assert.equal(log.length, SHARDS * (isKept ? 2 : 4));
