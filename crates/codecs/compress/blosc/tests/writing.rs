@@ -106,6 +106,17 @@ fn a_bitshuffle_that_c_blosc_skips_is_dropped_only_if_it_harms() {
 }
 
 #[test]
+fn a_bitshuffle_that_harms_is_skipped_in_c_bloscs_last_block_alone() {
+    let words = noise(8, 8 * 20);
+    let data: Vec<u8> =
+        noise(9, 30_001).iter().flat_map(|&pick| words.as_chunks::<8>().0[usize::from(pick) % 20]).collect();
+    let frame =
+        compress(&data, Settings::new(Compressor::Lz4, 1).unwrap().with_shuffle(Shuffle::Bits, 8)).unwrap();
+    assert_eq!((frame[2] & 4, word(&frame, 8)), (4, 131_072));
+    assert!(decompress(&frame, LIMIT).unwrap() == data);
+}
+
+#[test]
 fn block_sizes_are_honoured_and_automatic_ones_are_bounded() {
     let data = ramp(3 << 20 | 5);
     let settings = Settings::new(Compressor::Lz4, 9).unwrap().with_shuffle(Shuffle::Bytes, 12);

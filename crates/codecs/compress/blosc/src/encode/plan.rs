@@ -75,8 +75,18 @@ impl Plan {
             Compressor::Zstd => [64, 64, 128, 256, 512, 512, 1024, 1024, 1024, 1024],
         };
         let stream_len = kib[usize::from(self.level)] << 10;
-        let longest = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
-        if self.follows_c_blosc() { longest } else { self.len / self.len.div_ceil(longest).max(1) }
+        let usual = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
+        if self.follows_c_blosc() {
+            return usual;
+        }
+        // A bit plane is only an eighth of a stream, and one that is shorter than c-blosc's finds less. But a stream
+        // of 64 KiB must not grow, or LZ4 would stop looking for the shortest matches.
+        let count = if self.shuffle == Shuffle::Bits && stream_len > 64 << 10 {
+            self.len / usual
+        } else {
+            self.len.div_ceil(usual)
+        };
+        self.len / count.max(self.len.div_ceil(MAX_AUTOMATIC_BLOCK_LEN)).max(1)
     }
 
     /// Rounds to whole items, and for bitshuffle to groups of eight, without which it does nothing.
@@ -94,6 +104,24 @@ impl Plan {
     /// and some data is less than half the size for it.
     pub fn doubts_bitshuffle(&self) -> bool {
         self.shuffle == Shuffle::Bits && !can_bitshuffle(self.len, self.item_size) && !self.only_stores()
+    }
+
+    /// The block length that c-blosc 1.21 chooses for a long input, and so where its last block starts.
+    pub fn c_blosc_block_len(&self) -> usize {
+        let kib: [usize; 10] = match self.compressor {
+            Compressor::Blosclz | Compressor::Lz4 | Compressor::Snappy => {
+                [8, 16, 32, 64, 128, 128, 256, 256, 256, 256]
+            }
+            Compressor::Lz4hc | Compressor::Zlib | Compressor::Zstd => {
+                [16, 32, 64, 128, 256, 256, 512, 512, 512, 1024]
+            }
+        };
+        let len = kib[usize::from(self.level)] << 10;
+        if self.wants_split() {
+            (len.min(256 << 10) * self.item_size).clamp(64 << 10, MAX_AUTOMATIC_BLOCK_LEN)
+        } else {
+            len
+        }
     }
 
     pub fn block_count(&self) -> usize {

@@ -16,7 +16,8 @@ const SHARE: usize = 24;
 /// Anything shorter shows little but the compressor's overhead.
 const MIN_PIECE_LEN: usize = 256;
 
-/// The plan that `settings` ask for, or an unshuffled one where that plan has doubts and a sample bears them out.
+/// The plan that `settings` ask for, or where that has doubts and a sample bears them out, one that leaves unshuffled
+/// what c-blosc would: its last block, which may be all.
 pub fn choose_plan(
     settings: Settings,
     data: &[u8],
@@ -26,6 +27,7 @@ pub fn choose_plan(
     let plan = Plan::new(settings, data.len())?;
     let group = 8 * plan.item_size;
     let spacing = data.len() / PIECES / group * group;
+    let block_len = if settings.block_size == 0 { plan.c_blosc_block_len() } else { settings.block_size };
     if !plan.doubts_bitshuffle() || spacing == 0 {
         return Ok(plan);
     }
@@ -41,14 +43,13 @@ pub fn choose_plan(
         encoder.encode(&plan, sample, room).map_err(|error| error.in_codec(NAME))
     };
     let unshuffled = Settings { shuffle: Shuffle::None, ..settings };
-    // Unshuffled data gains more from history than a sample shows. In a single block c-blosc shuffles nothing, so there
-    // it gets an eighth's benefit of the doubt.
-    let eighths = if plan.len / plan.block_len == 1 { 7 } else { 8 };
-    // Short planes cost more for their length than long ones, so bitshuffle is allowed a few bytes for each.
+    // Unshuffled data gains more from history than a sample shows, and to do as c-blosc does is safe, so that gets an
+    // eighth's benefit of the doubt. Short planes cost more for their length, so bitshuffle gets a few bytes for each.
     match (encoded_len(unshuffled)?, encoded_len(settings)?) {
-        (Some(without), Some(with)) if without / 8 * eighths + 4 * group < with => {
-            Plan::new(unshuffled, data.len())
-        }
+        (Some(without), Some(with)) if without / 8 * 7 + 4 * group < with => Plan::new(
+            if data.len() <= block_len { unshuffled } else { settings.with_block_size(block_len) },
+            data.len(),
+        ),
         _ => Ok(plan),
     }
 }
