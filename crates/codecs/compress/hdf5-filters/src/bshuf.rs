@@ -4,7 +4,7 @@
 use zcodecs_core::json::{Config, FromConfig, Value, json};
 use zcodecs_core::memory::{output_prefix, room};
 use zcodecs_core::{BytesToBytesCodec, Error, NamedCodec, Result, Scratch};
-use zcodecs_lz4::Lz4BlockCodec;
+use zcodecs_lz4::{Hints, Mode};
 use zcodecs_shuffle::{bitshuffle, bitunshuffle};
 use zcodecs_stream::fault;
 use zcodecs_zstd::ZstdCodec;
@@ -17,7 +17,6 @@ const NAME: &str = "numcodecs.bshuf";
 const MAX_RATIO: u64 = 1 << 15;
 /// No LZ4 block starts so: its first match would reach far before its two literals.
 const ZSTD_MAGIC: [u8; 4] = 0xfd2f_b528u32.to_le_bytes();
-const LZ4: Lz4BlockCodec = Lz4BlockCodec::new(zcodecs_lz4::Mode::Fast(1), false);
 
 /// What compresses the shuffled blocks. Either compressor's setting reads the other's blocks too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,11 +52,16 @@ impl BshufCodec {
         Ok(len - len % (8 * self.blocks.item_size))
     }
 
-    fn with_compressor<R>(&self, work: impl FnOnce(&dyn BytesToBytesCodec) -> R) -> R {
-        if let Compression::Zstd(level) = self.compression {
-            work(&ZstdCodec::new(level, false))
-        } else {
-            work(&LZ4)
+    fn compress(&self, shuffled: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
+        let item_size = self.blocks.item_size;
+        let hints = Hints::for_array(item_size, &[]).shuffled(8 * item_size, shuffled.len());
+        match self.compression {
+            Compression::Zstd(level) => scratch.with_state(|encoder: &mut zcodecs_zstd::Encoder, _| {
+                encoder.compress(shuffled, output, ZstdCodec::new(level, false).settings().with_hints(hints))
+            }),
+            _ => scratch.with_state(|encoder: &mut zcodecs_lz4::Encoder, _| {
+                encoder.set_hints(hints).compress(shuffled, output, Mode::Fast(1))
+            }),
         }
     }
 }
@@ -96,12 +100,13 @@ impl FromConfig for BshufCodec {
 
 impl BytesToBytesCodec for BshufCodec {
     fn max_encoded_len(&self, decoded_len: usize) -> usize {
-        if self.compression == Compression::None {
-            return decoded_len;
+        match self.compression {
+            Compression::None => decoded_len,
+            Compression::Lz4 => frame::max_len(decoded_len, self.blocks.len, zcodecs_lz4::max_compressed_len),
+            Compression::Zstd(_) => {
+                frame::max_len(decoded_len, self.blocks.len, zcodecs_zstd::max_compressed_len)
+            }
         }
-        self.with_compressor(|codec| {
-            frame::max_len(decoded_len, self.blocks.len, |len| codec.max_encoded_len(len))
-        })
     }
 
     fn has_static_size(&self) -> bool {
@@ -117,7 +122,7 @@ impl BytesToBytesCodec for BshufCodec {
             frame::write(parts, self.blocks.len, output, |block, output| {
                 let shuffled = room(buffer, block.len())?;
                 bitshuffle(block, shuffled, self.blocks.item_size)?;
-                self.with_compressor(|codec| codec.encode_into(shuffled, output, scratch))
+                self.compress(shuffled, output, scratch)
             })
         })
     }
@@ -148,7 +153,7 @@ impl BytesToBytesCodec for BshufCodec {
                 let len = if block.starts_with(&ZSTD_MAGIC) {
                     ZstdCodec::default().decode_into(block, shuffled, scratch)?
                 } else {
-                    LZ4.decode_into(block, shuffled, scratch)?
+                    zcodecs_lz4::decompress_in(block, shuffled, &mut [])?
                 };
                 bitunshuffle(&shuffled[..len], output, item_size).map(|()| len)
             })

@@ -4,7 +4,7 @@
 use zcodecs_core::json::{Config, FromConfig, Value};
 use zcodecs_core::memory::output_prefix;
 use zcodecs_core::{BytesToBytesCodec, ErrorKind, NamedCodec, Result, Scratch};
-use zcodecs_lz4::{Encoder, Lz4BlockCodec, Mode, decompress_in};
+use zcodecs_lz4::{Encoder, Hints, Lz4BlockCodec, Mode, decompress_in};
 use zcodecs_stream::fault;
 
 use crate::frame::{self, Frame, MAX_BLOCK_LEN};
@@ -70,6 +70,8 @@ impl BytesToBytesCodec for Lz4h5Codec {
 
     fn encode_into(&self, decoded: &[u8], output: &mut [u8], scratch: &mut Scratch) -> Result<usize> {
         scratch.with_state(|encoder: &mut Encoder, _| {
+            // Other codecs share the encoder, and leave their hints in it.
+            encoder.set_hints(Hints::NONE);
             frame::write((decoded, &[]), self.block_len.min(decoded.len().max(1)), output, |block, room| {
                 match encoder.compress(block, room, self.blocks.mode()) {
                     Ok(len) if len < block.len() => return Ok(len),
