@@ -79,11 +79,10 @@ pub fn run_level(
     ending: Ending,
     bits: &mut Bits,
 ) -> Result<bool, Full> {
-    let start = || match Level::of(settings.level) {
-        None => Deflater::Storing { position: content.start },
-        Some(level) => Deflater::Chained(Chained::new(level, settings.window(), memory, data, content)),
-    };
-    match deflater.get_or_insert_with(start) {
+    if deflater.is_none() {
+        start_level(deflater, (settings, content), memory, data);
+    }
+    match deflater.as_mut().expect("it has been started") {
         Deflater::Storing { position } => {
             let (rest, goes_on) = (&data[*position..], data.len() - *position > MAX_STORED);
             if goes_on || ending == Ending::Last || ending == Ending::Flush && !rest.is_empty() {
@@ -96,6 +95,20 @@ pub fn run_level(
         Deflater::Chained(chained) => chained.run(memory, data, ending, bits),
         Deflater::Small(_) => unreachable!("a stream keeps its settings"),
     }
+}
+
+// Out of line, so that the copy on its stack is gone before a block is written.
+#[inline(never)]
+fn start_level(
+    deflater: &mut Option<Deflater>,
+    (settings, content): (Settings, Range<usize>),
+    memory: &mut [u8],
+    data: &[u8],
+) {
+    *deflater = Some(match Level::of(settings.level) {
+        None => Deflater::Storing { position: content.start },
+        Some(level) => Deflater::Chained(Chained::new(level, settings.window(), memory, data, content)),
+    });
 }
 
 impl Deflater {

@@ -61,6 +61,7 @@ impl Parser {
     }
 
     /// Goes on with a segment that has `item_count` items and ends at `end`. Says whether it is whole, or needs more input.
+    #[inline(never)]
     pub fn segment(
         &mut self,
         chains: &mut Chains,
