@@ -67,6 +67,8 @@ fn encode(
     let mut elements = Output::new(output);
     // Planes are nothing alike, so no sample stands for several.
     let has_planes = hints.shuffled_len().is_some_and(|len| len < data.len());
+    // c-blosc never skips, and so finds the rare matches in the bit planes of text.
+    let effort = if has_planes { Effort { probes_per_stride: 192, ..effort } } else { effort };
     let result = if has_planes || seems_to_shrink(data, effort, table, room, worthwhile_percent) {
         Search::new(data, table, effort, hints).encode::<Elements>(0, elements)
     } else {
@@ -120,6 +122,8 @@ const fn sample_len(len: usize) -> usize {
 /// Whether a sample as long as `room` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
 fn seems_to_shrink(data: &[u8], effort: Effort, table: &mut [u8], room: &mut [u8], percent: usize) -> bool {
     let len = room.len();
+    // A sample that is to shrink has matches close together.
+    let effort = Effort { probes_per_stride: 32, ..effort };
     // c-blosc samples the last quarter, but of streams that may be cut elsewhere.
     len == 0
         || [3, 1, 0].into_iter().any(|quarter| {
@@ -140,8 +144,7 @@ const fn settings(level: u8) -> (Effort, usize) {
         8 => (13, 91),
         9.. => (14, 100),
     };
-    // c-blosc never skips, and so finds the rare matches in the bit planes of text.
-    (Effort { table_log, hashed_len: 5, acceleration: 1, probes_per_stride: 192, retries: true }, percent)
+    (Effort { table_log, hashed_len: 5, acceleration: 1, probes_per_stride: 64, retries: true }, percent)
 }
 
 struct Elements;

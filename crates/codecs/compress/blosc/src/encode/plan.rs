@@ -66,6 +66,8 @@ impl Plan {
     fn automatic_block_len(&self, split: bool) -> usize {
         // The KiB in a stream at each level. Longer ones compress better, and shorter ones suit partial reads.
         let kib: [usize; 10] = match self.compressor {
+            // Level 1 is for speed, and less history has fewer matches to write. c-blosc splits its 64 KiB likewise.
+            Compressor::Lz4 if self.level == 1 && split && self.item_size > 1 => [32; 10],
             // libsnappy starts afresh every 64 KiB, and more history is much slower on noise. Bit planes need the length.
             Compressor::Snappy if self.shuffle != Shuffle::Bits => [64; 10],
             Compressor::Blosclz | Compressor::Lz4 | Compressor::Snappy => {
