@@ -36,17 +36,6 @@ impl<'a> Bits<'a> {
         self.count |= 56;
     }
 
-    /// Refills, unless the input ends within 8 bytes.
-    #[inline(always)]
-    pub fn try_refill(&mut self) -> bool {
-        let Some(&word) = zcodecs_simd::window(self.input, self.next) else {
-            core::hint::cold_path();
-            return false;
-        };
-        self.refill_from(word);
-        true
-    }
-
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn refill(&mut self) {

@@ -13,9 +13,11 @@ use crate::format::*;
 pub trait Tables {
     /// Whether speed matters more than the size of the code.
     const IS_WIDE: bool;
+    /// The index bits of the main table.
+    const MAIN_BITS: usize;
 
-    /// `lengths` are those of `codes`. They and `input_left` hint at how much effort will repay.
-    fn build(&mut self, codes: &Codes, lengths: &[u8; SYMBOLS + 8], input_left: usize);
+    /// `input_left` hints at how much effort will repay.
+    fn build(&mut self, codes: &Codes, input_left: usize);
 
     /// Replaces the tables with one for the code lengths of a header, whose entries are `symbol << 8 | length`.
     fn build_for_header(&mut self, code: &Code);
@@ -229,7 +231,7 @@ impl Blocks {
             }
             Stage::Symbol => {
                 let entry = match tables.main(bits.buffer) {
-                    Entry::LONG => Entry::of_long_main(&self.codes, bits.buffer, 0),
+                    Entry::LONG => Entry::of_long_main(&self.codes, bits.buffer, T::MAIN_BITS),
                     entry => entry,
                 };
                 let len = if entry.is_plain() { entry.len() } else { entry.long_len(bits.buffer) };
@@ -354,7 +356,7 @@ impl Blocks {
         self.has_fixed_tables = false;
         Code::assign(&mut self.codes.main, &self.lengths[..MAIN_SYMBOLS])?;
         Code::assign(&mut self.codes.distance, &self.lengths[MAIN_SYMBOLS..SYMBOLS])?;
-        tables.build(&self.codes, &self.lengths, bits.input.len().saturating_sub(bits.next));
+        tables.build(&self.codes, bits.input.len().saturating_sub(bits.next));
         self.has_fixed_tables = is_fixed;
         Ok(Stage::Symbol)
     }

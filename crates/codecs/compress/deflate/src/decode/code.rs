@@ -72,19 +72,13 @@ impl Code {
         Ok(())
     }
 
-    /// The first codeword of one length, highest bit first, and the symbols that have it and those after it.
-    #[inline(always)]
-    pub fn symbols(&self, length: usize) -> (u16, &[u16]) {
-        let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
-        let symbols =
-            self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
-        (self.limits[length] - symbols.len() as u16, symbols)
-    }
-
     /// The symbols of one length, each after its codeword in the stream's bit order.
     #[inline(always)]
     pub fn of_length(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
-        let (first, symbols) = self.symbols(length);
+        let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
+        let symbols =
+            self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
+        let first = self.limits[length] - symbols.len() as u16;
         let codeword = move |index: usize| usize::from(reversed(first + index as u16, length));
         symbols.iter().enumerate().map(move |(index, &symbol)| (codeword(index), symbol.into()))
     }

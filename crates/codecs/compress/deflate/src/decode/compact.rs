@@ -9,7 +9,7 @@ use super::code::{Code, Codes};
 use super::entry::Entry;
 use super::output::Output;
 use super::problem::Problem;
-use crate::format::{HEADER_CODE_BITS, SYMBOLS};
+use crate::format::HEADER_CODE_BITS;
 
 /// One more bit would double the table, and only spare rare symbols their search.
 const MAIN_BITS: usize = 10;
@@ -39,8 +39,9 @@ fn fill(table: &mut [u32], code: &Code, missing: u32, entry: fn(usize, usize) ->
 
 impl Tables for Compact<'_> {
     const IS_WIDE: bool = false;
+    const MAIN_BITS: usize = MAIN_BITS;
 
-    fn build(&mut self, codes: &Codes, _: &[u8; SYMBOLS + 8], _: usize) {
+    fn build(&mut self, codes: &Codes, _: usize) {
         fill(&mut self.0[..1 << MAIN_BITS], &codes.main, Entry::LONG.0, Entry::of_main);
         fill(&mut self.0[1 << MAIN_BITS..], &codes.distance, Entry::NO_DISTANCE.0, Entry::of_distance);
     }

@@ -1,7 +1,7 @@
-//! Copying matches in the fast loops.
+//! Copying matches in the fast loop.
 //!
 //! This is not the kernels' `try_copy_match`, which branches on whether a match has more than 32 bytes and gives up on
-//! long ones. Those that reach here are mostly long, since the loops copy the short ones themselves.
+//! long ones. Those that reach here are mostly long, since the loop copies the short ones itself.
 
 use core::hint::cold_path;
 

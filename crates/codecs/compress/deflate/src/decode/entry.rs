@@ -41,15 +41,10 @@ impl Entry {
     }
 
     #[inline(always)]
-    pub fn of_length_span(span: Span, length: usize) -> Self {
-        Self(Self::of_span(span, length).0 | SPAN)
-    }
-
-    #[inline(always)]
     pub fn of_main(symbol: usize, length: usize) -> Self {
         match LENGTHS.get(symbol.wrapping_sub(FIRST_LENGTH)) {
             Some(span) if span.base <= 10 => Self::of_length(span.base.into(), length),
-            Some(&span) => Self::of_length_span(span, length),
+            Some(&span) => Self(Self::of_span(span, length).0 | SPAN),
             None if symbol < END_OF_BLOCK => Self::of_literal(symbol, length),
             None if symbol == END_OF_BLOCK => Self(Self::END.0 + length as u32),
             None => Self::INVALID,
@@ -69,13 +64,6 @@ impl Entry {
             .0
             .search(bits as u16, known)
             .map_or(Self::INVALID, |(symbol, length)| Self::of_main(symbol, length))
-    }
-
-    /// The same for a distance table and [`Entry::NO_DISTANCE`].
-    #[inline(always)]
-    pub fn of_long_distance(codes: &Codes, bits: u64, known: usize) -> Self {
-        let found = codes.both().1.search(bits as u16, known);
-        found.map_or(Self::NO_DISTANCE, |(symbol, length)| Self::of_distance(symbol, length))
     }
 
     /// What a single plain entry adds to that of a literal before it.

@@ -1,4 +1,4 @@
-//! The fast loop for a table of pairs of symbols (RFC 1951, 3.2.5), which short blocks and long matches get.
+//! The fast loop for the wide tables (RFC 1951, 3.2.5).
 
 use core::hint::cold_path;
 
@@ -9,9 +9,9 @@ use super::block::Stage;
 use super::code::Codes;
 use super::copy::{self, Piece, SPILL};
 use super::entry::Entry;
-use super::lookup::{DISTANCE_BITS, Lookup, MAIN_BITS};
 use super::output::Output;
 use super::problem::Problem;
+use super::wide::{DISTANCE_BITS, Lookup, MAIN_BITS};
 
 /// See [`Tables::fast`](super::block::Tables::fast).
 #[inline(never)]
@@ -102,7 +102,9 @@ fn fast(
         }
         if distance == 0 {
             cold_path();
-            let span = Entry::of_long_distance(codes, bits.buffer, DISTANCE_BITS);
+            let found = codes.both().1.search(bits.buffer as u16, DISTANCE_BITS);
+            let span =
+                found.map_or(Entry::NO_DISTANCE, |(symbol, length)| Entry::of_distance(symbol, length));
             (distance, entry) = take_distance(&mut bits, span, lookup);
         }
         if copy::try_in_pieces(output, written, distance, len).is_none() {

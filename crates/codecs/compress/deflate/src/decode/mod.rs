@@ -1,7 +1,7 @@
 //! Decoding.
 //!
-//! One call and a stream run the same careful loop (`block`), around a fast loop. The `wide` tables have two, `fast` and
-//! `step_loop`. That of `compact` serves small workspaces, and is the only one on a target with no operating system.
+//! One call and a stream run the same steps (`block`), around either of two fast loops: that of `wide`, or that of
+//! `compact`, which serves small workspaces and is the only one on a target with no operating system.
 
 mod bits;
 mod block;
@@ -12,11 +12,8 @@ mod copy;
 mod decoder;
 mod entry;
 mod fast;
-mod lookup;
 mod output;
 mod problem;
-mod step_loop;
-mod step_table;
 mod stream;
 mod whole;
 mod wide;
@@ -36,7 +33,7 @@ use wide::Wide;
 /// Whether the wide tables and their loop are in the program.
 const HAS_WIDE: bool = !cfg!(target_os = "none");
 
-/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 23 KiB are faster.
+/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 19 KiB are faster.
 pub const fn decompress_workspace_len() -> usize {
     size_of::<compact::Entries>() + WORKSPACE_SLACK
 }
@@ -50,7 +47,7 @@ pub fn decompress_in(
     mut workspace: &mut [u8],
 ) -> Result<usize, Fault> {
     let (mut whole, mut blocks) = (Whole::NEW, Blocks::NEW);
-    let outcome = if HAS_WIDE && workspace.len() >= size_of::<lookup::Entries>() + WORKSPACE_SLACK {
+    let outcome = if HAS_WIDE && workspace.len() >= size_of::<wide::Entries>() + WORKSPACE_SLACK {
         whole.run((&mut blocks, &mut Wide(entries(&mut workspace)?)), data, output, format, true)
     } else {
         let entries = entries(&mut workspace).map_err(|fault| fault.in_codec(format.name()))?;

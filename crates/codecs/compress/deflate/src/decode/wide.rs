@@ -1,45 +1,53 @@
-//! The large tables: of pairs of symbols for the loop in `fast`, or of steps, as suits each block.
+//! Tables that hold pairs of symbols, for the loop in `fast`.
 
 use super::bits::Bits;
 use super::block::{NO_HEADER_SYMBOL, Stage, Tables};
 use super::code::{Code, Codes};
 use super::entry::Entry;
-use super::lookup::{Entries, HAS_STEPS, Lookup, MAIN_BITS, MAIN_START, PIECE_LEN};
 use super::output::Output;
 use super::problem::Problem;
-use super::{step_loop, step_table};
 use crate::format::*;
+
+/// The larger table holds more pairs, and is faster. The smaller one suits a 32-bit CPU's cache.
+pub const MAIN_BITS: usize = if usize::BITS < 64 { 11 } else { 12 };
+pub const DISTANCE_BITS: usize = 9;
 
 /// The length symbols that get a plain entry for each value of their extra bits: lengths 11 to 30, which one
 /// piece covers. Longer ones would fill the table with entries that are seldom met.
 const EXPANDED: core::ops::Range<usize> = FIRST_LENGTH + 8..FIRST_LENGTH + 15;
 
-pub struct Wide<'a>(pub &'a mut Entries);
+/// The main table, then that of the distances, so that one register finds both.
+pub type Entries = [u32; (1 << MAIN_BITS) + (1 << DISTANCE_BITS)];
 
-impl Wide<'_> {
+#[derive(Clone, Copy)]
+pub struct Lookup<'a>(&'a Entries);
+
+impl Lookup<'_> {
     #[inline(always)]
-    fn piece_len(&self) -> u32 {
-        if HAS_STEPS { self.0[PIECE_LEN] } else { 0 }
+    pub fn main(self, bits: u64) -> Entry {
+        Entry(self.0[bits as usize % (1 << MAIN_BITS)])
+    }
+
+    #[inline(always)]
+    pub fn distance(self, bits: u64) -> Entry {
+        Entry(self.0[(1 << MAIN_BITS) + bits as usize % (1 << DISTANCE_BITS)])
     }
 }
 
+pub struct Wide<'a>(pub &'a mut Entries);
+
 impl Tables for Wide<'_> {
     const IS_WIDE: bool = true;
+    const MAIN_BITS: usize = MAIN_BITS;
 
     #[inline(always)]
-    fn build(&mut self, codes: &Codes, lengths: &[u8; SYMBOLS + 8], input_left: usize) {
-        let piece_len = if HAS_STEPS { step_table::piece_len(lengths, input_left) } else { None };
-        self.0[PIECE_LEN] = piece_len.unwrap_or(0) as u32;
-        let (widths, rest) = self.0[..PIECE_LEN].split_at_mut(MAIN_START);
-        let Some((main, distances)) = rest.split_first_chunk_mut() else { return };
+    fn build(&mut self, codes: &Codes, input_left: usize) {
+        let (main, distances) = self.0.split_at_mut(1 << MAIN_BITS);
         fill(distances, &codes.distance, Entry::NO_DISTANCE.0, |symbol, length| {
             Entry::of_distance(symbol, length).0
         });
-        match (piece_len, bytemuck::cast_slice_mut(widths).first_chunk_mut()) {
-            (Some(piece_len), Some(widths)) => step_table::build(main, widths, codes, piece_len),
-            // A short stream or block does not repay the building of many pairs.
-            _ => fill_main(main, &codes.main, MAIN_BITS.min((input_left + 1).ilog2() as usize)),
-        }
+        // A short stream does not repay the building of many pairs.
+        fill_main(main, &codes.main, MAIN_BITS.min((input_left + 1).ilog2() as usize));
     }
 
     fn build_for_header(&mut self, code: &Code) {
@@ -55,7 +63,7 @@ impl Tables for Wide<'_> {
 
     #[inline(always)]
     fn main(&self, bits: u64) -> Entry {
-        if self.piece_len() == 0 { Lookup(self.0).main(bits) } else { Lookup(self.0).first_symbol(bits) }
+        Lookup(self.0).main(bits)
     }
 
     #[inline(always)]
@@ -65,12 +73,7 @@ impl Tables for Wide<'_> {
 
     #[inline(always)]
     fn fast(&self, codes: &Codes, bits: &mut Bits, output: &mut Output) -> Result<Stage, Problem> {
-        match self.piece_len() {
-            0 => super::fast::decode(Lookup(self.0), codes, bits, output),
-            16 => Ok(step_loop::decode::<0>(Lookup(self.0), codes, bits, output)),
-            32 => Ok(step_loop::decode::<2>(Lookup(self.0), codes, bits, output)),
-            _ => Ok(step_loop::decode::<6>(Lookup(self.0), codes, bits, output)),
-        }
+        super::fast::decode(Lookup(self.0), codes, bits, output)
     }
 }
 
