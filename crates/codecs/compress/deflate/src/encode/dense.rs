@@ -335,7 +335,7 @@ impl Rows<'_> {
         }
     }
 
-    /// Takes a match unless the next position has a longer one.
+    /// Lazy matching (RFC 1951, 4): a longer match one byte on turns this position into a literal.
     #[inline(always)]
     fn choose_lazily(&mut self) {
         // From further back, 3 bytes cost about as much as their literals.
