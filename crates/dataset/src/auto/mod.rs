@@ -20,7 +20,7 @@ use search::Search;
 /// A search makes up to about this many trials, so with this share of an array it encodes no more than the copy does.
 const TRIALS: u64 = 24;
 /// A smaller sample misses the far matches that decide whether to shuffle. A larger one changes few choices.
-const SAMPLE_BYTES: [u64; 2] = [256 << 10, 4 << 20];
+const SAMPLE_BYTES: [u64; 2] = [128 << 10, 4 << 20];
 /// The sample comes from at least this many places.
 const PLACES: u64 = 2;
 

@@ -134,7 +134,8 @@ impl<'a> Search<'a> {
         let levels: &[(u8, f64)] = match self.wishes.layout.prefer {
             _ if best.coder == Coder::Pcodec => &[],
             Preference::Speed => &[],
-            Preference::Balance => &[(5, 0.02), (9, 0.06)],
+            // Level 5 takes twice as long as level 3, and any higher one would more than double the copy.
+            Preference::Balance => &[(5, 0.05)],
             Preference::Size => &[(9, 0.002), (15, 0.002), (19, 0.002)],
         };
         let higher = |level| Candidate { level, ..best.clone() };
