@@ -321,6 +321,9 @@ def test_a_netcdf_file_through_virtualizarr(tmp_path):
         with pipeline():
             same(zarr.open_group(virtual, mode="r")[name][:], values, name)
         same(zarr.open_group(virtual, mode="r")[name][:], values, f"{name}, in zarr's pipeline")
+    zcodecs.recode(virtual, tmp_path / "copy", codecs="zstd:3")
+    for name, values in wanted.items():
+        same(zarr.open_array(tmp_path / "copy" / name)[:], values, f"{name}, recoded")
 
 
 def test_stored_metadata_opens_without_virtual_tiff(tmp_path):

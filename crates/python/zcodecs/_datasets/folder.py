@@ -44,6 +44,15 @@ class Folder:
 
         return [key.removeprefix(self._prefix) for key in sync(collect()) if key.startswith(self._prefix + path)]
 
+    async def _documents_below(self, path: str) -> list[str]:
+        """The keys of the documents of a Zarr v3 node and of all below it."""
+        found = await self._store.get(f"{self._prefix}{path}zarr.json", default_buffer_prototype())
+        keys = [] if found is None else [f"{path}zarr.json"]
+        if found is not None and json.loads(found.to_bytes()).get("node_type") == "group":
+            async for name in self._store.list_dir((self._prefix + path).rstrip("/")):
+                keys += [] if name == "zarr.json" else await self._documents_below(f"{path}{name}/")
+        return keys
+
     def get(self, key: str, start: int | None = None, length: int | None = None) -> bytes | None:
         part = None if length is None else SuffixByteRequest(length) if start is None else RangeByteRequest(start, start + length)
         found = sync(self._store.get(self._key(key), default_buffer_prototype(), part))
@@ -69,7 +78,11 @@ class Folder:
             raise FileNotFoundError(f"{self} is not a Zarr array or group")
         # Over HTTP a listing is whatever links the server's page happens to have.
         if self._store.supports_listing and not self._name.startswith(("http://", "https://", "<FsspecStore(HTTPFileSystem")):
-            keys = self._list()
+            try:
+                keys = self._list()
+            except NotImplementedError:
+                # VirtualiZarr's store lists only one folder at a time.
+                return sync(self._documents_below("")), False
             if root in keys:
                 return keys, True
         document = json.loads(self.get(".zmetadata" if root == ".zgroup" else root) or "{}")
