@@ -288,6 +288,21 @@ impl<'a> Author<'a> {
                 let codecs: Vec<_> = (0..1 + self.choices.below(3)).map(|_| self.compressor()).collect();
                 named("conditional", json!({ "codecs": codecs, "header_bits": self.choices.pick(&[8, 16]) }))
             }
+            5 => match self.choices.below(4) {
+                0 => named(
+                    "imagecodecs_lz4",
+                    json!({ "header": self.choices.flag(), "hc": self.choices.flag() }),
+                ),
+                1 => named(
+                    "imagecodecs_lz4f",
+                    json!({ "contentsize": self.choices.flag(), "contentchecksum": true }),
+                ),
+                2 => named("imagecodecs_deflate", json!({ "level": 1, "raw": true })),
+                _ => named(
+                    "imagecodecs_bitshuffle",
+                    json!({ "itemsize": 1 << self.choices.below(3), "blocksize": 8 * self.choices.below(3) }),
+                ),
+            },
             _ => self.numcodecs_compressor(),
         }
     }

@@ -83,7 +83,20 @@ fn lzma_settings(input: &mut Input) -> Result<Settings> {
         .with_depth(input.below(8));
     let filter = match input.below(4) {
         2 if format != Alone => Some(Filter::Delta { distance: 1 + input.below(256) }),
-        3 if format != Alone => Some(Filter::X86 { start_offset: input.below(256) << 24 }),
+        3 if format != Alone => {
+            use Filter::*;
+            let start_offset = input.below(256) << 24;
+            Some(input.pick(&[
+                X86 { start_offset },
+                PowerPc { start_offset },
+                Ia64 { start_offset },
+                Arm { start_offset },
+                ArmThumb { start_offset },
+                Sparc { start_offset },
+                Arm64 { start_offset },
+                RiscV { start_offset },
+            ]))
+        }
         _ => None,
     };
     let judge = match (format, filter) {

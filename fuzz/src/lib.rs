@@ -9,6 +9,7 @@ mod compressors;
 mod constructors;
 mod documents;
 mod drivers;
+mod extras;
 mod formats;
 mod input;
 mod metadata;
@@ -46,6 +47,7 @@ enum Target {
     StreamEncode,
     Adapters,
     NoAlloc,
+    Extras,
     Simd,
     Chains,
     Shards,
@@ -81,6 +83,7 @@ impl Target {
             "stream-encode" => Self::StreamEncode,
             "adapters" => Self::Adapters,
             "no-alloc" => Self::NoAlloc,
+            "extras" => Self::Extras,
             "simd" => Self::Simd,
             "chains" => Self::Chains,
             "shards" => Self::Shards,
@@ -103,6 +106,7 @@ impl Target {
             Self::StreamEncode => pieces::encode(data),
             Self::Adapters => pieces::adapters::run(data),
             Self::NoAlloc => pieces::no_alloc::run(data),
+            Self::Extras => extras::run(data),
             Self::Simd => simd::compare(data),
             Self::Chains => chains::run(data),
             Self::Shards => chains::decode(data, true),
@@ -132,6 +136,7 @@ impl Target {
             }
             Self::RoundTrip | Self::Simd | Self::StreamEncode => made(&|random| Some(random.bytes(160))),
             Self::Streams => [made(&|random| Some(streams::seed(random))), streams::fixed_seeds()].concat(),
+            Self::Extras => made(&extras::seed),
             Self::Chains => made(&chains::seed),
             Self::Shards => made(&|random| chains::stored_seed(random, true)),
             Self::Metadata => {
