@@ -34,6 +34,8 @@ const LITERAL_PENALTY: i32 = 2;
 const SKIP_PENALTIES: [i32; 5] = [0, 9, 18, 27, 52];
 /// What a repeat offset's match of at least this gain adds to it against later ones, which would displace the offset.
 const REPEAT_BONUS: i32 = 32;
+/// A run of 8 equal bytes earns the bonus too: two such runs cost less as runs than as one far match.
+const LEAST_RUN_GAIN: i32 = 7 * BYTE_GAIN - LITERAL_PENALTY;
 
 #[derive(Debug, Default)]
 pub struct LazyFinder {
@@ -176,8 +178,8 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
                 self.try_later(&mut best, position, repeats[1], 0);
                 self.try_later(&mut best, position, repeats[2], 0);
             }
-            best.gain +=
-                select(repeats.contains(&best.distance) & (best.gain >= REPEAT_BONUS), REPEAT_BONUS, 0);
+            let least = select(best.distance == 1, LEAST_RUN_GAIN, REPEAT_BONUS);
+            best.gain += select(repeats.contains(&best.distance) & (best.gain >= least), REPEAT_BONUS, 0);
             for _ in 0..probes {
                 let reached = best.end;
                 if reached - best.start >= TARGET_LEN || reached >= end {

@@ -69,8 +69,8 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
     let rows = Lazy {
         table_log: 20,
         row_width: 64,
-        // Less data has fewer long matches, so shorter ones count.
-        hashed_len: if span_log <= 17 { 4 } else { 5 },
+        // Less data has fewer long matches, so shorter ones count. Wide rows have room for them in blosc's blocks too.
+        hashed_len: if span_log <= 17 || (span_log <= 19 && level >= 7) { 4 } else { 5 },
         probes: 4,
         skip_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
         margin: if level == 5 { 8 } else { 16 },
@@ -114,7 +114,7 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         (13, ..=18) => optimal(Optimal { depth: 16, target_len: 64, ..trees }),
         (12, ..=14) => optimal(Optimal { depth: 8, target_len: 48, ..trees }),
         (15, _) => optimal(Optimal { hashed_len: 5, depth: 12, target_len: 64, ..trees }),
-        (14, _) => optimal(Optimal { hashed_len: 5, depth: 8, target_len: 48, ..trees }),
+        (14, _) => optimal(Optimal { hashed_len: 5, depth: 10, target_len: 48, ..trees }),
         (13, _) => lazy(Lazy { table_log: 22, row_width: 64, probes: 4, ..rows }),
         (11.., _) | (10, ..=18) => lazy(Lazy { table_log: 22, row_width: 64, probes: 3, ..rows }),
         (10, _) | (8.., ..=14) => lazy(Lazy { table_log: 21, row_width: 32, probes: 2, ..rows }),
