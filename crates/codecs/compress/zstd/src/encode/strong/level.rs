@@ -70,7 +70,7 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         table_log: 20,
         row_width: 64,
         // Less data has fewer long matches, so shorter ones count. Wide rows have room for them in blosc's blocks too.
-        hashed_len: if span_log <= 17 || (span_log <= 19 && level >= 7) { 4 } else { 5 },
+        hashed_len: if span_log <= 17 || (span_log <= 19 && matches!(level, 7..=12)) { 4 } else { 5 },
         probes: 4,
         skip_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
         margin: if level == 5 { 8 } else { 16 },

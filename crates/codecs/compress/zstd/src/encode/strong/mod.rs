@@ -99,7 +99,9 @@ impl MatchFinder for StrongFinder {
         if !self.uses_optimal {
             return self.lazy.find(window, start, repeats, sequences);
         }
-        if self.uses_lazy && runs::abound(&window[start..]) {
+        // Wide labels make long matches even where their runs are too short for the sample.
+        let has_wide_labels = self.lazy.neighbours[0] >= 4;
+        if self.uses_lazy && (has_wide_labels || runs::abound(&window[start..])) {
             let (first, earlier_repeats) = (sequences.len(), *repeats);
             let end = self.lazy.find(window, start, repeats, sequences);
             if runs::are_long(sequences, first) {
