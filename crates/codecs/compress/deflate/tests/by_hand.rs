@@ -72,6 +72,44 @@ fn broken_blocks_name_their_fault() {
     }
 }
 
+/// The block is long and its codes favour short matches, so a 64-bit CPU decodes it with the table of steps.
+#[test]
+fn a_long_block_of_short_matches() {
+    let main = [(257, 1), (97, 2), (98, 3), (258, 4), (256, 5), (285, 5)];
+    let [three, a, b, four, end, longest] =
+        [(0, 1), (2, 2), (6, 3), (14, 4), (30, 5), (31, 5)].map(|(code, width)| codeword(code, width));
+    let mut distances = [0; 31];
+    (distances[10], distances[29], distances[4], distances[0], distances[1]) = (1, 2, 3, 4, 4);
+    let [from_33, from_24577, from_5, one, unused] =
+        [(0, 1), (2, 2), (6, 3), (14, 4), (15, 4)].map(|(code, width)| codeword(code, width));
+    let literals =
+        |count: u32| (0..count).map(move |i| if (i * i / 7).count_ones() % 2 == 0 { a } else { b });
+
+    let mut body: Vec<_> = literals(32768).collect();
+    for i in 0..500 {
+        body.extend(literals(i % 5));
+        body.extend([four, from_24577, (8191, 13), three, from_24577, (i, 13), b, four, from_5, (i % 2, 1)]);
+        body.extend([three, from_33, (i % 16, 4), four, one, longest, from_33, (i % 16, 4)]);
+    }
+    body.push(end);
+    let stream = dynamic(&main, &distances[..30], &body);
+    let expected = miniz_oxide::inflate::decompress_to_vec(&stream).map_err(|error| error.status).unwrap();
+    assert!(decompress(&stream, Format::Raw, expected.len()).unwrap() == expected);
+
+    // The last codeword now goes to a symbol that is no distance.
+    distances.swap(1, 30);
+    // The fault comes in either step of a turn, with and without a literal before it.
+    for count in 1000..1008 {
+        for (fault, words) in
+            [(&[three, from_24577][..], "before the start"), (&[three, unused], "stands for no")]
+        {
+            let body: Vec<_> = literals(count).chain(fault.iter().copied()).collect();
+            let stream = [dynamic(&main, &distances, &body), vec![0; 5000]].concat();
+            assert_refused(&stream, Format::Raw, Corrupt, words);
+        }
+    }
+}
+
 fn member_with_every_field(data: &[u8]) -> Vec<u8> {
     let header = b"\x1f\x8b\x08\x1f\x01\x02\x03\x04\x02\x03\x05\x00AB\x01\x00\x00name\0comment\0";
     let crc = (crc32fast::hash(header) as u16).to_le_bytes();

@@ -1,7 +1,7 @@
 //! A canonical Huffman code (RFC 1951, 3.2.2), checked and sorted.
 
 use super::problem::Problem;
-use crate::format::{DISTANCE_SYMBOLS, MAIN_SYMBOLS, MAX_CODE_BITS, reversed};
+use crate::format::{DISTANCE_SYMBOLS, END_OF_BLOCK, MAIN_SYMBOLS, MAX_CODE_BITS, reversed};
 
 /// A block's two codes.
 pub struct Codes {
@@ -74,13 +74,23 @@ impl Code {
 
     /// The symbols of one length, each after its codeword in the stream's bit order.
     #[inline(always)]
-    pub fn of_length(&self, length: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    pub fn of_length(
+        &self,
+        length: usize,
+    ) -> impl DoubleEndedIterator<Item = (usize, usize)> + ExactSizeIterator + Clone {
         let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
         let symbols =
             self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
         let first = self.limits[length] - symbols.len() as u16;
         let codeword = move |index: usize| usize::from(reversed(first + index as u16, length));
         symbols.iter().enumerate().map(move |(index, &symbol)| (codeword(index), symbol.into()))
+    }
+
+    /// How many symbols of one length are literals. The few others come last.
+    #[inline(always)]
+    pub fn count_literals(&self, length: usize) -> usize {
+        let symbols = self.of_length(length);
+        symbols.len() - symbols.rev().take_while(|&(_, symbol)| symbol >= END_OF_BLOCK).count()
     }
 
     /// The symbol at the start of `bits` and its length, if that is over `known`.

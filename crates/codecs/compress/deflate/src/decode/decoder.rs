@@ -17,7 +17,7 @@ pub fn decompress(data: &[u8], format: Format, limit: usize) -> Result<Vec<u8>> 
         .map_err(|error| error.in_codec(format.name()))
 }
 
-/// A reusable decoder. It allocates once, on first use: 18 KiB, 10 KiB on a 32-bit CPU, or 5 KiB in firmware.
+/// A reusable decoder. It allocates once, on first use: 54 KiB, 10 KiB on a 32-bit CPU, or 5 KiB in firmware.
 pub struct Decoder {
     blocks: Blocks,
     tables: Heap,
@@ -92,7 +92,7 @@ impl Decoder {
     ) -> Result<Result<usize, Problem>, Fault> {
         let (blocks, verify) = (&mut self.blocks, !self.skips_checksums);
         Ok(if HAS_WIDE {
-            whole.run((blocks, &mut Wide(entries(&mut self.tables)?)), data, output, format, verify)
+            whole.run((blocks, &mut Wide::new(entries(&mut self.tables)?)), data, output, format, verify)
         } else {
             whole.run((blocks, &mut Compact(entries(&mut self.tables)?)), data, output, format, verify)
         })

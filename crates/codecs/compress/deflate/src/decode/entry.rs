@@ -66,6 +66,13 @@ impl Entry {
             .map_or(Self::INVALID, |(symbol, length)| Self::of_main(symbol, length))
     }
 
+    /// The entry for bits at which a distance table of `known` index bits has [`Entry::NO_DISTANCE`].
+    #[inline(always)]
+    pub fn of_long_distance(codes: &Codes, bits: u64, known: usize) -> Self {
+        let found = codes.both().1.search(bits as u16, known);
+        found.map_or(Self::NO_DISTANCE, |(symbol, length)| Self::of_distance(symbol, length))
+    }
+
     /// What a single plain entry adds to that of a literal before it.
     #[inline(always)]
     pub fn as_second(self) -> u32 {

@@ -9,9 +9,9 @@ use super::block::Stage;
 use super::code::Codes;
 use super::copy::{self, Piece, SPILL};
 use super::entry::Entry;
+use super::lookup::{DISTANCE_BITS, Lookup, MAIN_BITS};
 use super::output::Output;
 use super::problem::Problem;
-use super::wide::{DISTANCE_BITS, Lookup, MAIN_BITS};
 
 /// See [`Tables::fast`](super::block::Tables::fast).
 #[inline(never)]
@@ -21,6 +21,12 @@ pub fn decode(lookup: Lookup, codes: &Codes, bits: &mut Bits, output: &mut Outpu
         || fast(lookup, codes, bits, output.bytes, output.written),
     );
     output.written = written;
+    stage_after(len, distance)
+}
+
+/// What follows a loop that has left this match uncopied. A length of 0 is no match.
+#[inline(always)]
+pub fn stage_after(len: usize, distance: usize) -> Result<Stage, Problem> {
     match (len as u16, distance as u16) {
         (0, _) => Ok(Stage::Symbol),
         (_, 0) => Err(Problem::Symbol),
@@ -102,9 +108,7 @@ fn fast(
         }
         if distance == 0 {
             cold_path();
-            let found = codes.both().1.search(bits.buffer as u16, DISTANCE_BITS);
-            let span =
-                found.map_or(Entry::NO_DISTANCE, |(symbol, length)| Entry::of_distance(symbol, length));
+            let span = Entry::of_long_distance(codes, bits.buffer, DISTANCE_BITS);
             (distance, entry) = take_distance(&mut bits, span, lookup);
         }
         if copy::try_in_pieces(output, written, distance, len).is_none() {

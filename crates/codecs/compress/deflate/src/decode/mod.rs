@@ -1,7 +1,8 @@
 //! Decoding.
 //!
 //! One call and a stream run the same steps (`block`), around either of two fast loops: that of `wide`, or that of
-//! `compact`, which serves small workspaces and is the only one on a target with no operating system.
+//! `compact`, which serves small workspaces and is the only one on a target with no operating system. On a 64-bit CPU,
+//! `wide` hands the blocks that suit it to a third loop, that of `steps`.
 
 mod bits;
 mod block;
@@ -12,8 +13,11 @@ mod copy;
 mod decoder;
 mod entry;
 mod fast;
+mod lookup;
 mod output;
 mod problem;
+mod step;
+mod steps;
 mod stream;
 mod whole;
 mod wide;
@@ -33,7 +37,7 @@ use wide::Wide;
 /// Whether the wide tables and their loop are in the program.
 const HAS_WIDE: bool = !cfg!(target_os = "none");
 
-/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 19 KiB are faster.
+/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 55 KiB are faster.
 pub const fn decompress_workspace_len() -> usize {
     size_of::<compact::Entries>() + WORKSPACE_SLACK
 }
@@ -47,8 +51,8 @@ pub fn decompress_in(
     mut workspace: &mut [u8],
 ) -> Result<usize, Fault> {
     let (mut whole, mut blocks) = (Whole::NEW, Blocks::NEW);
-    let outcome = if HAS_WIDE && workspace.len() >= size_of::<wide::Entries>() + WORKSPACE_SLACK {
-        whole.run((&mut blocks, &mut Wide(entries(&mut workspace)?)), data, output, format, true)
+    let outcome = if HAS_WIDE && workspace.len() >= size_of::<lookup::Entries>() + WORKSPACE_SLACK {
+        whole.run((&mut blocks, &mut Wide::new(entries(&mut workspace)?)), data, output, format, true)
     } else {
         let entries = entries(&mut workspace).map_err(|fault| fault.in_codec(format.name()))?;
         whole.run((&mut blocks, &mut Compact(entries)), data, output, format, true)

@@ -11,7 +11,7 @@ use super::block::{self, Blocks, Stop};
 use super::output::Output;
 use super::problem::Problem;
 use super::wrapper::{Stage, Wrapper};
-use super::{Compact, HAS_WIDE, Wide, compact, decompress_workspace_len, wide};
+use super::{Compact, HAS_WIDE, Wide, compact, decompress_workspace_len, lookup};
 use crate::format::MAX_DISTANCE;
 use crate::{Decode, Dictionary, Fault, Format, Progress, Status, copy_prefix};
 
@@ -22,7 +22,7 @@ const AHEAD: usize = 4 << 10;
 
 /// The least workspace for a [`StreamDecoder`] whose matches reach `window` bytes back: that and 5 KiB.
 ///
-/// Where there is an operating system, 179 KiB are faster.
+/// Where there is an operating system, 215 KiB are faster.
 pub const fn stream_decoder_workspace_len(window: usize) -> usize {
     decompress_workspace_len() + if window < MAX_DISTANCE { window } else { MAX_DISTANCE }
 }
@@ -57,7 +57,7 @@ struct State<W> {
 
 #[cfg(feature = "alloc")]
 impl StreamDecoder {
-    /// A decoder that verifies checksums. Its memory grows with the stream, to 178 KiB, or 37 KiB in firmware.
+    /// A decoder that verifies checksums. Its memory grows with the stream, to 214 KiB, or 37 KiB in firmware.
     pub fn new(format: Format) -> Self {
         Self::with_workspace(format, Heap::new(), usize::MAX)
     }
@@ -152,7 +152,7 @@ fn memory(
 ) -> Result<(&mut [u8], &mut [u8]), Fault> {
     let (tables, size) = match ring {
         // Doubling keeps a short stream's heap small, and a long one's growth cheap.
-        None if HAS_WIDE => (size_of::<wide::Entries>(), len.next_power_of_two().min(SLIDING_LEN)),
+        None if HAS_WIDE => (size_of::<lookup::Entries>(), len.next_power_of_two().min(SLIDING_LEN)),
         ring => (size_of::<compact::Entries>(), ring.unwrap_or(0)),
     };
     let (tables, buffer) = workspace.bytes(tables + size)?.split_at_mut_checked(tables).unwrap_or_default();
@@ -228,7 +228,7 @@ impl<W: Workspace> State<W> {
             return Err(self.refusal(declared.unwrap_or(1), checks));
         }
         let fits_wide =
-            self.capacity >= size_of::<wide::Entries>() + SLIDING_LEN + zcodecs_stream::WORKSPACE_SLACK;
+            self.capacity >= size_of::<lookup::Entries>() + SLIDING_LEN + zcodecs_stream::WORKSPACE_SLACK;
         let window = declared.filter(|_| self.capacity == usize::MAX && !HAS_WIDE).unwrap_or(window);
         let ring = (!HAS_WIDE || !fits_wide || window < MAX_DISTANCE).then_some(window);
         self.blocks.has_fixed_tables &= ring == self.ring;
@@ -289,7 +289,7 @@ impl<W: Workspace> State<W> {
         let mut output = Output { bytes, written: start, has_wrapped: self.has_wrapped };
         let outcome = if HAS_WIDE && self.ring.is_none() {
             self.blocks.run(
-                &mut Wide(take(&mut tables).ok_or(Fault::OUT_OF_MEMORY)?),
+                &mut Wide::new(take(&mut tables).ok_or(Fault::OUT_OF_MEMORY)?),
                 input,
                 position,
                 &mut output,

@@ -1,40 +1,43 @@
-//! Tables that hold pairs of symbols, for the loop in `fast`.
+//! Tables that hold pairs of symbols, for the loop in `fast`, and the choice between that loop and the one in `steps`.
 
 use super::bits::Bits;
 use super::block::{NO_HEADER_SYMBOL, Stage, Tables};
 use super::code::{Code, Codes};
 use super::entry::Entry;
+use super::lookup::{Entries, HAS_STEPS, Lookup, MAIN_BITS, STEPS_START};
 use super::output::Output;
 use super::problem::Problem;
+use super::{copy, fast, step, steps};
 use crate::format::*;
-
-/// The larger table holds more pairs, and is faster. The smaller one suits a 32-bit CPU's cache.
-pub const MAIN_BITS: usize = if usize::BITS < 64 { 11 } else { 12 };
-pub const DISTANCE_BITS: usize = 9;
 
 /// The length symbols that get a plain entry for each value of their extra bits: lengths 11 to 30, which one
 /// piece covers. Longer ones would fill the table with entries that are seldom met.
 const EXPANDED: core::ops::Range<usize> = FIRST_LENGTH + 8..FIRST_LENGTH + 15;
 
-/// The main table, then that of the distances, so that one register finds both.
-pub type Entries = [u32; (1 << MAIN_BITS) + (1 << DISTANCE_BITS)];
-
-#[derive(Clone, Copy)]
-pub struct Lookup<'a>(&'a Entries);
-
-impl Lookup<'_> {
-    #[inline(always)]
-    pub fn main(self, bits: u64) -> Entry {
-        Entry(self.0[bits as usize % (1 << MAIN_BITS)])
-    }
-
-    #[inline(always)]
-    pub fn distance(self, bits: u64) -> Entry {
-        Entry(self.0[(1 << MAIN_BITS) + bits as usize % (1 << DISTANCE_BITS)])
-    }
+pub struct Wide<'a> {
+    entries: &'a mut Entries,
+    /// How much input was left at the previous block of this call. Only the steps need it.
+    left_before: [usize; HAS_STEPS as usize],
 }
 
-pub struct Wide<'a>(pub &'a mut Entries);
+impl<'a> Wide<'a> {
+    #[inline(always)]
+    pub fn new(entries: &'a mut Entries) -> Self {
+        Self { entries, left_before: [usize::MAX; _] }
+    }
+
+    /// Fills the table of steps if it suits the block, and returns whether it did.
+    #[inline(always)]
+    fn build_steps(&mut self, codes: &Codes, input_left: usize) -> bool {
+        let bytes = bytemuck::cast_slice_mut::<_, u8>(&mut self.entries[STEPS_START..]);
+        let (Some(table), Some(left_before)) = (bytes.first_chunk_mut(), self.left_before.first_mut()) else {
+            return false;
+        };
+        // A short block is mostly one of many, from an encoder that flushes often or has little memory.
+        let previous_len = core::mem::replace(left_before, input_left).saturating_sub(input_left);
+        steps::build(table, codes, input_left.min(previous_len.saturating_mul(4)))
+    }
+}
 
 impl Tables for Wide<'_> {
     const IS_WIDE: bool = true;
@@ -42,38 +45,58 @@ impl Tables for Wide<'_> {
 
     #[inline(always)]
     fn build(&mut self, codes: &Codes, input_left: usize) {
-        let (main, distances) = self.0.split_at_mut(1 << MAIN_BITS);
+        let has_steps = HAS_STEPS && self.build_steps(codes, input_left);
+        let (main, distances) = self.entries[..STEPS_START].split_at_mut(1 << MAIN_BITS);
         fill(distances, &codes.distance, Entry::NO_DISTANCE.0, |symbol, length| {
             Entry::of_distance(symbol, length).0
         });
-        // A short stream does not repay the building of many pairs.
-        fill_main(main, &codes.main, MAIN_BITS.min((input_left + 1).ilog2() as usize));
+        // A short stream does not repay the building of many pairs, nor do the two ends that the steps leave.
+        let pair_bits = if has_steps { 0 } else { MAIN_BITS.min((input_left + 1).ilog2() as usize) };
+        fill_main(main, &codes.main, pair_bits);
     }
 
     fn build_for_header(&mut self, code: &Code) {
-        fill(&mut self.0[..1 << HEADER_CODE_BITS], code, NO_HEADER_SYMBOL, |symbol, length| {
+        fill(&mut self.entries[..1 << HEADER_CODE_BITS], code, NO_HEADER_SYMBOL, |symbol, length| {
             (symbol << 8 | length) as u32
         });
     }
 
     #[inline(always)]
     fn header(&self, bits: u64) -> u32 {
-        self.0[bits as usize % (1 << HEADER_CODE_BITS)]
+        self.entries[bits as usize % (1 << HEADER_CODE_BITS)]
     }
 
     #[inline(always)]
     fn main(&self, bits: u64) -> Entry {
-        Lookup(self.0).main(bits)
+        Lookup(self.entries).main(bits)
     }
 
     #[inline(always)]
     fn distance(&self, bits: u64) -> Entry {
-        Lookup(self.0).distance(bits)
+        Lookup(self.entries).distance(bits)
     }
 
     #[inline(always)]
     fn fast(&self, codes: &Codes, bits: &mut Bits, output: &mut Output) -> Result<Stage, Problem> {
-        super::fast::decode(Lookup(self.0), codes, bits, output)
+        const START: usize = step::IDLE_DISTANCE + copy::SPILL;
+        let lookup = Lookup(self.entries);
+        if HAS_STEPS
+            && output.room().len() >= steps::ROOM.max(START)
+            && lookup.steps().is_some_and(|table| step::piece(table) != 0)
+        {
+            if output.written < step::IDLE_DISTANCE {
+                // Steps of literals have nothing to copy from yet, so the other loop goes that far.
+                let bytes = &mut output.bytes[..START];
+                let mut start = Output { bytes, written: output.written, has_wrapped: false };
+                let stage = fast::decode(lookup, codes, bits, &mut start);
+                output.written = start.written;
+                return stage;
+            }
+            if let (len @ 1.., distance) = steps::decode(lookup, codes, bits, output) {
+                return fast::stage_after(len, distance);
+            }
+        }
+        fast::decode(lookup, codes, bits, output)
     }
 }
 
