@@ -1,6 +1,6 @@
 //! The logarithm with which encoders price symbols: in fixed point, so that every CPU makes the same choices.
 
-/// A logarithm has this many bits after the point. Two fractions then multiply within 32 bits, with room for [`BEND`].
+/// A logarithm has this many bits after the point. Two fractions then multiply within 32 bits, with room for `BEND`.
 pub const FRACTION_BITS: u32 = 12;
 const ONE: u32 = 1 << FRACTION_BITS;
 
