@@ -133,7 +133,10 @@ impl ArrayToArrayCodecTraits for Predictor {
         _: &CodecOptions,
     ) -> Result<Arc<dyn ArrayPartialDecoderTraits>, CodecError> {
         let (shape, data_type, fill) = (shape.to_vec(), data_type.clone(), fill.clone());
-        #[allow(clippy::arc_with_non_send_sync, reason = "zarrs asks for an `Arc`, also on wasm, which has no threads")]
+        #[allow(
+            clippy::arc_with_non_send_sync,
+            reason = "zarrs asks for an `Arc`, also on wasm, which has no threads"
+        )]
         Ok(Arc::new(WholeChunk { predictor: self, input, shape, data_type, fill }))
     }
 }
