@@ -125,6 +125,7 @@ pub(super) fn write<E: From<Error> + Send>(
 /// bands would fault on the same huge page of a fresh result at once, and each would clear 2 MiB for it.
 fn spread(turn: usize, bands: usize, ways: usize) -> Option<usize> {
     let stretch = turn % ways;
+    // Each stretch has `bands / ways` bands, and the first `bands % ways` of them have one more.
     (turn < bands).then(|| stretch * (bands / ways) + stretch.min(bands % ways) + turn / ways)
 }
 

@@ -120,6 +120,7 @@ fn copy_rows(axes: &[Axis], source: &[u8], target: &mut [u8], run: usize) {
                 } else {
                     (&*target, to + later * rows.to)
                 };
+                // A row need not start on a line, so its last byte may lie in one more.
                 (start..start + run + CACHE_LINE - 1).step_by(CACHE_LINE).for_each(|at| prefetch(sparse, at));
             }
             target[to + i * rows.to..][..run].copy_from_slice(&source[from + i * rows.from..][..run]);

@@ -99,7 +99,8 @@ impl MatchFinder for StrongFinder {
         if !self.uses_optimal {
             return self.lazy.find(window, start, repeats, sequences);
         }
-        // Wide labels make long matches even where their runs are too short for the sample.
+        // Wide labels make long matches even where their runs are too short for the sample. The first neighbour
+        // is one item back, or 0 without labels. Narrower items come out smaller with optimal parsing.
         let has_wide_labels = self.lazy.neighbours[0] >= 4;
         if self.uses_lazy && (has_wide_labels || runs::abound(&window[start..])) {
             let (first, earlier_repeats) = (sequences.len(), *repeats);
