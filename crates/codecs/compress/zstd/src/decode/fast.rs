@@ -35,33 +35,54 @@ pub struct Progress {
     pub sequences_left: usize,
 }
 
-on_best_cpu! {
-    /// Runs until a sequence needs care. Returns that one, if it has been read.
-    pub fn run(
-        cpu,
-        reader: &mut Reader,
-        literals: &[u8],
-        earlier: &[u8],
-        output: &mut [u8],
-        progress: &mut Progress,
-    ) -> Option<Sequence> {
-        if !reader.has_narrow_offsets {
-            return None;
-        }
-        let (mut local, mut at, mut unfinished) = (reader.for_cpu(cpu), *progress, None);
-        while at.sequences_left > 0
-            && step(cpu, &mut local, literals, earlier, output, &mut at, &mut unfinished).is_some()
-        {}
-        *progress = at;
-        reader.catch_up(local);
-        unfinished
+/// Runs until a sequence needs care. Returns that one, if it has been read.
+#[inline(always)]
+pub fn run(
+    reader: &mut Reader,
+    literals: &[u8],
+    earlier: &[u8],
+    output: &mut [u8],
+    progress: &mut Progress,
+) -> Option<Sequence> {
+    if !reader.has_narrow_offsets {
+        None
+    } else if reader.is_plain && cfg!(target_pointer_width = "64") {
+        // WebAssembly and small CPUs are spared the second loop's code.
+        run_plain(reader, literals, earlier, output, progress)
+    } else {
+        run_varied(reader, literals, earlier, output, progress)
     }
 }
 
+macro_rules! fast_loop {
+    ($name:ident, $is_plain:literal) => {
+        on_best_cpu! {
+            fn $name(
+                cpu,
+                reader: &mut Reader,
+                literals: &[u8],
+                earlier: &[u8],
+                output: &mut [u8],
+                progress: &mut Progress,
+            ) -> Option<Sequence> {
+                let (mut local, mut at, mut unfinished) = (reader.for_cpu(cpu), *progress, None);
+                while at.sequences_left > 0
+                    && step::<$is_plain>(cpu, &mut local, literals, earlier, output, &mut at, &mut unfinished).is_some()
+                {}
+                *progress = at;
+                reader.catch_up(local);
+                unfinished
+            }
+        }
+    };
+}
+fast_loop!(run_plain, true);
+fast_loop!(run_varied, false);
+
 /// Reads and executes one sequence, or gives up. The cold paths are not always rare, but marking them leaves
-/// the registers to the short sequences.
+/// the registers to the short sequences. `IS_PLAIN` changes only which sequences are quick.
 #[inline(always)]
-fn step(
+fn step<const IS_PLAIN: bool>(
     cpu: impl Cpu,
     reader: &mut Reader<impl Repeats>,
     literals: &[u8],
@@ -72,13 +93,14 @@ fn step(
 ) -> Option<()> {
     reader.bits.try_refill()?;
     let states = reader.states();
+    let short_match_len = if IS_PLAIN { SHORT_MATCH / 2 } else { SHORT_MATCH };
     let sequence;
     let done =
-        if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= SHORT_MATCH as u32 {
+        if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= short_match_len as u32 {
             let source = window::<SHORT_LITERALS>(literals, at.literals)?;
             window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
-            sequence = reader.read_plain(cpu, states);
-            short_match(cpu, sequence, output, at.position)
+            sequence = reader.read_short::<IS_PLAIN>(cpu, states);
+            short_match::<IS_PLAIN>(cpu, sequence, output, at.position)
         } else {
             cold_path();
             sequence = reader.try_read(cpu, states)?;
@@ -98,7 +120,7 @@ fn step(
 }
 
 #[inline(always)]
-fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: usize) -> Option<()> {
+fn short_match<const IS_PLAIN: bool>(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: usize) -> Option<()> {
     let Sequence { literal_len, match_len, offset } = sequence;
     // A negative start becomes too large for the window, on 32-bit CPUs too.
     let start = (position + literal_len) as i64 - offset as i64;
@@ -109,7 +131,7 @@ fn short_match(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: u
         let (low, high): (u128, u128) = (load(source), load(&source[(match_len - 1) & 16..]));
         let target = &mut window_mut::<SHORT_REACH>(output, position)?[literal_len..];
         store(target, low);
-        store(&mut target[16..], high);
+        if !IS_PLAIN { store(&mut target[16..], high); }
     } else {
         cold_path();
         if offset == 0 {

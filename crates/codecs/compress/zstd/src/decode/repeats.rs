@@ -1,4 +1,4 @@
-//! The three most recent offsets (3.1.1.5). Real data mixes repeated and new offsets at random, so nothing here
+//! The three most recent offsets (3.1.1.5). Much real data mixes repeated and new offsets at random, so nothing here
 //! branches.
 
 use core::hint::select_unpredictable;
@@ -7,6 +7,9 @@ pub trait Repeats: Copy {
     /// Turns a sequence's offset value into its offset, and makes that the most recent. An offset of 0 is
     /// refused when the sequence is executed.
     fn resolve(&mut self, value: u32, literal_len: usize) -> u32;
+
+    /// Makes a new offset the most recent.
+    fn push(&mut self, offset: u32);
 
     fn offsets(self) -> [u32; 3];
 }
@@ -24,6 +27,11 @@ impl Repeats for [u32; 3] {
         offset = select_unpredictable(choice < 2, first, offset);
         *self = [offset, select_unpredictable(choice < 2, second, first), third];
         offset
+    }
+
+    #[inline(always)]
+    fn push(&mut self, offset: u32) {
+        *self = [offset, self[0], self[1]];
     }
 
     #[inline(always)]
@@ -64,6 +72,10 @@ mod x86 {
             *offsets = _mm_sub_epi32(_mm_shuffle_epi8(lanes, cast(rule[0])), cast(rule[1]));
             _mm_cvtsi128_si32(*offsets) as u32
         }
+
+        fn push(_cpu: Avx2, offsets: &mut __m128i, offset: u32) {
+            *offsets = _mm_insert_epi32::<0>(_mm_slli_si128::<4>(*offsets), offset as i32);
+        }
     }
 
     #[derive(Clone, Copy)]
@@ -81,6 +93,11 @@ mod x86 {
         fn resolve(&mut self, value: u32, literal_len: usize) -> u32 {
             let rule = &RULES[(2 * value as usize + usize::from(literal_len == 0)).min(8)];
             apply(self.0, &mut self.1, value, rule)
+        }
+
+        #[inline(always)]
+        fn push(&mut self, offset: u32) {
+            push(self.0, &mut self.1, offset);
         }
 
         #[inline(always)]
@@ -103,6 +120,9 @@ mod tests {
                 for literal_len in 0..3 {
                     let (mut portable, mut vector) = (start, InVector::new(cpu, start));
                     assert_eq!(vector.resolve(value, literal_len), portable.resolve(value, literal_len));
+                    assert_eq!(vector.offsets(), portable);
+                    vector.push(value);
+                    portable.push(value);
                     assert_eq!(vector.offsets(), portable);
                 }
             }

@@ -3,15 +3,20 @@
 //! A sequence has the extra bits of its offset, its match length and its literal length. Unless it is the last, the bits
 //! of the next states follow, in the order literal length, match length, offset.
 
+use core::hint::cold_path;
+
 use super::bits::{BackwardBits, REFILL_BITS};
 use super::cpu::{Cpu, Portable};
 use super::flaw::Flaw;
 use super::repeats::Repeats;
-use super::tables::{Entries, State, Summary};
+use super::tables::{ALL_SHARES, Entries, State, Summary};
 use crate::format::{LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
 
 /// The extra bits that fit one refill, beside those that lead to the next three states: 30.
 const MAX_VALUE_BITS: u32 = REFILL_BITS - LITERAL_LENGTHS.max_log - OFFSETS.max_log - MATCH_LENGTHS.max_log;
+
+/// Expecting plain sequences saves under 2 cycles on each, and costs a mispredicted branch, over 30, on each other one.
+const MAX_VARIED_SHARE: u16 = ALL_SHARES / 24;
 
 /// Reads the number of sequences (3.1.1.3.2.1), and returns it with what follows.
 pub fn count(section: &[u8]) -> Result<(usize, &[u8]), Flaw> {
@@ -40,8 +45,10 @@ pub struct Reader<'a, R = [u32; 3]> {
     pub bits: BackwardBits<'a>,
     states: [usize; 3],
     pub repeats: R,
-    /// Whether every offset fits one refill, as [`Self::read_plain`] needs. All below 2 GiB do.
+    /// Whether every offset fits one refill, as [`Self::read_short`] needs. All below 2 GiB do.
     pub has_narrow_offsets: bool,
+    /// Whether nearly all short sequences have a new offset and a match of up to 16 bytes, as in noisy arrays.
+    pub is_plain: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -56,7 +63,8 @@ impl<'a> Reader<'a> {
         // The first states take 26 bits at most, which are loaded.
         let states = summaries.map(|summary| bits.read(Portable, summary.log) as usize);
         let has_narrow_offsets = summaries[1].codes <= MAX_VALUE_BITS as usize + 1;
-        Ok(Self { entries, bits, states, repeats, has_narrow_offsets })
+        let is_plain = summaries[1].varied_share + summaries[2].varied_share <= MAX_VARIED_SHARE;
+        Ok(Self { entries, bits, states, repeats, has_narrow_offsets, is_plain })
     }
 
     /// Reads any sequence, anywhere in the stream.
@@ -79,8 +87,8 @@ impl<'a> Reader<'a> {
     /// A copy to keep in registers.
     #[inline(always)]
     pub fn for_cpu(&self, cpu: impl Cpu) -> Reader<'a, impl Repeats + 'static> {
-        let Self { entries, bits, states, repeats, has_narrow_offsets } = *self;
-        Reader { entries, bits, states, repeats: cpu.repeats(repeats), has_narrow_offsets }
+        let Self { entries, bits, states, repeats, has_narrow_offsets, is_plain } = *self;
+        Reader { entries, bits, states, repeats: cpu.repeats(repeats), has_narrow_offsets, is_plain }
     }
 
     #[inline(always)]
@@ -99,10 +107,18 @@ impl<'a, R: Repeats> Reader<'a, R> {
 
     /// After a refill, reads a sequence whose lengths have no extra bits.
     #[inline(always)]
-    pub fn read_plain(&mut self, cpu: impl Cpu, states: States) -> Sequence {
+    pub fn read_short<const IS_PLAIN: bool>(&mut self, cpu: impl Cpu, states: States) -> Sequence {
         let [literals, offsets, matches] = states;
         let offset = self.value(cpu, offsets);
         self.advance(cpu, states);
+        if IS_PLAIN {
+            if offset > 3 {
+                self.repeats.push(offset - 3);
+                let (literal_len, match_len) = (literals.value_base() as usize, matches.value_base() as usize);
+                return Sequence { literal_len, match_len, offset: offset as usize - 3 };
+            }
+            cold_path();
+        }
         self.sequence(literals.value_base(), matches.value_base(), offset)
     }
 

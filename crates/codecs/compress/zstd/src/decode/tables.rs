@@ -1,5 +1,7 @@
 //! The FSE tables of a block's sequences (3.1.1.3.2.1).
 
+use core::ops::Range;
+
 use bytemuck::Pod;
 
 use super::flaw::Flaw;
@@ -10,6 +12,11 @@ use crate::format::ALPHABETS;
 const STARTS: [usize; 4] = [0, 512, 768, 1280];
 /// The byte of modes with which all three fields repeat their tables.
 const ALL_REPEATED: u8 = 0b1111_1100;
+
+/// The codes that make a short sequence other than plain: repeat offsets, and matches of 17 to 32 bytes (3.1.1.3.2.1.1).
+const VARIED_CODES: [Range<usize>; 3] = [0..0, 0..2, 14..30];
+/// The states of the largest table.
+pub const ALL_SHARES: u16 = 512;
 
 /// Each state has, from its lowest bit: the base of its value (32 bits), the base of the next state (16), and
 /// how many bits are added to each (8 and 8).
@@ -59,6 +66,8 @@ pub struct Summary {
     pub log: u32,
     /// One more than its highest code, or 0 until a block of this frame has set it.
     pub codes: usize,
+    /// Of [`ALL_SHARES`] sequences, how many are expected to have one of this field's [`VARIED_CODES`].
+    pub varied_share: u16,
     /// Whether the entries are the predefined ones, which an earlier frame may have left.
     is_predefined: bool,
 }
@@ -66,7 +75,7 @@ pub struct Summary {
 pub struct Tables([Summary; 3]);
 
 impl Tables {
-    pub const NONE: Self = Self([Summary { log: 0, codes: 0, is_predefined: false }; 3]);
+    pub const NONE: Self = Self([Summary { log: 0, codes: 0, varied_share: 0, is_predefined: false }; 3]);
 
     pub fn forget(&mut self) {
         self.0.iter_mut().for_each(|summary| summary.codes = 0);
@@ -105,7 +114,8 @@ impl Tables {
                         .iter_mut()
                         .take(1)
                         .for_each(|entry| *entry = fse::entry(*base, *bits));
-                    Summary { log: 0, codes: code + 1, is_predefined: false }
+                    let varied_share = if VARIED_CODES[field].contains(&code) { ALL_SHARES } else { 0 };
+                    Summary { log: 0, codes: code + 1, varied_share, is_predefined: false }
                 }
                 2 => {
                     build(entries, field, &Distribution::read(input, alphabet.bases.len(), alphabet.max_log)?)
@@ -132,5 +142,8 @@ fn table(entries: &mut Entries, field: usize) -> &mut [u64] {
 pub fn build(entries: &mut Entries, field: usize, distribution: &Distribution) -> Summary {
     let alphabet = ALPHABETS[field];
     fse::build_table(distribution, alphabet.bases, alphabet.extra_bits, table(entries, field));
-    Summary { log: distribution.log, codes: distribution.counts().len(), is_predefined: false }
+    let Range { start, end } = VARIED_CODES[field];
+    let counts = distribution.counts().iter().take(end).skip(start);
+    let varied_share = counts.map(|&count| count.max(0) as u16).sum::<u16>() * (ALL_SHARES >> distribution.log);
+    Summary { log: distribution.log, codes: distribution.counts().len(), varied_share, is_predefined: false }
 }
