@@ -10,17 +10,19 @@ use harness::{Contender, Job, Role, Sample, Trial};
 pub const PART_BYTES: usize = 1 << 20;
 const SLOW_ROUND: Duration = Duration::from_millis(25);
 const SLOW_ROUNDS: usize = 2;
+/// A shared machine has slow spells that outlast an array's rounds, so each array gets its rounds this often, in turn.
+const VISITS: usize = 3;
 
 #[derive(Args)]
 pub struct Method {
     /// Run only these contenders, as for a profile
     #[arg(long, value_delimiter = ',')]
     contenders: Vec<String>,
-    /// The least number of rounds
+    /// The least number of rounds for each visit to an array
     #[arg(long, default_value_t = 3)]
     rounds: usize,
-    /// The least time for each job and array, in milliseconds
-    #[arg(long, default_value_t = 50)]
+    /// The least time for each visit to an array, in milliseconds
+    #[arg(long, default_value_t = 25)]
     millis: u64,
 }
 
@@ -66,7 +68,11 @@ impl Method {
         if samples.is_empty() || contenders.is_empty() {
             return None;
         }
-        let scores: Vec<_> = samples.iter().map(|sample| self.scores(job, &contenders, sample)).collect();
+        let mut races: Vec<_> = samples.iter().map(|sample| Race::new(job, &contenders, sample)).collect();
+        for visit in 0..VISITS {
+            races.iter_mut().filter(|race| visit == 0 || !race.is_slow).for_each(|race| race.run(self));
+        }
+        let scores: Vec<_> = races.iter().map(|race| race.scores(&contenders)).collect();
         let means: Vec<_> = (0..contenders.len())
             .map(|i| Score {
                 contender: contenders[i].name,
@@ -89,24 +95,40 @@ impl Method {
         let arrays = samples.iter().zip(&scores).map(|(sample, scores)| line(&sample.name, scores)).collect();
         Some(Row { mean: line(&job.name, &means), arrays })
     }
+}
 
-    fn scores(&self, job: &Job, contenders: &[&Contender], sample: &Sample) -> Vec<Score> {
+/// One array's trial, and each contender's best time so far.
+struct Race {
+    trial: Trial,
+    is_slow: bool,
+    megabytes: f64,
+    times: Vec<Duration>,
+}
+
+impl Race {
+    fn new(job: &Job, contenders: &[&Contender], sample: &Sample) -> Self {
         let part = sample.clone().thinned(PART_BYTES);
-        let (mut trial, mut rounds) = (Trial::new(job, contenders, &part), self.rounds);
-        let round: Duration = trial.race(1, Duration::ZERO).iter().sum();
-        let is_slow = round > SLOW_ROUND;
-        if is_slow {
-            rounds = rounds.min(SLOW_ROUNDS);
-        } else if part.bytes() < sample.bytes() {
+        let mut trial = Trial::new(job, contenders, &part);
+        let is_slow = trial.race(1, Duration::ZERO).iter().sum::<Duration>() > SLOW_ROUND;
+        if !is_slow && part.bytes() < sample.bytes() {
             trial = Trial::new(job, contenders, sample);
         }
         let megabytes = if is_slow { &part } else { sample }.bytes() as f64 / 1e6;
-        let times = trial.race(rounds, Duration::from_millis(self.millis));
+        Self { trial, is_slow, megabytes, times: vec![Duration::MAX; contenders.len()] }
+    }
+
+    fn run(&mut self, method: &Method) {
+        let rounds = if self.is_slow { method.rounds.min(SLOW_ROUNDS) } else { method.rounds };
+        let times = self.trial.race(rounds, Duration::from_millis(method.millis));
+        self.times.iter_mut().zip(times).for_each(|(best, time)| *best = time.min(*best));
+    }
+
+    fn scores(&self, contenders: &[&Contender]) -> Vec<Score> {
         (0..contenders.len())
             .map(|i| Score {
                 contender: contenders[i].name,
-                speed: megabytes / times[i].as_secs_f64(),
-                ratio: trial.entrants[i].ratio,
+                speed: self.megabytes / self.times[i].as_secs_f64(),
+                ratio: self.trial.entrants[i].ratio,
             })
             .collect()
     }

@@ -44,10 +44,7 @@ pub fn run(
     output: &mut [u8],
     progress: &mut Progress,
 ) -> Option<Sequence> {
-    if !reader.has_narrow_offsets {
-        None
-    } else if reader.is_plain && cfg!(target_pointer_width = "64") {
-        // WebAssembly and small CPUs are spared the second loop's code.
+    if reader.is_plain() {
         run_plain(reader, literals, earlier, output, progress)
     } else {
         run_varied(reader, literals, earlier, output, progress)
@@ -65,9 +62,14 @@ macro_rules! fast_loop {
                 output: &mut [u8],
                 progress: &mut Progress,
             ) -> Option<Sequence> {
+                // With this check in the caller, the compiler spills a state, and the loop takes up to a tenth longer.
+                if !reader.has_narrow_offsets {
+                    return None;
+                }
                 let (mut local, mut at, mut unfinished) = (reader.for_cpu(cpu), *progress, None);
                 while at.sequences_left > 0
-                    && step::<$is_plain>(cpu, &mut local, literals, earlier, output, &mut at, &mut unfinished).is_some()
+                    && step::<$is_plain>(cpu, &mut local, literals, earlier, output, &mut at, &mut unfinished)
+                        .is_some()
                 {}
                 *progress = at;
                 reader.catch_up(local);
@@ -95,17 +97,18 @@ fn step<const IS_PLAIN: bool>(
     let states = reader.states();
     let short_match_len = if IS_PLAIN { SHORT_MATCH / 2 } else { SHORT_MATCH };
     let sequence;
-    let done =
-        if states[0].value_base() < SHORT_LITERALS as u32 && states[2].value_base() <= short_match_len as u32 {
-            let source = window::<SHORT_LITERALS>(literals, at.literals)?;
-            window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
-            sequence = reader.read_short::<IS_PLAIN>(cpu, states);
-            short_match::<IS_PLAIN>(cpu, sequence, output, at.position)
-        } else {
-            cold_path();
-            sequence = reader.try_read(cpu, states)?;
-            copy_long(cpu, sequence, literals, output, at)
-        };
+    let done = if states[0].value_base() < SHORT_LITERALS as u32
+        && states[2].value_base() <= short_match_len as u32
+    {
+        let source = window::<SHORT_LITERALS>(literals, at.literals)?;
+        window_mut::<SHORT_REACH>(output, at.position)?[..SHORT_LITERALS].copy_from_slice(source);
+        sequence = reader.read_short::<IS_PLAIN>(cpu, states);
+        short_match::<IS_PLAIN>(cpu, sequence, output, at.position)
+    } else {
+        cold_path();
+        sequence = reader.try_read(cpu, states)?;
+        copy_long(cpu, sequence, literals, output, at)
+    };
     at.sequences_left -= 1;
     if done.is_none() {
         cold_path();
@@ -120,7 +123,12 @@ fn step<const IS_PLAIN: bool>(
 }
 
 #[inline(always)]
-fn short_match<const IS_PLAIN: bool>(cpu: impl Cpu, sequence: Sequence, output: &mut [u8], position: usize) -> Option<()> {
+fn short_match<const IS_PLAIN: bool>(
+    cpu: impl Cpu,
+    sequence: Sequence,
+    output: &mut [u8],
+    position: usize,
+) -> Option<()> {
     let Sequence { literal_len, match_len, offset } = sequence;
     // A negative start becomes too large for the window, on 32-bit CPUs too.
     let start = (position + literal_len) as i64 - offset as i64;
@@ -131,7 +139,9 @@ fn short_match<const IS_PLAIN: bool>(cpu: impl Cpu, sequence: Sequence, output: 
         let (low, high): (u128, u128) = (load(source), load(&source[(match_len - 1) & 16..]));
         let target = &mut window_mut::<SHORT_REACH>(output, position)?[literal_len..];
         store(target, low);
-        if !IS_PLAIN { store(&mut target[16..], high); }
+        if !IS_PLAIN {
+            store(&mut target[16..], high);
+        }
     } else {
         cold_path();
         if offset == 0 {

@@ -9,7 +9,7 @@ use super::bits::{BackwardBits, REFILL_BITS};
 use super::cpu::{Cpu, Portable};
 use super::flaw::Flaw;
 use super::repeats::Repeats;
-use super::tables::{ALL_SHARES, Entries, State, Summary};
+use super::tables::{ALL_SHARES, Entries, HAS_PLAIN_LOOP, State, Summary};
 use crate::format::{LITERAL_LENGTHS, MATCH_LENGTHS, OFFSETS};
 
 /// The extra bits that fit one refill, beside those that lead to the next three states: 30.
@@ -47,8 +47,7 @@ pub struct Reader<'a, R = [u32; 3]> {
     pub repeats: R,
     /// Whether every offset fits one refill, as [`Self::read_short`] needs. All below 2 GiB do.
     pub has_narrow_offsets: bool,
-    /// Whether nearly all short sequences have a new offset and a match of up to 16 bytes, as in noisy arrays.
-    pub is_plain: bool,
+    is_plain: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -63,8 +62,15 @@ impl<'a> Reader<'a> {
         // The first states take 26 bits at most, which are loaded.
         let states = summaries.map(|summary| bits.read(Portable, summary.log) as usize);
         let has_narrow_offsets = summaries[1].codes <= MAX_VALUE_BITS as usize + 1;
-        let is_plain = summaries[1].varied_share + summaries[2].varied_share <= MAX_VARIED_SHARE;
+        let is_plain =
+            HAS_PLAIN_LOOP && summaries[1].varied_share + summaries[2].varied_share <= MAX_VARIED_SHARE;
         Ok(Self { entries, bits, states, repeats, has_narrow_offsets, is_plain })
+    }
+
+    /// Whether nearly all short sequences have a new offset and a match of up to 16 bytes, as in noisy arrays.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        HAS_PLAIN_LOOP && self.is_plain
     }
 
     /// Reads any sequence, anywhere in the stream.
@@ -114,7 +120,8 @@ impl<'a, R: Repeats> Reader<'a, R> {
         if IS_PLAIN {
             if offset > 3 {
                 self.repeats.push(offset - 3);
-                let (literal_len, match_len) = (literals.value_base() as usize, matches.value_base() as usize);
+                let (literal_len, match_len) =
+                    (literals.value_base() as usize, matches.value_base() as usize);
                 return Sequence { literal_len, match_len, offset: offset as usize - 3 };
             }
             cold_path();

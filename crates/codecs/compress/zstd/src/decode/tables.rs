@@ -13,6 +13,8 @@ const STARTS: [usize; 4] = [0, 512, 768, 1280];
 /// The byte of modes with which all three fields repeat their tables.
 const ALL_REPEATED: u8 = 0b1111_1100;
 
+/// WebAssembly and small CPUs are spared the code of a second fast loop.
+pub const HAS_PLAIN_LOOP: bool = cfg!(target_pointer_width = "64");
 /// The codes that make a short sequence other than plain: repeat offsets, and matches of 17 to 32 bytes (3.1.1.3.2.1.1).
 const VARIED_CODES: [Range<usize>; 3] = [0..0, 0..2, 14..30];
 /// The states of the largest table.
@@ -114,7 +116,8 @@ impl Tables {
                         .iter_mut()
                         .take(1)
                         .for_each(|entry| *entry = fse::entry(*base, *bits));
-                    let varied_share = if VARIED_CODES[field].contains(&code) { ALL_SHARES } else { 0 };
+                    let varied_share =
+                        u16::from(HAS_PLAIN_LOOP && VARIED_CODES[field].contains(&code)) * ALL_SHARES;
                     Summary { log: 0, codes: code + 1, varied_share, is_predefined: false }
                 }
                 2 => {
@@ -142,8 +145,9 @@ fn table(entries: &mut Entries, field: usize) -> &mut [u64] {
 pub fn build(entries: &mut Entries, field: usize, distribution: &Distribution) -> Summary {
     let alphabet = ALPHABETS[field];
     fse::build_table(distribution, alphabet.bases, alphabet.extra_bits, table(entries, field));
-    let Range { start, end } = VARIED_CODES[field];
+    let Range { start, end } = if HAS_PLAIN_LOOP { VARIED_CODES[field].clone() } else { 0..0 };
     let counts = distribution.counts().iter().take(end).skip(start);
-    let varied_share = counts.map(|&count| count.max(0) as u16).sum::<u16>() * (ALL_SHARES >> distribution.log);
+    let varied_share =
+        counts.map(|&count| count.max(0) as u16).sum::<u16>() * (ALL_SHARES >> distribution.log);
     Summary { log: distribution.log, codes: distribution.counts().len(), varied_share, is_predefined: false }
 }

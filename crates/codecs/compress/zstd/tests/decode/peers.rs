@@ -5,8 +5,8 @@ use std::io::Read;
 use proptest::prelude::*;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-use zcodecs_test_support::{any_bytes, damaged, seeded};
-use zcodecs_zstd::{Decoder, Dictionary, ErrorKind, Result, decompress};
+use zcodecs_test_support::{Random, any_bytes, damaged, noise, seeded};
+use zcodecs_zstd::{Decoder, Dictionary, ErrorKind, Result, compress, decompress};
 
 /// The frames that libzstd wrote, each with its dictionary.
 pub fn fixtures() -> Vec<(Vec<u8>, Option<Dictionary>)> {
@@ -140,5 +140,33 @@ proptest! {
             let frame = compress_to_vec(&data[..], level);
             prop_assert!(decompress(&frame, data.len()).unwrap() == data);
         }
+    }
+}
+
+/// Blocks of short matches at new offsets get a fast loop of their own, which must still decode every other sequence.
+#[test]
+fn rare_sequences_among_plain_ones_decode() {
+    for seed in 0..8 {
+        let (mut random, mut content) = (Random(seed), noise(seed, 4096));
+        let mut offset = 1;
+        while content.len() < 100_000 {
+            let (mut literal_len, mut match_len) = (random.below(4), 6 + random.below(8));
+            let new_offset = 64 + random.below(4000);
+            offset = match random.below(400) {
+                0 => offset,
+                1 => 1 + random.below(16),
+                _ => new_offset,
+            };
+            match random.below(400) {
+                0 => literal_len = 16 + random.below(100),
+                1 | 2 => match_len = 16 + random.below(20),
+                _ => {}
+            }
+            content.extend(noise(random.bits(), literal_len));
+            (0..match_len).for_each(|_| content.push(content[content.len() - offset]));
+        }
+        let frame = compress(&content, 3).unwrap();
+        assert!(ruzstd_decode(&frame, None).unwrap() == content);
+        assert!(decode(&mut Decoder::new(), &frame, None, content.len()).unwrap() == content);
     }
 }
