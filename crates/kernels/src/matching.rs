@@ -4,8 +4,9 @@ use core::hint::cold_path;
 
 pub use zcodecs_simd::window;
 
-use crate::vectors::Vectors;
+use crate::output::CAREFUL_ONLY;
 pub use crate::vectors::common_prefix;
+use crate::vectors::{Vectors, WIDTH};
 
 /// The little-endian `u32` at `position`.
 #[inline(always)]
@@ -104,7 +105,11 @@ pub fn match_len_backwards(bytes: &[u8], earlier: usize, position: usize, limit:
 #[inline(never)]
 pub fn common_suffix(a: &[u8], b: &[u8]) -> usize {
     let mut len = 0;
-    for (x, y) in a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev()) {
+    if !CAREFUL_ONLY {
+        let blocks = a.as_rchunks::<WIDTH>().1.iter().rev().zip(b.as_rchunks::<WIDTH>().1.iter().rev());
+        len = WIDTH * blocks.take_while(|(x, y)| x == y).count();
+    }
+    for (x, y) in a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev()).skip(len / 8) {
         let difference = u64::from_le_bytes(*x) ^ u64::from_le_bytes(*y);
         if difference != 0 {
             return len + difference.leading_zeros() as usize / 8;

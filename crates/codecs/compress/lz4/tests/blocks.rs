@@ -181,3 +181,21 @@ fn hc_takes_one_literal_and_a_long_match_rather_than_a_shortest_match_between() 
     let [lazy, optimal] = [9, 12].map(|level| check_encoding(&data, Mode::High(level)).len());
     assert!(100 * lazy < 104 * optimal, "{lazy} {optimal}");
 }
+
+#[test]
+fn hc_finds_all_of_a_match_after_long_noise() {
+    for len in (5000..5130).step_by(3) {
+        let data = [noise(8, len), noise(8, 40), noise(9, 20)].concat();
+        for level in [3, 9, 12] {
+            assert_eq!(sequences(&check_encoding(&data, Mode::High(level)))[0], (len, 40));
+        }
+    }
+}
+
+#[test]
+fn hc_takes_long_runs_whole() {
+    let data: Vec<u8> = (0..200).flat_map(|run| vec![run; 280 + 7 * usize::from(run)]).collect();
+    for level in [3, 9, 12] {
+        assert_eq!(sequences(&check_encoding(&data, Mode::High(level))).len(), 201, "{level}");
+    }
+}

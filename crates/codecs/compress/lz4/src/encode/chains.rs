@@ -17,14 +17,27 @@ use super::sequences::MIN_LAST_MATCH_TO_END;
 const MAX_HEADS_LOG: u32 = 16;
 /// A link for each position in reach.
 const MAX_LINKS: usize = 1 << 16;
-/// The length of a batch of insertions.
-const INSERTED_AHEAD: usize = 128;
+/// So many positions are inserted at once. It divides the ring of links.
+const BATCH: usize = 128;
 /// A link this short is most likely inside a run, where one candidate is much like the next.
 const RUN_LINK: usize = 4;
 /// After this many such links in a row, a walk steps to the start of the run. Any sooner, and short runs are slower.
 const LINKS_BEFORE_RUN_STEP: usize = 2;
 /// A step goes this far towards the start of a run, which bounds its time.
 const MAX_RUN_STEP: usize = 512;
+/// Comparing so many bytes counts as a visit. Else every candidate in a long run would be measured to the run's start.
+const BYTES_PER_VISIT: usize = 128;
+/// The visits after which a search doubts its choice of chain, and those that it then gives the other. Widened floats
+/// take half as long again without.
+const FIRST_STINT: isize = 24;
+const TRIAL: isize = 16;
+/// Chains whose four bytes lie further apart get no trial: they are most often those of runs.
+const MAX_TRIAL_GAP: usize = 16;
+/// Noise is searched ever more thinly. A stride misses only matches shorter than itself plus three, and among so many
+/// literals, whose count takes a byte too, those would save less than 1%.
+const LITERALS_PER_STRIDE: usize = 128;
+/// Beyond this, the time goes to the insertions anyway.
+const MAX_STRIDE: usize = 8;
 /// The link that ends a chain. A search stops short of this distance, so it needs no other check.
 const NO_LINK: usize = u16::MAX as usize;
 
@@ -44,8 +57,10 @@ impl Match {
 
 /// How many heads and links serve `len` bytes.
 const fn counts(len: usize) -> (usize, usize) {
-    let links = if len < MAX_LINKS { if len < 16 { 16 } else { len.next_power_of_two() } } else { MAX_LINKS };
-    (if 2 * links < 1 << MAX_HEADS_LOG { 2 * links } else { 1 << MAX_HEADS_LOG }, links)
+    let links =
+        if len < MAX_LINKS { if len < BATCH { BATCH } else { len.next_power_of_two() } } else { MAX_LINKS };
+    // A short input has room for more heads than positions, which keeps strangers out of the chains.
+    (if 4 * links < 1 << MAX_HEADS_LOG { 4 * links } else { 1 << MAX_HEADS_LOG }, links)
 }
 
 pub const fn tables_len(len: usize) -> usize {
@@ -64,7 +79,7 @@ pub struct Chains<'a> {
     /// A ring that gives each position the distance to the one before it in its chain.
     links: &'a mut [u16],
     inserted: usize,
-    depth: u32,
+    depth: isize,
 }
 
 impl<'a> Chains<'a> {
@@ -80,7 +95,7 @@ impl<'a> Chains<'a> {
             heads,
             links: take_slice(workspace, links)?,
             inserted: 0,
-            depth,
+            depth: depth as isize,
         })
     }
 
@@ -88,19 +103,41 @@ impl<'a> Chains<'a> {
     /// overwrites early can only mislead a search at the very end of its reach, and candidates are checked.
     #[inline(always)]
     fn insert_through(&mut self, position: usize) {
-        if position < self.inserted {
-            return;
+        while self.inserted <= position {
+            self.insert_batch();
         }
-        assert!(!self.heads.is_empty() && !self.links.is_empty());
-        let (first, last) = (self.inserted, (position + INSERTED_AHEAD).min(self.data.len() - MIN_MATCH));
-        for (position, bytes) in (first..).zip(self.data[first..last + MIN_MATCH].array_windows()) {
-            let hash = u32::from_le_bytes(*bytes).wrapping_mul(0x9e37_79b1) >> (32 - MAX_HEADS_LOG);
-            let head = &mut self.heads[hash as usize & (self.heads.len() - 1)];
-            let distance = (position as u32).wrapping_sub(core::mem::replace(head, position as u32));
-            // The distance is 0 only once positions have wrapped.
-            self.links[position & (self.links.len() - 1)] = distance.clamp(1, NO_LINK as u32) as u16;
+    }
+
+    #[inline(never)]
+    fn insert_batch(&mut self) {
+        let first = self.inserted;
+        self.inserted += BATCH;
+        let rest = self.data.get(first..).unwrap_or_default();
+        let mut padded;
+        let bytes = match rest.first_chunk::<{ BATCH + MIN_MATCH - 1 }>() {
+            Some(bytes) => bytes,
+            // No search starts from the positions that take in padding, nor comes to them.
+            None => {
+                padded = [0; BATCH + MIN_MATCH - 1];
+                padded.iter_mut().zip(rest).for_each(|(to, from)| *to = *from);
+                &padded
+            }
+        };
+        let at = first & (self.links.len() - 1);
+        let Some(mask) = self.heads.len().checked_sub(1) else { return };
+        let Some(links) = self.links[at..].first_chunk_mut::<BATCH>() else { return };
+        let mut previous = [0; BATCH];
+        for (index, (bytes, previous)) in bytes.array_windows().zip(&mut previous).enumerate() {
+            // The multiplier is XXH64's first prime.
+            let hash = u64::from(u32::from_le_bytes(*bytes)).wrapping_mul(0x9e37_79b1_85eb_ca87) >> 32;
+            *previous = core::mem::replace(&mut self.heads[hash as usize & mask], (first + index) as u32);
         }
-        self.inserted = last + 1;
+        // A loop of its own is vectorized, and has no branch to mispredict.
+        for (index, (link, previous)) in links.iter_mut().zip(previous).enumerate() {
+            // The distance is below 1 only in inputs of gigabytes, where a wrong link costs a visit.
+            let distance = (first as u32).wrapping_add(index as u32).wrapping_sub(previous) as i32;
+            *link = distance.clamp(1, NO_LINK as i32) as u16;
+        }
     }
 
     #[inline(always)]
@@ -108,27 +145,38 @@ impl<'a> Chains<'a> {
         self.links[position & (self.links.len() - 1)].into()
     }
 
-    /// The first match found from `position` on.
+    /// The first match found from `floor` on.
     #[inline(always)]
-    pub fn first_from(&mut self, cpu: impl Vectors, mut position: usize) -> Option<Match> {
+    pub fn first_from(&mut self, cpu: impl Vectors, floor: usize) -> Option<Match> {
+        let mut position = floor;
         while position < self.start_limit {
             self.insert_through(position);
             let end = self.inserted.min(self.start_limit);
-            if let Some((start, distance)) = self.first_start(position, end) {
-                return Some(self.extended(cpu, start, start + MIN_MATCH, distance));
+            let stride = MAX_STRIDE.min(1 + (position - floor) / LITERALS_PER_STRIDE);
+            if let Some((found, distance)) = self.first_start(position, end, stride) {
+                let mut start = found;
+                if stride > 1 {
+                    start -= match_len_backwards(self.data, found - distance, found, found - floor);
+                }
+                return Some(self.extended(cpu, start, found + MIN_MATCH, distance));
             }
             position = end;
         }
         None
     }
 
-    /// The first of the inserted positions from `position` to `end` that has a match, and the distance of its nearest.
+    /// The first of every `stride` inserted positions from `position` to `end` that has a match, and the distance of its
+    /// nearest.
     #[inline(never)]
-    fn first_start(&self, position: usize, end: usize) -> Option<(usize, usize)> {
-        (position..end).find_map(|position| {
-            let mut walk = self.walk_from(position, self.depth as isize)?;
-            self.advance(&mut walk).map(|()| (position, position - walk.candidate))
-        })
+    fn first_start(&self, mut position: usize, end: usize, stride: usize) -> Option<(usize, usize)> {
+        while position < end {
+            let mut walk = self.walk_from(position, self.depth)?;
+            if self.advance(&mut walk).is_some() {
+                return Some((position, position - walk.candidate));
+            }
+            position += stride;
+        }
+        None
     }
 
     /// Of the matches that hold the byte at `target` and the three before, the one that starts first.
@@ -152,40 +200,74 @@ impl<'a> Chains<'a> {
     #[inline(never)]
     fn earliest_start(&self, tail: usize, floor: usize) -> (usize, usize) {
         let mut best = (usize::MAX, 0);
-        let mut followed = tail;
-        let Some(mut walk) = self.walk_from(tail, self.depth as isize) else { return best };
+        let mut reserve = self.depth - FIRST_STINT;
+        let Some(mut walk) = self.walk_from(tail, self.depth.min(FIRST_STINT)) else { return best };
         let tail_word = walk.word;
         let mut recent = Some(self.recent).filter(|&distance| distance <= tail);
-        while let Some(distance) =
-            recent.take().or_else(|| self.advance(&mut walk).map(|()| followed - walk.candidate))
-        {
-            if self.word(tail - distance) == Some(tail_word) {
-                let start = tail - match_len_backwards(self.data, tail - distance, tail, tail - floor);
-                if start <= followed.wrapping_add(walk.offset) {
-                    best = (start, distance);
-                    if start == floor {
-                        break;
-                    }
-                    // A better match holds the four bytes at `front` too.
-                    let front = start - 1;
-                    // The chain whose first link is longer is likely the shorter one.
-                    if self.link(front) > self.link(followed) {
-                        followed = front;
-                        let Some(next) = self.walk_from(front, walk.budget) else { break };
-                        walk = next;
-                    } else {
-                        let Some(word) = self.word(front) else { break };
-                        (walk.offset, walk.word) = (front.wrapping_sub(followed), word);
-                    }
+        let mut waiting = None;
+        loop {
+            while let Some(distance) =
+                recent.take().or_else(|| self.advance(&mut walk).map(|()| walk.distance()))
+            {
+                if self.word(tail - distance) != Some(tail_word) {
+                    continue;
                 }
+                let start = tail - match_len_backwards(self.data, tail - distance, tail, tail - floor);
+                walk.budget -= ((tail - start) / BYTES_PER_VISIT) as isize;
+                if start >= best.0 {
+                    continue;
+                }
+                best = (start, distance);
+                if start == floor {
+                    return best;
+                }
+                // A better match holds the four bytes at `front` too. The chain whose first link is longer is likely
+                // the shorter one.
+                let front = start - 1;
+                let Some(fronts) = self.walk_from(front, walk.budget) else { return best };
+                walk =
+                    if self.link(front) > self.link(walk.followed) { fronts } else { walk.seeking(&fronts) };
             }
+            if reserve <= 0 || walk.budget >= 0 {
+                return best;
+            }
+            cold_path();
+            // What long comparisons have overdrawn.
+            reserve += walk.budget + 1;
+            let Some(next) = self.next_stint(walk, &mut waiting, reserve, best.0, tail) else { return best };
+            (walk, reserve) = (next, reserve - next.budget);
         }
-        best
+    }
+
+    /// One link often misjudges a chain. So a walk that is long waits while the other chain has a trial, and the one that
+    /// has come further gets the `reserve` of the budget. `start` is that of the best match so far.
+    #[inline(always)]
+    fn next_stint(
+        &self,
+        walk: Walk,
+        waiting: &mut Option<Walk>,
+        reserve: isize,
+        start: usize,
+        tail: usize,
+    ) -> Option<Walk> {
+        if waiting.is_some() || start.abs_diff(tail) >= MAX_TRIAL_GAP {
+            let further = waiting.filter(|other| other.distance() > walk.distance()).unwrap_or(walk);
+            return Some(Walk { budget: reserve, ..further });
+        }
+        *waiting = Some(walk);
+        let budget = reserve.min(TRIAL);
+        let fronts = self.walk_from(start - 1, budget)?;
+        Some(if walk.followed == fronts.followed {
+            self.walk_from(tail, budget)?.seeking(&fronts)
+        } else {
+            fronts
+        })
     }
 
     #[inline(always)]
     fn walk_from(&self, followed: usize, budget: isize) -> Option<Walk> {
         Some(Walk {
+            followed,
             candidate: followed,
             oldest: followed.saturating_sub(NO_LINK - 1) as isize,
             offset: 0,
@@ -200,12 +282,15 @@ impl<'a> Chains<'a> {
     fn advance(&self, walk: &mut Walk) -> Option<()> {
         let mask = self.links.len().checked_sub(1)?;
         loop {
-            let link = usize::from(self.links[walk.candidate & mask]);
-            walk.candidate = walk.candidate.wrapping_sub(link);
-            if (walk.candidate as isize) < walk.oldest || walk.budget <= 0 {
+            walk.budget -= 1;
+            if walk.budget < 0 {
                 return None;
             }
-            walk.budget -= 1;
+            let link = usize::from(self.links[walk.candidate & mask]);
+            walk.candidate = walk.candidate.wrapping_sub(link);
+            if (walk.candidate as isize) < walk.oldest {
+                return None;
+            }
             walk.short_links = select_unpredictable(link <= RUN_LINK, walk.short_links + 1, 0);
             if walk.short_links > LINKS_BEFORE_RUN_STEP {
                 cold_path();
@@ -237,15 +322,31 @@ impl<'a> Chains<'a> {
 }
 
 /// A walk down one chain, in search of four bytes that lie near each of its positions.
+#[derive(Clone, Copy)]
 struct Walk {
+    /// The position whose chain this is.
+    followed: usize,
     candidate: usize,
     /// The earliest candidate in reach.
     oldest: isize,
     /// From a candidate to the bytes that must be `word`. It wraps if they lie before.
     offset: usize,
     word: u32,
-    /// How many more candidates may be visited.
+    /// How many more candidates may be visited. It is negative once the walk has stopped for that reason.
     budget: isize,
     /// How many of the last links in a row were [`RUN_LINK`]s.
     short_links: usize,
+}
+
+impl Walk {
+    #[inline(always)]
+    fn distance(&self) -> usize {
+        self.followed - self.candidate
+    }
+
+    /// The same walk, now in search of the four bytes from which `other` starts.
+    #[inline(always)]
+    fn seeking(self, other: &Self) -> Self {
+        Self { offset: other.followed.wrapping_sub(self.followed), word: other.word, ..self }
+    }
 }

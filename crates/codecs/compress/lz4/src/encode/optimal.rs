@@ -12,6 +12,8 @@ use crate::CONTINUED;
 
 /// A longer segment has fewer seams, and takes 12 bytes of memory for each position.
 const SEGMENT_LEN: usize = 4096;
+/// A match that has this much left is taken to its end. That can cost a byte, which counts for more the shorter it is.
+const LONG_MATCH: usize = 256;
 
 /// What to do at one position. It is an array, so that any bytes of a workspace can be one.
 pub type Step = [u32; 3];
@@ -42,8 +44,8 @@ pub fn encode(
     while position < chains.start_limit {
         let base = position;
         let len = steps.len().min(chains.start_limit - base);
+        let (len, resume) = with_vectors!(|cpu| find_longest(cpu, &mut chains, base, &mut steps[..len]));
         let steps = &mut steps[..len];
-        with_vectors!(|cpu| find_longest(cpu, &mut chains, base, steps));
         choose(steps);
         while let Some(step) = steps.get(position - base) {
             let (len, distance) = (step[LEN] as usize, step[DISTANCE] as usize);
@@ -55,29 +57,46 @@ pub fn encode(
                 done = position;
             }
         }
+        position = position.max(resume);
     }
     Sequences::write_end(&mut output, &data[done..])?;
     Ok(output.written())
 }
 
-/// Gives each step the longest match at its position.
+/// Gives each step the longest match at its position. Returns how many steps make the segment, and a position before
+/// which no match starts after them.
 #[inline(always)]
-fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut [Step]) {
+fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut [Step]) -> (usize, usize) {
     let mut current = Match { start: base, end: base, distance: 0 };
     // The first match that reaches past `current`, if that is known.
     let mut next: Option<Match> = None;
-    let mut searched = 0;
-    for (position, step) in (base..).zip(steps) {
+    // The end of the last match whose successor was searched for, the start of the first match after a gap, and
+    // where the matches before `current` end.
+    let (mut searched, mut resume, mut alone) = (0, 0, base);
+    for (position, step) in (base..).zip(&mut *steps) {
         loop {
             if let Some(found) = next.take_if(|next| next.start <= position) {
-                current = found;
+                (alone, current) = (current.end.max(position), found);
             }
-            let target = current.end.max(position + MIN_MATCH - 1);
-            if target == searched {
+            if current.end < position + MIN_MATCH - 1 {
+                if resume > position {
+                    break;
+                }
+                next = chains.first_from(cpu, position);
+                resume = next.map_or(chains.start_limit, |next| next.start);
+            } else if searched != current.end {
+                searched = current.end;
+                next = chains.earliest_holding(cpu, current.end, position);
+            } else {
                 break;
             }
-            searched = target;
-            next = chains.earliest_holding(cpu, target, position);
+        }
+        // Noise and long matches need no steps. The segment ends once a run of literals has paid for its length, or
+        // once a long match has been the only one for longer than a short match could be.
+        if position == current.end + CONTINUED
+            || (position == alone + LONGEST_SHORT_MATCH + 2 && current.end > position + LONG_MATCH)
+        {
+            return (position - base, resume);
         }
         let len = current.end.saturating_sub(position);
         *step = [
@@ -86,6 +105,7 @@ fn find_longest(cpu: impl Vectors, chains: &mut Chains, base: usize, steps: &mut
             0,
         ];
     }
+    (steps.len(), resume)
 }
 
 /// Shortens or drops the steps' matches, from the last to the first, so that each starts the cheapest path.
@@ -101,7 +121,7 @@ fn choose(steps: &mut [Step]) {
             for len in [longest.min(LONGEST_SHORT_MATCH), longest - 3, longest - 2, longest - 1, longest] {
                 let len = len.max(MIN_MATCH);
                 // What lies past the segment is free, or the longest matches would seem the dearest.
-                let priced = (len - MIN_MATCH).min(steps.len() - index);
+                let priced = len.min(steps.len() - index).saturating_sub(MIN_MATCH);
                 let total = MATCH_COST + continuation_len(priced) + cost_after(len);
                 if total <= cost {
                     (cost, chosen) = (total, len);
