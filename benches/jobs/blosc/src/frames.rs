@@ -58,8 +58,9 @@ pub fn jobs() -> Vec<Job> {
     use {Compressor::*, Shuffle::*};
 
     let headline = [Row(Lz4, 5, Bytes), Row(Zstd, 3, Bits)];
-    let ratios = [Row(Blosclz, 5, Bytes), Row(Lz4hc, 5, Bytes), Row(Lz4, 5, Bits)];
-    let ratios = ratios.into_iter().chain([3, 5, 7, 9].map(|level| Row(Zstd, level, Bytes)));
+    let ratios = [1, 5].map(|level| Row(Blosclz, level, Bytes)).into_iter();
+    let ratios = ratios.chain([Row(Lz4hc, 5, Bytes), Row(Lz4, 5, Bits)]);
+    let ratios = ratios.chain([3, 5, 7, 9].map(|level| Row(Zstd, level, Bytes)));
     let ratios = ratios.chain([5, 7, 9].map(|level| Row(Zstd, level, Bits)));
     let headline = headline.into_iter().flat_map(|row| [row.decode(), row.encode(Role::Peer)]);
     headline.chain(ratios.map(|row| row.encode(Role::Shown))).collect()

@@ -1,4 +1,6 @@
 //! Both sides do as Blosc does: what does not shrink is stored, and a stream of the full length is a stored one.
+//!
+//! Each side judges by samples whether to try. Where only one does, the row sets its compression against the other's copy.
 
 use std::ffi::c_int;
 

@@ -16,6 +16,8 @@ const MARKER: u8 = 1 << 5;
 /// A shorter sample finds too few matches to judge by, and a longer one takes much of the time that giving up saves.
 const MIN_SAMPLE_LEN: usize = 1024;
 const MAX_SAMPLE_LEN: usize = 4096;
+/// The quarters of the input at which the samples start. c-blosc takes only the first of them.
+const SAMPLED_QUARTERS: [usize; 3] = [3, 1, 0];
 
 /// The most bytes that `len` bytes encode to.
 pub const fn max_compressed_len(len: usize) -> usize {
@@ -62,14 +64,14 @@ fn encode(
     }
     let (needed, given) = (workspace_len(level, data.len()), workspace.len());
     let workspace = workspace.get_mut(..needed).ok_or(Fault::workspace(needed, given).in_codec(&NAME))?;
-    let (effort, worthwhile_percent) = settings(level);
+    let (effort, worthwhile_percents) = settings(level);
     let (table, room) = workspace.split_at_mut(effort.table_len(data.len()));
     let mut elements = Output::new(output);
     // Planes are nothing alike, so no sample stands for several.
     let has_planes = hints.shuffled_len().is_some_and(|len| len < data.len());
     // c-blosc never skips, and so finds the rare matches in the bit planes of text.
     let effort = if has_planes { Effort { probes_per_stride: 192, ..effort } } else { effort };
-    let result = if has_planes || seems_to_shrink(data, effort, table, room, worthwhile_percent) {
+    let result = if has_planes || seems_to_shrink(data, effort, table, room, worthwhile_percents) {
         Search::new(data, table, effort, hints).encode::<Elements>(0, elements)
     } else {
         Elements::write_end(&mut elements, data).map(|()| elements.written())
@@ -119,32 +121,36 @@ const fn sample_len(len: usize) -> usize {
     }
 }
 
-/// Whether a sample as long as `room` shrinks to `percent` of its size. Short inputs get the benefit of the doubt.
-fn seems_to_shrink(data: &[u8], effort: Effort, table: &mut [u8], room: &mut [u8], percent: usize) -> bool {
+/// Whether any sample as long as `room` shrinks to its percentage. Short inputs get the benefit of the doubt.
+fn seems_to_shrink(data: &[u8], effort: Effort, table: &mut [u8], room: &mut [u8], percents: &[u8]) -> bool {
     let len = room.len();
     // A sample that is to shrink has matches close together.
     let effort = Effort { probes_per_stride: 32, ..effort };
-    // c-blosc samples the last quarter, but of streams that may be cut elsewhere.
     len == 0
-        || [3, 1, 0].into_iter().any(|quarter| {
-            let (sample, room) = (&data[data.len() / 4 * quarter..][..len], &mut room[..len * percent / 100]);
+        || SAMPLED_QUARTERS.iter().zip(percents).any(|(quarter, &percent)| {
+            let sample = &data[data.len() / 4 * quarter..][..len];
+            let room = Output::new(&mut room[..len * usize::from(percent) / 100]);
             let search = Search::new(sample, &mut table[..effort.table_len(len)], effort, Hints::NONE);
-            search.encode::<Elements>(0, Output::new(room)).is_ok()
+            search.encode::<Elements>(0, room).is_ok()
         })
 }
 
-/// How hard a level searches, and to what percentage a sample must shrink for the search to start. The
-/// percentages are the ratios that c-blosc demands, so that both give up on the same data.
-const fn settings(level: u8) -> (Effort, usize) {
-    let (table_log, percent) = match level {
-        ..=1 => (12, 50),
-        2 => (12, 67),
-        3..=6 => (13, 84),
-        7 => (13, 87),
-        8 => (13, 91),
-        9.. => (14, 100),
+/// How hard a level searches, and to what percentage each of its samples must shrink for the search to start.
+///
+/// The first percentage is about the ratio that c-blosc demands, so that both give up on the same data. It is more lenient
+/// at levels where c-blosc would else compress short matches that we store. Level 1 is for speed, and stops there. The
+/// others look twice more, for a part that is unlike the first and clearly worth the time.
+const fn settings(level: u8) -> (Effort, &'static [u8]) {
+    // Noisy 16-bit numbers have only matches of four bytes. Those save up to 30%, and take an eighth longer.
+    let (table_log, hashed_len, percents): (_, _, &[u8]) = match level {
+        ..=1 => (12, 5, &[50]),
+        2 => (12, 5, &[75, 67, 67]),
+        3..=6 => (13, 5, &[84; 3]),
+        7 => (13, 4, &[90, 84, 84]),
+        8 => (13, 4, &[96, 84, 84]),
+        9.. => (14, 4, &[100, 84, 84]),
     };
-    (Effort { table_log, hashed_len: 5, acceleration: 1, probes_per_stride: 64, retries: true }, percent)
+    (Effort { table_log, hashed_len, acceleration: 1, probes_per_stride: 64, retries: true }, percents)
 }
 
 struct Elements;

@@ -145,3 +145,18 @@ fn only_higher_levels_search_what_shrinks_little() {
     assert_eq!(check_encoding(&data, 1).len(), data.len() + data.len() / 32);
     assert!(check_encoding(&data, 5).len() < data.len() * 4 / 5);
 }
+
+#[test]
+fn only_level_1_judges_by_the_last_quarter_alone() {
+    let data = [vec![0; 20_000], noise(1, 20_000)].concat();
+    let shrinks = |level| compress(&data, level).unwrap().len() < data.len();
+    assert_eq!([1, 2, 9].map(shrinks), [false, true, true]);
+}
+
+#[test]
+fn the_last_levels_find_matches_of_four_bytes() {
+    let words = noise(2, 4 * 256);
+    let data: Vec<u8> =
+        noise(3, 20_000).iter().flat_map(|&pick| words.as_chunks::<4>().0[usize::from(pick)]).collect();
+    assert!(compress(&data, 9).unwrap().len() < data.len() * 2 / 3);
+}

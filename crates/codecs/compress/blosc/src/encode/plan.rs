@@ -56,10 +56,17 @@ impl Plan {
             && self.compressor != Compressor::Zstd
     }
 
-    /// Whether to cut streams just where c-blosc does. LZ4 searches those of over 64 KiB in another way, which makes
-    /// unshuffled numbers from a twelfth larger to a quarter smaller, so only the same cuts are never worse.
+    /// Whether to cut streams just where c-blosc does, because other cuts would be much better on some data and much worse
+    /// on other.
     fn follows_c_blosc(&self) -> bool {
-        (self.compressor, self.shuffle) == (Compressor::Lz4, Shuffle::None)
+        match self.compressor {
+            // Streams of over 64 KiB are searched in another way, which makes unshuffled numbers from a twelfth larger to
+            // a quarter smaller.
+            Compressor::Lz4 => self.shuffle == Shuffle::None,
+            // One sample of a stream decides whether it is stored.
+            Compressor::Blosclz => self.level == 1 && self.shuffle != Shuffle::Bits,
+            _ => false,
+        }
     }
 
     /// Blocks of equal length, so that what is left for the last, which cannot be split, is next to nothing.
@@ -79,7 +86,7 @@ impl Plan {
         let stream_len = kib[usize::from(self.level)] << 10;
         let usual = MAX_AUTOMATIC_BLOCK_LEN.min(stream_len * if split { self.item_size } else { 1 });
         if self.follows_c_blosc() {
-            return usual;
+            return if self.compressor == Compressor::Lz4 { usual } else { self.c_blosc_block_len() };
         }
         // A bit plane is only an eighth of a stream, and one that is shorter than c-blosc's finds less. But a stream
         // of 64 KiB must not grow, or LZ4 would stop looking for the shortest matches.

@@ -7,7 +7,7 @@ use zcodecs_stream::memory;
 use super::block::BlockEncoder;
 use super::plan::Plan;
 use crate::format::{MAX_SPLIT_ITEM_SIZE, WORD};
-use crate::{NAME, Result, Settings, Shuffle};
+use crate::{Compressor, NAME, Result, Settings, Shuffle};
 
 /// The sample is this many pieces, spread evenly, since an array's parts differ.
 const PIECES: usize = 4;
@@ -39,7 +39,11 @@ pub fn choose_plan(
         piece.copy_from_slice(&part[(spacing - piece_len) / 2 / group * group..][..piece_len]);
     }
     let mut encoded_len = |settings: Settings| {
-        let plan = Plan::new(settings.with_block_size(len), len)?;
+        let mut plan = Plan::new(settings.with_block_size(len), len)?;
+        // BloscLZ's first levels store whatever seems to shrink little, which would show nothing.
+        if plan.compressor == Compressor::Blosclz {
+            plan.level = plan.level.max(3);
+        }
         encoder.encode(&plan, sample, room).map_err(|error| error.in_codec(NAME))
     };
     let unshuffled = Settings { shuffle: Shuffle::None, ..settings };
