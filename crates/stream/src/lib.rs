@@ -13,6 +13,8 @@ extern crate std;
 
 #[cfg(any(feature = "std", feature = "embedded-io"))]
 mod adapter;
+#[cfg(feature = "alloc")]
+mod coder;
 mod decode;
 #[cfg(feature = "embedded-io")]
 pub mod embedded;

@@ -46,25 +46,13 @@ pub fn decompress_in(data: &[u8], output: &mut [u8], _workspace: &mut [u8]) -> R
     decode_all(data, output).map_err(|fault| fault.in_codec(&NAME))
 }
 
-/// Decodes into the caller's buffers. It allocates nothing.
 #[cfg(feature = "alloc")]
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Decoder;
-
-#[cfg(feature = "alloc")]
-impl Decoder {
-    /// A decoder.
-    pub const fn new() -> Self {
-        Self
-    }
-
+zcodecs_stream::coder! {
+    /// Decodes into the caller's buffers. It allocates nothing.
+    Decoder;
     /// Decodes the block that is all of `data`, and returns its length.
     /// The rest of `output` may change too.
-    #[inline]
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
-        Ok(decompress_in(data, output, &mut [])?)
-    }
+    decompress = decompress_in;
 }
 
 #[inline]

@@ -58,25 +58,13 @@ pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Resu
     .ok_or(Fault::OUTPUT_FULL.in_codec(&NAME))
 }
 
-/// Encodes into the caller's buffers, and keeps its table between them.
 #[cfg(feature = "alloc")]
-#[derive(Clone, Debug, Default)]
-pub struct Encoder {
-    table: alloc::vec::Vec<u8>,
-}
-
-#[cfg(feature = "alloc")]
-impl Encoder {
-    /// An encoder that has allocated nothing yet.
-    pub const fn new() -> Self {
-        Self { table: alloc::vec::Vec::new() }
-    }
-
+zcodecs_stream::coder! {
+    /// Encodes into the caller's buffers, and keeps its table between them.
+    Encoder;
     /// Encodes `data`, and returns the encoded length. The rest of `output` may change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
-        let table = zcodecs_stream::memory::room(&mut self.table, compress_workspace_len())?;
-        Ok(compress_in(data, output, table)?)
-    }
+    compress = compress_in;
+    workspace = |_| compress_workspace_len();
 }
 
 /// Records `position`, whose first bytes are `word`. Returns how far back the one that it replaces lies, if that had the

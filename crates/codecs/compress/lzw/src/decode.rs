@@ -49,25 +49,13 @@ pub fn decompress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Re
     .map_err(|fault| fault.in_codec(&NAME))
 }
 
-/// Decodes into the caller's buffers, and keeps its table between them.
 #[cfg(feature = "alloc")]
-#[derive(Clone, Debug, Default)]
-pub struct Decoder {
-    table: alloc::vec::Vec<u8>,
-}
-
-#[cfg(feature = "alloc")]
-impl Decoder {
-    /// A decoder that has allocated nothing yet.
-    pub const fn new() -> Self {
-        Self { table: alloc::vec::Vec::new() }
-    }
-
+zcodecs_stream::coder! {
+    /// Decodes into the caller's buffers, and keeps its table between them.
+    Decoder;
     /// Decodes as [`decompress_in`] does.
-    pub fn decompress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
-        let table = zcodecs_stream::memory::room(&mut self.table, decompress_workspace_len())?;
-        Ok(decompress_in(data, output, table)?)
-    }
+    decompress = decompress_in;
+    workspace = |_| decompress_workspace_len();
 }
 
 /// The state since the last clear code.

@@ -36,25 +36,13 @@ pub fn compress_in(data: &[u8], output: &mut [u8], workspace: &mut [u8]) -> Resu
     blocks::compress(&mut Chunks, data, output, workspace).map_err(|fault| fault.in_codec(&NAME))
 }
 
-/// Compresses into the caller's buffers, and keeps its table between them.
 #[cfg(feature = "alloc")]
-#[derive(Clone, Debug, Default)]
-pub struct Encoder {
-    table: alloc::vec::Vec<u8>,
-}
-
-#[cfg(feature = "alloc")]
-impl Encoder {
-    /// An encoder that has allocated nothing yet.
-    pub const fn new() -> Self {
-        Self { table: alloc::vec::Vec::new() }
-    }
-
+zcodecs_stream::coder! {
+    /// Compresses into the caller's buffers, and keeps its table between them.
+    Encoder;
     /// Compresses `data`, and returns the length. The rest of `output` may change too.
-    pub fn compress(&mut self, data: &[u8], output: &mut [u8]) -> crate::Result<usize> {
-        let table = zcodecs_stream::memory::room(&mut self.table, crate::encode::table_len(data.len()))?;
-        Ok(compress_in(data, output, table)?)
-    }
+    compress = compress_in;
+    workspace = |data| crate::encode::table_len(data.len());
 }
 
 /// The workspace of a [`StreamEncoder`]: its table and two chunks.
