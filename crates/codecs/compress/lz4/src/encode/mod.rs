@@ -47,6 +47,10 @@ impl From<i32> for Mode {
 const MAX_ACCELERATION: i32 = 65537;
 /// 512 entries of four bytes.
 const SMALL_TABLE_LOG: u32 = 9;
+/// One plane of a byte shuffle is often noise, and so is passed over sooner: 4% faster, and 0.1% larger. At a lower
+/// acceleration, liblz4 finds enough in near-noise that this would fall behind it.
+const PLANE_PROBES_PER_STRIDE: u32 = 28;
+const MIN_PLANE_ACCELERATION: u32 = 3;
 
 const FIRST_CHAINED_LEVEL: u8 = 3;
 /// For each HC level from [`FIRST_CHAINED_LEVEL`], how many candidates a search may visit. Each is about the least that
@@ -190,7 +194,10 @@ pub fn encode(
     let needed = mode.tables_len(data.len(), is_array);
     let too_small = Fault::workspace(needed, workspace.len());
     let Mode::High(level) = mode else {
-        let effort = mode.effort(data.len(), is_array);
+        let mut effort = mode.effort(data.len(), is_array);
+        if effort.acceleration >= MIN_PLANE_ACCELERATION && hints.shuffled_len() == Some(data.len()) {
+            effort.probes_per_stride = PLANE_PROBES_PER_STRIDE;
+        }
         let search = Search::new(data, workspace.get_mut(..needed).ok_or(too_small)?, effort, hints);
         return Ok(search.encode::<Sequences>(start, output)?);
     };
