@@ -72,16 +72,27 @@ impl Code {
         Ok(())
     }
 
+    /// The symbols of one length.
+    #[inline(always)]
+    pub fn symbols(&self, length: usize) -> &[u16] {
+        let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
+        self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default()
+    }
+
+    /// That of the first symbol of one length, highest bit first. The others count up from it.
+    #[inline(always)]
+    pub fn first_codeword(&self, length: usize) -> u16 {
+        self.limits[length & MAX_CODE_BITS] - self.symbols(length).len() as u16
+    }
+
     /// The symbols of one length, each after its codeword in the stream's bit order.
     #[inline(always)]
     pub fn of_length(
         &self,
         length: usize,
     ) -> impl DoubleEndedIterator<Item = (usize, usize)> + ExactSizeIterator + Clone {
-        let (shorter, length) = ((length - 1) & MAX_CODE_BITS, length & MAX_CODE_BITS);
-        let symbols =
-            self.symbols.get(self.ends[shorter].into()..self.ends[length].into()).unwrap_or_default();
-        let first = self.limits[length] - symbols.len() as u16;
+        let (symbols, first, length) =
+            (self.symbols(length), self.first_codeword(length), length & MAX_CODE_BITS);
         let codeword = move |index: usize| usize::from(reversed(first + index as u16, length));
         symbols.iter().enumerate().map(move |(index, &symbol)| (codeword(index), symbol.into()))
     }
@@ -89,8 +100,9 @@ impl Code {
     /// How many symbols of one length are literals. The few others come last.
     #[inline(always)]
     pub fn count_literals(&self, length: usize) -> usize {
-        let symbols = self.of_length(length);
-        symbols.len() - symbols.rev().take_while(|&(_, symbol)| symbol >= END_OF_BLOCK).count()
+        let symbols = self.symbols(length);
+        symbols.len()
+            - symbols.iter().rev().take_while(|&&symbol| usize::from(symbol) >= END_OF_BLOCK).count()
     }
 
     /// The symbol at the start of `bits` and its length, if that is over `known`.

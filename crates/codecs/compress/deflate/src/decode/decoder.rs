@@ -17,7 +17,7 @@ pub fn decompress(data: &[u8], format: Format, limit: usize) -> Result<Vec<u8>> 
         .map_err(|error| error.in_codec(format.name()))
 }
 
-/// A reusable decoder. It allocates once, on first use: 54 KiB, 10 KiB on a 32-bit CPU, or 5 KiB in firmware.
+/// A reusable decoder. It allocates once, on first use: 66 KiB, 10 KiB on a 32-bit CPU, or 5 KiB in firmware.
 pub struct Decoder {
     blocks: Blocks,
     tables: Heap,

@@ -9,10 +9,10 @@ pub const DISTANCE_BITS: usize = 9;
 
 /// Whether there is a table of `steps` too. Its loop needs 64-bit registers, and its code is large for a web page.
 pub const HAS_STEPS: bool = usize::BITS == 64 && !cfg!(target_family = "wasm");
-pub const STEPS_START: usize = (1 << MAIN_BITS) + (1 << DISTANCE_BITS);
+pub const MAIN_START: usize = if HAS_STEPS { size_of::<step::Table>() / 4 } else { 0 };
 
-/// The main table, then that of the distances and that of the steps, so that one register finds them all.
-pub type Entries = [u32; STEPS_START + if HAS_STEPS { size_of::<step::Table>() / 4 } else { 0 }];
+/// The table of the steps, then the main one and that of the distances, so that one register finds them all.
+pub type Entries = [u32; MAIN_START + (1 << MAIN_BITS) + (1 << DISTANCE_BITS)];
 
 #[derive(Clone, Copy)]
 pub struct Lookup<'a>(pub &'a Entries);
@@ -20,16 +20,16 @@ pub struct Lookup<'a>(pub &'a Entries);
 impl<'a> Lookup<'a> {
     #[inline(always)]
     pub fn steps(self) -> Option<&'a step::Table> {
-        bytemuck::cast_slice::<_, u8>(&self.0[STEPS_START..]).first_chunk()
+        bytemuck::cast_slice::<_, u8>(&self.0[..MAIN_START]).first_chunk()
     }
 
     #[inline(always)]
     pub fn main(self, bits: u64) -> Entry {
-        Entry(self.0[bits as usize % (1 << MAIN_BITS)])
+        Entry(self.0[MAIN_START + bits as usize % (1 << MAIN_BITS)])
     }
 
     #[inline(always)]
     pub fn distance(self, bits: u64) -> Entry {
-        Entry(self.0[(1 << MAIN_BITS) + bits as usize % (1 << DISTANCE_BITS)])
+        Entry(self.0[MAIN_START + (1 << MAIN_BITS) + bits as usize % (1 << DISTANCE_BITS)])
     }
 }

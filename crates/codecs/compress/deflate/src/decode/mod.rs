@@ -37,7 +37,7 @@ use wide::Wide;
 /// Whether the wide tables and their loop are in the program.
 const HAS_WIDE: bool = !cfg!(target_os = "none");
 
-/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 55 KiB are faster.
+/// The least workspace for [`decompress_in`], 5 KiB. Where there is an operating system, 67 KiB are faster.
 pub const fn decompress_workspace_len() -> usize {
     size_of::<compact::Entries>() + WORKSPACE_SLACK
 }

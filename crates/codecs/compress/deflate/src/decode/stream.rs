@@ -22,7 +22,7 @@ const AHEAD: usize = 4 << 10;
 
 /// The least workspace for a [`StreamDecoder`] whose matches reach `window` bytes back: that and 5 KiB.
 ///
-/// Where there is an operating system, 215 KiB are faster.
+/// Where there is an operating system, 227 KiB are faster.
 pub const fn stream_decoder_workspace_len(window: usize) -> usize {
     decompress_workspace_len() + if window < MAX_DISTANCE { window } else { MAX_DISTANCE }
 }
@@ -57,7 +57,7 @@ struct State<W> {
 
 #[cfg(feature = "alloc")]
 impl StreamDecoder {
-    /// A decoder that verifies checksums. Its memory grows with the stream, to 214 KiB, or 37 KiB in firmware.
+    /// A decoder that verifies checksums. Its memory grows with the stream, to 226 KiB, or 37 KiB in firmware.
     pub fn new(format: Format) -> Self {
         Self::with_workspace(format, Heap::new(), usize::MAX)
     }

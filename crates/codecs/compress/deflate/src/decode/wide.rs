@@ -4,7 +4,7 @@ use super::bits::Bits;
 use super::block::{NO_HEADER_SYMBOL, Stage, Tables};
 use super::code::{Code, Codes};
 use super::entry::Entry;
-use super::lookup::{Entries, HAS_STEPS, Lookup, MAIN_BITS, STEPS_START};
+use super::lookup::{Entries, HAS_STEPS, Lookup, MAIN_BITS, MAIN_START};
 use super::output::Output;
 use super::problem::Problem;
 use super::{copy, fast, step, steps};
@@ -29,7 +29,7 @@ impl<'a> Wide<'a> {
     /// Fills the table of steps if it suits the block, and returns whether it did.
     #[inline(always)]
     fn build_steps(&mut self, codes: &Codes, input_left: usize) -> bool {
-        let bytes = bytemuck::cast_slice_mut::<_, u8>(&mut self.entries[STEPS_START..]);
+        let bytes = bytemuck::cast_slice_mut::<_, u8>(&mut self.entries[..MAIN_START]);
         let (Some(table), Some(left_before)) = (bytes.first_chunk_mut(), self.left_before.first_mut()) else {
             return false;
         };
@@ -46,24 +46,30 @@ impl Tables for Wide<'_> {
     #[inline(always)]
     fn build(&mut self, codes: &Codes, input_left: usize) {
         let has_steps = HAS_STEPS && self.build_steps(codes, input_left);
-        let (main, distances) = self.entries[..STEPS_START].split_at_mut(1 << MAIN_BITS);
+        let (main, distances) = self.entries[MAIN_START..].split_at_mut(1 << MAIN_BITS);
         fill(distances, &codes.distance, Entry::NO_DISTANCE.0, |symbol, length| {
             Entry::of_distance(symbol, length).0
         });
         // A short stream does not repay the building of many pairs, nor do the two ends that the steps leave.
-        let pair_bits = if has_steps { 0 } else { MAIN_BITS.min((input_left + 1).ilog2() as usize) };
-        fill_main(main, &codes.main, pair_bits);
+        if has_steps {
+            fill(main, &codes.main, Entry::LONG.0, |symbol, length| Entry::of_main(symbol, length).0);
+        } else {
+            fill_main(main, &codes.main, MAIN_BITS.min((input_left + 1).ilog2() as usize));
+        }
     }
 
     fn build_for_header(&mut self, code: &Code) {
-        fill(&mut self.entries[..1 << HEADER_CODE_BITS], code, NO_HEADER_SYMBOL, |symbol, length| {
-            (symbol << 8 | length) as u32
-        });
+        fill(
+            &mut self.entries[MAIN_START..][..1 << HEADER_CODE_BITS],
+            code,
+            NO_HEADER_SYMBOL,
+            |symbol, length| (symbol << 8 | length) as u32,
+        );
     }
 
     #[inline(always)]
     fn header(&self, bits: u64) -> u32 {
-        self.entries[bits as usize % (1 << HEADER_CODE_BITS)]
+        self.entries[MAIN_START + bits as usize % (1 << HEADER_CODE_BITS)]
     }
 
     #[inline(always)]
@@ -78,13 +84,13 @@ impl Tables for Wide<'_> {
 
     #[inline(always)]
     fn fast(&self, codes: &Codes, bits: &mut Bits, output: &mut Output) -> Result<Stage, Problem> {
-        const START: usize = step::IDLE_DISTANCE + copy::SPILL;
+        const START: usize = steps::HISTORY + copy::SPILL;
         let lookup = Lookup(self.entries);
         if HAS_STEPS
             && output.room().len() >= steps::ROOM.max(START)
-            && lookup.steps().is_some_and(|table| step::piece(table) != 0)
+            && let Some(mode) = lookup.steps().and_then(step::Mode::of)
         {
-            if output.written < step::IDLE_DISTANCE {
+            if output.written < steps::HISTORY {
                 // Steps of literals have nothing to copy from yet, so the other loop goes that far.
                 let bytes = &mut output.bytes[..START];
                 let mut start = Output { bytes, written: output.written, has_wrapped: false };
@@ -92,7 +98,7 @@ impl Tables for Wide<'_> {
                 output.written = start.written;
                 return stage;
             }
-            if let (len @ 1.., distance) = steps::decode(lookup, codes, bits, output) {
+            if let (len @ 1.., distance) = steps::decode(mode, lookup, codes, bits, output) {
                 return fast::stage_after(len, distance);
             }
         }
@@ -118,7 +124,7 @@ fn fill(table: &mut [u32], code: &Code, missing: u32, entry: impl Fn(usize, usiz
 #[inline(always)]
 fn fill_main(table: &mut [u32], code: &Code, pair_bits: usize) {
     // The codewords of the plain single entries, by length. Within a length, literals come first.
-    let mut singles = [(0u16, Entry::LONG); MAIN_SYMBOLS + 16];
+    let mut singles = [(0u32, Entry(0)); MAIN_SYMBOLS + 16];
     let (mut ends, mut literal_ends) = ([0; MAIN_BITS + 1], [0; MAIN_BITS + 1]);
     let mut expanded = [(0, 0); EXPANDED.end - EXPANDED.start];
     let (mut count, mut shortest) = (0, MAIN_BITS);
@@ -128,7 +134,7 @@ fn fill_main(table: &mut [u32], code: &Code, pair_bits: usize) {
         let mut symbols = code.of_length(length).peekable();
         let mut add = |codeword: usize, entry: Entry, count: &mut usize| {
             table[codeword % (1 << MAIN_BITS)] = entry.0;
-            singles[*count] = (codeword as u16, entry);
+            singles[*count] = (codeword as u32, entry);
             *count += usize::from(entry.is_plain());
         };
         while let Some((codeword, symbol)) = symbols.next_if(|&(_, symbol)| symbol < END_OF_BLOCK) {
@@ -161,9 +167,9 @@ fn fill_main(table: &mut [u32], code: &Code, pair_bits: usize) {
             let firsts = &singles[ends[first_length - 1]..literal_ends[first_length]];
             let seconds = &singles[ends[length - first_length - 1]..ends[length - first_length]];
             for &(second_code, second) in seconds.iter().take_while(|_| !firsts.is_empty()) {
-                let (high, second) = (usize::from(second_code) << first_length, second.as_second());
+                let (high, second) = ((second_code as usize) << first_length, second.as_second());
                 for &(first_code, first) in firsts {
-                    table[(usize::from(first_code) | high) % (1 << MAIN_BITS)] = first.0 + second;
+                    table[(first_code as usize | high) % (1 << MAIN_BITS)] = first.0 + second;
                 }
             }
         }

@@ -4,8 +4,26 @@
 //! `sirocco`. Here every step stores two literals and copies a piece, whatever it holds, so the loop has no branch
 //! between literals and matches to mispredict.
 
+mod choose;
 mod fill;
 mod run;
 
-pub use fill::build;
-pub use run::{ROOM, decode};
+pub use run::{HISTORY, ROOM, decode};
+
+use super::code::Codes;
+use super::step::{MODE_PLACE, Table};
+
+/// Fills the table, unless the block promises too little from it. Returns whether it did.
+///
+/// `expected_len` is a guess at the block's compressed length.
+#[inline(never)]
+pub fn build(table: &mut Table, codes: &Codes, expected_len: usize) -> bool {
+    let mode = choose::mode(codes, expected_len).filter(|&mode| {
+        zcodecs_simd::dispatch(
+            #[inline(always)]
+            || fill::all(table, codes, mode).is_some(),
+        )
+    });
+    table[MODE_PLACE] = mode.map_or(0, |mode| mode as u8);
+    mode.is_some()
+}
