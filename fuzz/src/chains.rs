@@ -11,7 +11,7 @@ use crate::arrays::{REGION_LEN, any_region, chunk_of, cycled, replaced, shape_of
 use crate::chain_checks::Case;
 use crate::documents::Author;
 use crate::input::{Input, Random};
-use crate::metadata::REGISTRY;
+use crate::registry::REGISTRY;
 
 /// The bytes of input that choose the array.
 const ARRAY_LEN: usize = 64;

@@ -3,13 +3,14 @@
 use zcodecs::cast_value::{CastValueCodec, OutOfRange};
 use zcodecs::codec::Location;
 use zcodecs::numcodecs_filters::{CategorizeCodec, NumcodecsFilterCodec};
+use zcodecs::objects::Syntax;
 use zcodecs::packbits::{NumcodecsPackbitsCodec, PackbitsCodec, PaddingEncoding};
 use zcodecs::reshape::{Length, ReshapeCodec};
 use zcodecs::vlen::VlenCodec;
 use zcodecs::*;
 
 use crate::input::Input;
-use crate::metadata::REGISTRY;
+use crate::registry::REGISTRY;
 
 const TYPES: [&str; 13] = [
     "uint8",
@@ -42,7 +43,7 @@ fn number(input: &mut Input) -> Number {
 /// A filter for chunks of `spec`.
 fn filter(input: &mut Input, spec: &ChunkSpec) -> Result<Box<dyn ArrayToArrayCodec>> {
     let (from, to, rank) = (spec.data_type().clone(), data_type(input), spec.shape().len());
-    Ok(match input.below(10) {
+    Ok(match input.below(11) {
         0 => Box::new(transpose::TransposeCodec::new(&(0..rank).rev().collect::<Vec<_>>())?),
         1 => {
             let first =
@@ -62,12 +63,15 @@ fn filter(input: &mut Input, spec: &ChunkSpec) -> Result<Box<dyn ArrayToArrayCod
         6 => Box::new(NumcodecsFilterCodec::delta(from, to)?),
         7 => Box::new(NumcodecsFilterCodec::fixed_scale_offset(number(input), number(input), from, to)?),
         8 => Box::new(NumcodecsFilterCodec::quantize((input.byte() as i8).into(), from, to)?),
+        9 if input.flag() => Box::new(tiff::DeltaCodec::default()),
+        9 => Box::new(tiff::DeltaCodec::new(input.below(4) as i32 - 2, input.index(4))?),
         _ => Box::new(NumcodecsPackbitsCodec::new()),
     })
 }
 
-fn serializer(input: &mut Input, data_type: &DataType) -> Box<dyn ArrayToBytesCodec> {
-    match (data_type, input.below(3)) {
+fn serializer(input: &mut Input, spec: &ChunkSpec) -> Result<Box<dyn ArrayToBytesCodec>> {
+    Ok(match (spec.data_type(), input.below(4)) {
+        (DataType::Custom(_), _) => Box::new(objects::ObjectCodec::new(input.pick(&Syntax::ALL))),
         (DataType::String, 0) => {
             let labels = vec!["é".into(), "éé".into(), "é".into()];
             Box::new(CategorizeCodec::new(
@@ -88,13 +92,18 @@ fn serializer(input: &mut Input, data_type: &DataType) -> Box<dyn ArrayToBytesCo
                 .with_bits(input.below(8)..=input.below(70)),
         ),
         (_, 1) => Box::new(bytes::BytesCodec::big()),
-        _ => Box::new(bytes::BytesCodec::little()),
-    }
+        (_, 2) => Box::new(bytes::BytesCodec::little()),
+        _ => match input.below(3) {
+            0 => Box::new(tiff::FloatpredCodec::new(input.below(4) as i32 - 2, input.index(4))?),
+            1 => Box::new(tiff::ChunkyCodec::new(Endian::Big)),
+            _ => Box::new(n5::N5Codec::new(spec.shape().len(), Some(compressor(input)?))?),
+        },
+    })
 }
 
 fn compressor(input: &mut Input) -> Result<Box<dyn BytesToBytesCodec>> {
     let location = input.pick(&[Location::Start, Location::End]);
-    Ok(match input.below(8) {
+    Ok(match input.below(10) {
         0 => Box::new(crc32c::Crc32cCodec::new()),
         1 => Box::new(adler32::Adler32Codec::new(location)),
         2 => Box::new(fletcher32::Fletcher32Codec::new()),
@@ -102,6 +111,8 @@ fn compressor(input: &mut Input) -> Result<Box<dyn BytesToBytesCodec>> {
         4 => Box::new(lookup3::Lookup3Codec::new(0).with_prefix(input.split(3).0.into())),
         5 => Box::new(shuffle::ShuffleCodec::new(input.index(20))?),
         6 => Box::new(DecodeOnly(zstd::ZstdCodec::default())),
+        7 => Box::new(hdf5_filters::Lz4h5Codec::new(lz4::Mode::Fast(1), input.pick(&[0, 7, usize::MAX]))?),
+        8 => Box::new(hdf5_filters::BitshuffleCodec::new(input.index(4), input.pick(&[0, 8, 9]))?),
         _ => Box::new(
             conditional::ConditionalCodec::new(vec![compressor(input)?, compressor(input)?])
                 .with_decision(|index, bytes| (index + bytes.len()) % 3 > 0),
@@ -115,6 +126,7 @@ pub fn array(mut input: Input) -> Result<ArrayMetadata> {
     let shape: Vec<_> = (0..input.below(4)).map(|_| 1 + input.index(12)).collect();
     let data_type = match (data_type(input), input.below(8)) {
         (scalar, 7) => DataType::NdArray(NdArrayType::new(scalar, &[None])?),
+        (DataType::Bool | DataType::Bytes | DataType::String, 5 | 6) => input.pick(&Syntax::ALL).data_type(),
         (data_type, _) => data_type,
     };
     let fill_value = FillValue::zero(&data_type)?;
@@ -130,7 +142,7 @@ pub fn array(mut input: Input) -> Result<ArrayMetadata> {
         spec = ChunkSpec::new(&shape, data_type.clone(), FillValue::zero(&data_type)?)?;
         codecs.push(Codec::Filter(filter));
     }
-    codecs.push(Codec::Serializer(serializer(input, spec.data_type())));
+    codecs.push(Codec::Serializer(serializer(input, &spec)?));
     for _ in 0..input.below(3) {
         codecs.push(Codec::Compressor(compressor(input)?));
     }

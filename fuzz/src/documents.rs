@@ -102,7 +102,7 @@ impl<'a> Author<'a> {
             }
             5 => {
                 let (dtype, astype) = (self.choices.pick(&OTHER_SCALARS), self.choices.pick(&OTHER_SCALARS));
-                filters.push(as_v2(self.numcodecs_filter_between(dtype, astype)));
+                filters.push(as_v2(numcodecs_filter(&mut self.choices, dtype, astype)));
                 (json!(dtype), Value::Null)
             }
             _ => {
@@ -238,20 +238,7 @@ impl<'a> Author<'a> {
         let from = self.number.unwrap_or(NUMBERS[0]);
         let to = if self.choices.flag() { self.choices.pick(&NUMBERS) } else { from };
         self.number = Some(to);
-        self.numcodecs_filter_between(from.1, to.1)
-    }
-
-    fn numcodecs_filter_between(&mut self, dtype: &str, astype: &str) -> Value {
-        let amount = self.choices.pick(&[1, 2, 10, -3]);
-        match self.choices.below(4) {
-            0 => named("numcodecs.delta", json!({ "dtype": dtype, "astype": astype })),
-            1 => named("numcodecs.astype", json!({ "decode_dtype": dtype, "encode_dtype": astype })),
-            2 => named("numcodecs.quantize", json!({ "dtype": dtype, "astype": astype, "digits": amount })),
-            _ => named(
-                "numcodecs.fixedscaleoffset",
-                json!({ "dtype": dtype, "astype": astype, "scale": amount, "offset": 1 }),
-            ),
-        }
+        numcodecs_filter(&mut self.choices, from.1, to.1)
     }
 
     fn numeric_serializer(&mut self) -> Value {
@@ -288,7 +275,7 @@ impl<'a> Author<'a> {
                 let codecs: Vec<_> = (0..1 + self.choices.below(3)).map(|_| self.compressor()).collect();
                 named("conditional", json!({ "codecs": codecs, "header_bits": self.choices.pick(&[8, 16]) }))
             }
-            5 => match self.choices.below(4) {
+            5 => match self.choices.below(3) {
                 0 => named(
                     "imagecodecs_lz4",
                     json!({ "header": self.choices.flag(), "hc": self.choices.flag() }),
@@ -297,11 +284,7 @@ impl<'a> Author<'a> {
                     "imagecodecs_lz4f",
                     json!({ "contentsize": self.choices.flag(), "contentchecksum": true }),
                 ),
-                2 => named("imagecodecs_deflate", json!({ "level": 1, "raw": true })),
-                _ => named(
-                    "imagecodecs_bitshuffle",
-                    json!({ "itemsize": 1 << self.choices.below(3), "blocksize": 8 * self.choices.below(3) }),
-                ),
+                _ => named("imagecodecs_deflate", json!({ "level": 1, "raw": true })),
             },
             _ => self.numcodecs_compressor(),
         }
@@ -334,7 +317,21 @@ impl<'a> Author<'a> {
     }
 }
 
-fn as_v2(mut codec: Value) -> Value {
+/// One of numcodecs' filters between two NumPy types.
+pub fn numcodecs_filter(choices: &mut Input, dtype: &str, astype: &str) -> Value {
+    let amount = choices.pick(&[1, 2, 10, -3]);
+    match choices.below(4) {
+        0 => named("numcodecs.delta", json!({ "dtype": dtype, "astype": astype })),
+        1 => named("numcodecs.astype", json!({ "decode_dtype": dtype, "encode_dtype": astype })),
+        2 => named("numcodecs.quantize", json!({ "dtype": dtype, "astype": astype, "digits": amount })),
+        _ => named(
+            "numcodecs.fixedscaleoffset",
+            json!({ "dtype": dtype, "astype": astype, "scale": amount, "offset": 1 }),
+        ),
+    }
+}
+
+pub fn as_v2(mut codec: Value) -> Value {
     let mut settings = codec["configuration"].take();
     settings["id"] = codec["name"].as_str().unwrap().trim_start_matches("numcodecs.").into();
     settings

@@ -12,14 +12,16 @@ use crate::input::{Input, Random};
 
 const MAX_LEN: usize = 1 << 20;
 /// The bytes of input that choose the check and its settings.
-const CHOICES_LEN: usize = 8;
+pub const CHOICES_LEN: usize = 8;
 /// A header with every field and no CRC, and then an empty member.
 const GZIP: &[u8] = b"\x1f\x8b\x08\x1d\0\0\0\0\0\x03\x04\0ab\0\0name\0comment\0\x03\0\0\0\0\0\0\0\0\0";
+
+const PRESET: &[u8] = b"{\"zarr_format\": 3, \"node_type\": \"array\"}";
 
 pub fn run(data: &[u8]) {
     let mut input = Input(data);
     let mut choices = input.split(CHOICES_LEN);
-    match choices.below(4) {
+    match choices.below(5) {
         0 => drop(read_seekable(input.0, &mut choices)),
         1 => {
             let data = input.expand(12);
@@ -27,15 +29,22 @@ pub fn run(data: &[u8]) {
             assert!(read_seekable(&file, &mut choices).unwrap() == data, "a seekable file differs");
         }
         2 => gzip_header(input.0),
+        3 => with_preset(input.0, choices.pick(&[Format::Raw, Format::Zlib])),
         _ => dictionaries(&input.expand(13), choices),
     }
 }
 
 pub fn seed(random: &mut Random) -> Option<Vec<u8>> {
     let (choices, recipe) = (random.bytes(CHOICES_LEN), random.bytes(60));
-    let rest = match choices[0] % 4 {
+    let rest = match choices[0] % 5 {
         0 => write_seekable(&Input(&recipe).expand(9), &mut Input(&recipe)),
         2 => GZIP.into(),
+        3 => {
+            let settings = (Input(&choices[1..]).pick(&[Format::Raw, Format::Zlib]), 6);
+            let encoder =
+                deflate::StreamEncoder::with_dictionary(settings, deflate::Dictionary::from_static(PRESET));
+            written(encoder.ok()?, &[&PRESET[4..], &Input(&recipe).expand(10), PRESET].concat())
+        }
         _ => recipe,
     };
     Some([choices, rest].concat())
@@ -85,21 +94,43 @@ fn gzip_header(stream: &[u8]) {
     }
 }
 
+/// With a preset dictionary, a stream and one call agree on any bytes.
+fn with_preset(stream: &[u8], format: Format) {
+    let (dictionary, mut output) = (deflate::Dictionary::from_static(PRESET), vec![0xa5; 1 << 16]);
+    let len = deflate::Decoder::new().decompress_with_dictionary(stream, &mut output, format, &dictionary);
+    let read =
+        read_all(Reader::with_decoder(stream, deflate::StreamDecoder::with_dictionary(format, dictionary)));
+    let read = read.ok().filter(|content| content.len() <= output.len());
+    assert!(len.as_ref().ok().map(|&len| &output[..len]) == read.as_deref(), "{format:?}: {len:?}");
+}
+
 /// The first half of the data makes a dictionary for all of it.
 fn dictionaries(data: &[u8], mut choices: Input) {
     let known = &data[..data.len() / 2];
-    let found = if choices.flag() {
+    let kind = choices.below(3);
+    let found = if kind == 0 {
         let samples: Vec<_> = known.chunks(32 << choices.below(4)).collect();
         let Ok(dictionary) = zstd::Dictionary::train(&samples, 512 << choices.below(3)) else { return };
         let dictionary = zstd::Dictionary::new(dictionary.as_bytes()).unwrap();
         let stream = written(zstd::StreamEncoder::with_dictionary(3, dictionary.clone()).unwrap(), data);
         read_all(Reader::with_decoder(&stream[..], zstd::StreamDecoder::with_dictionary(dictionary)))
+    } else if kind == 1 {
+        let (dictionary, format) =
+            (deflate::Dictionary::new(known).unwrap(), choices.pick(&[Format::Raw, Format::Zlib]));
+        let encoder =
+            deflate::StreamEncoder::with_dictionary((format, choices.below(10) as u8), dictionary.clone());
+        let stream = written(encoder.unwrap(), data);
+        read_all(Reader::with_decoder(
+            &stream[..],
+            deflate::StreamDecoder::with_dictionary(format, dictionary),
+        ))
     } else {
         let dictionary = lz4::Dictionary::new(known).unwrap().with_id(choices.byte().into());
         let settings = lz4::Settings::default().with_linked_blocks(choices.flag());
         let settings = settings.with_content_size(data.len() as u64);
-        let stream =
-            written(lz4::StreamEncoder::with_dictionary(settings, dictionary.clone()).unwrap(), data);
+        let frame = written(lz4::StreamEncoder::with_dictionary(settings, dictionary.clone()).unwrap(), data);
+        let stream = [&lz4::skippable_header(choices.byte(), 2)[..], b"no", &frame].concat();
+        assert!(lz4::decompress(&stream, MAX_LEN).is_err(), "a frame that names a dictionary needs none");
         read_all(Reader::with_decoder(&stream[..], lz4::StreamDecoder::with_dictionary(dictionary)))
     };
     assert!(found.unwrap() == data, "the data differs with a dictionary");

@@ -15,6 +15,7 @@ mod input;
 mod metadata;
 mod pieces;
 mod process;
+mod registry;
 mod repair;
 mod seeds;
 mod selections;
@@ -23,9 +24,10 @@ mod simd;
 mod streams;
 
 use archives::Archive;
-use formats::Format;
+use formats::{Format, SETTINGS_LEN};
 use input::Random;
 pub use process::{run, start};
+use seeds::with_damage;
 
 /// Defines the target that the binary is named after.
 #[macro_export]
@@ -76,6 +78,7 @@ impl Target {
             "tiff" => Self::Archive(Archive::Tiff),
             "n5" => Self::Archive(Archive::N5),
             "objects" => Self::Archive(Archive::Objects),
+            "filters" => Self::Archive(Archive::Filters),
             "differential" => Self::Differential,
             "round-trip" => Self::RoundTrip,
             "streams" => Self::Streams,
@@ -119,24 +122,34 @@ impl Target {
 
     fn seeds(self) -> Vec<Vec<u8>> {
         // Arrays have far more forms than a compressor has settings.
-        let count = if matches!(self, Self::Chains | Self::Metadata) { 1000 } else { 300 };
+        let count = match self {
+            Self::Metadata => 2000,
+            Self::Chains | Self::Archive(Archive::Filters) => 1000,
+            _ => 300,
+        };
         let made = |seed: &dyn Fn(&mut Random) -> Option<Vec<u8>>| -> Vec<_> {
             (0..count).filter_map(|index| seed(&mut Random(index))).collect()
         };
         match self {
             Self::Decode(format) => {
-                [made(&|random| seeds::made(format, random)), seeds::fixed(format)].concat()
+                // The fixtures are few, and alone have some forms, so they are damaged twice over.
+                let fixed = with_damage(seeds::fixed(format), SETTINGS_LEN + 2);
+                with_damage([made(&|random| seeds::made(format, random)), fixed].concat(), SETTINGS_LEN + 2)
             }
-            Self::Archive(archive) => made(&|random| archive.seed(random)),
-            Self::Differential => [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
+            Self::Archive(archive) => with_damage(made(&|random| archive.seed(random)), archives::HEADER_LEN),
+            Self::Differential => with_damage(
+                [made(&seeds::made_for_judges), seeds::fixed_for_judges()].concat(),
+                SETTINGS_LEN + 3,
+            ),
             Self::Selections | Self::ShardWriter => made(&|random| Some(random.bytes(180))),
             Self::Drivers => made(&|random| Some(random.bytes(220))),
-            Self::StreamDecode | Self::Adapters | Self::NoAlloc => {
-                [made(&pieces::seed), pieces::fixed_seeds()].concat()
+            Self::StreamDecode => {
+                with_damage([made(&pieces::seed), pieces::fixed_seeds()].concat(), pieces::HEADER_LEN)
             }
+            Self::Adapters | Self::NoAlloc => [made(&pieces::seed), pieces::fixed_seeds()].concat(),
             Self::RoundTrip | Self::Simd | Self::StreamEncode => made(&|random| Some(random.bytes(160))),
             Self::Streams => [made(&|random| Some(streams::seed(random))), streams::fixed_seeds()].concat(),
-            Self::Extras => made(&extras::seed),
+            Self::Extras => with_damage(made(&extras::seed), extras::CHOICES_LEN),
             Self::Chains => made(&chains::seed),
             Self::Shards => made(&|random| chains::stored_seed(random, true)),
             Self::Metadata => {

@@ -3,23 +3,15 @@
 use std::sync::LazyLock;
 
 use zcodecs::json::{Strictness, Value};
-use zcodecs::{ArrayMetadata, Attributes, GroupMetadata, NodeMetadata, Registry};
+use zcodecs::{ArrayMetadata, Attributes, GroupMetadata, NodeMetadata};
 
+use crate::archives;
 use crate::arrays::{any_region, chunk_of};
 use crate::chain_checks::Case;
 use crate::constructors;
 use crate::documents::Author;
 use crate::input::{Input, Random};
-
-/// Every codec, with limits that keep an honest chunk far below the allocator's cap.
-pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let mut registry = zcodecs::registry();
-    let limits = registry.limits_mut();
-    (limits.decoded_bytes, limits.padding_bytes) = (1 << 20, 1 << 16);
-    (limits.item_bytes, limits.inner_chunks) = (1 << 16, 1 << 12);
-    limits.elements = 1 << 20;
-    registry
-});
+use crate::registry::REGISTRY;
 
 static ODD_VALUES: LazyLock<Value> = LazyLock::new(|| {
     r#"[0, 1, -1, 2, 3, 7, 8, 31, 32, 33, 63, 64, 65, 255, 256, 308, -324, 1024, 32768, 65536, -1075, 16777216,
@@ -36,9 +28,10 @@ static ODD_VALUES: LazyLock<Value> = LazyLock::new(|| {
 
 pub fn seed(random: &mut Random) -> Vec<u8> {
     let choices = random.bytes(80);
-    match random.bits() % 3 {
-        2 => Author::new(Input(&choices)).document(false).to_string().into(),
-        kind => [vec![kind as u8], choices].concat(),
+    match random.bits() % 8 {
+        0 => Author::new(Input(&choices)).document(false).to_string().into(),
+        1 => archives::document(Input(&choices)).to_string().into(),
+        kind => [vec![kind as u8 % 2], choices].concat(),
     }
 }
 
@@ -144,10 +137,12 @@ fn list_members(value: &Value, pointer: &str, pointers: &mut Vec<String>) {
 fn read_with_odd_values(data: &[u8]) {
     let mut input = Input(data);
     let mut changes = input.split(16);
-    let (mut document, mut pointers) = (Author::new(input).document(false), Vec::new());
+    let mut document =
+        if input.below(3) == 0 { archives::document(input) } else { Author::new(input).document(false) };
+    let mut pointers = Vec::new();
     list_members(&document, "", &mut pointers);
     let odd_values = ODD_VALUES.as_array().unwrap();
-    for _ in 0..changes.pick(&[1, 1, 2, 3]) {
+    for _ in 0..changes.pick(&[1, 1, 2, 3, 0]) {
         let (target, source) = (changes.index(pointers.len()), changes.index(pointers.len()));
         let value = match changes.below(8) {
             7 => document.pointer(&pointers[source]).cloned().unwrap_or_default(),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use zcodecs::pcodec::NumberType;
 use zcodecs::{crc32, deflate};
 
 use crate::compressors::{JUDGED_FORMATS, compress_used};
@@ -18,12 +19,78 @@ const XZ_WITH_SIZES: &[u8] = b"\xfd7zXZ\0\0\x01\x69\x22\xde\x36\
 /// A Snappy stream with literal counts of three and four bytes, and an offset of four.
 const SNAPPY_WITH_WIDE_FIELDS: &[u8] = b"\x10\xf8\x03\0\0zarr\xfc\x03\0\0\0data\x1f\x08\0\0\0";
 
+/// Data for a stream: mostly short, so that it runs quickly, and one time in eight [`long_data`].
+pub fn data(random: &mut Random) -> Vec<u8> {
+    if random.bits().is_multiple_of(8) {
+        return long_data(random);
+    }
+    let (recipe_len, max_log) = (8 << (random.bits() % 8), 8 + random.bits() % 7);
+    Input(&random.bytes(recipe_len)).expand(max_log as u32)
+}
+
+/// Literals of 2 to 6 bits, and in most cases as many short matches from far back.
+///
+/// The widest loops start only on long blocks: inflate's table of steps on 4 KiB of such matches, and zstd's eight lanes
+/// on 8,192 literals. This gives both, and in those formats fits the 16 KiB at which `run` cuts an input.
+fn long_data(random: &mut Random) -> Vec<u8> {
+    let (mask, longest) = ((4 << (random.bits() % 5)) - 1, [0, 6, 14, 30][random.bits() as usize % 4]);
+    let mut data = Vec::new();
+    while data.len() < 18_000 + 1000 * longest {
+        if data.len() > 1000 && longest > 0 && random.bits().is_multiple_of(2) {
+            let start = data.len() - 64 - random.bits() as usize % 900;
+            data.extend_from_within(start..start + 4 + random.bits() as usize % (longest - 3));
+        } else {
+            data.push(random.bits() as u8 & mask);
+        }
+    }
+    data
+}
+
+/// Multiples of a step, for which pco has modes of their own.
+fn multiples(number_type: NumberType, random: &mut Random) -> Vec<u8> {
+    let number = |_| {
+        let count = 1 + random.bits() % 200;
+        let bits = match number_type {
+            // A `float32` of few digits, with the exponent's bias changed from 127 to 15.
+            NumberType::F16 => (((count as f32 * 2.5).to_bits() >> 13) - (112 << 10)).into(),
+            NumberType::F32 => (count as f32 / 10.0).to_bits().into(),
+            NumberType::F64 => (count as f64 / 10.0).to_bits(),
+            _ => count * 37,
+        };
+        bits.to_le_bytes().into_iter().take(number_type.size())
+    };
+    (0..600).flat_map(number).collect()
+}
+
+/// `seeds`, and three damaged copies of each: one cut, and two with another byte. The first `kept` bytes are settings,
+/// and damage is likeliest just after those, where the headers are.
+pub fn with_damage(seeds: Vec<Vec<u8>>, kept: usize) -> Vec<Vec<u8>> {
+    let (mut damaged, mut random) = (Vec::new(), Random(0));
+    for seed in seeds.iter().filter(|seed| seed.len() > kept) {
+        let [cut, first, second] = [(); 3].map(|()| {
+            let (len, bits) = (seed.len() - kept, random.bits() as usize);
+            kept + (bits >> 8) % len.min(8 << (bits % 10))
+        });
+        damaged.push(seed[..cut].to_vec());
+        for (place, change) in [(first, 1 << (random.bits() % 8)), (second, random.bits() as u8 | 1)] {
+            let mut copy = seed.clone();
+            copy[place] ^= change;
+            damaged.push(copy);
+        }
+    }
+    [seeds, damaged].concat()
+}
+
 /// A stream of ours or of a judge's, or several in a row.
 pub fn made(format: Format, random: &mut Random) -> Option<Vec<u8>> {
     let header = random.bytes(SETTINGS_LEN);
     let settings = Settings::choose(format, &mut Input(&header)).ok()?;
-    let (recipe_len, max_log) = (8 << (random.bits() % 8), 8 + random.bits() % 7);
-    let data = settings.fit(Input(&random.bytes(recipe_len)).expand(max_log as u32));
+    let data = match settings {
+        Settings::Pcodec(number_type, ..) if random.bits().is_multiple_of(2) => {
+            multiples(number_type, random)
+        }
+        _ => settings.fit(data(random)),
+    };
     let judge = settings.judge().filter(|_| !random.bits().is_multiple_of(3));
     let stream = judge
         .and_then(|judge| judge.encode(&data, random.bits() as u32))

@@ -93,6 +93,17 @@ impl Stream {
         }
     }
 
+    /// The `Decoder` of a framing. Those of the other formats have targets of their own.
+    pub fn decompress_into(&self, stream: &[u8], output: &mut [u8], verify: bool) -> Option<Result<usize>> {
+        match self {
+            Self::Lz4(_) => Some(lz4::Decoder::new().validate_checksums(verify).decompress(stream, output)),
+            Self::Snappy => {
+                Some(snappy::frame::Decoder::new().validate_checksums(verify).decompress(stream, output))
+            }
+            _ => None,
+        }
+    }
+
     /// The independent implementation. Only raw LZMA with a filter has none.
     pub fn judge(&self) -> Option<Judge> {
         Some(match *self {

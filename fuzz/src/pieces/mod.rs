@@ -23,6 +23,8 @@ const MAX_LEN: usize = 1 << 18;
 const MAX_WINDOW: usize = 1 << 20;
 /// The bytes of input that choose the splits, the SIMD path and the limits.
 const CHOICES_LEN: usize = 12;
+/// All that comes before a stream.
+pub const HEADER_LEN: usize = STREAM_LEN + CHOICES_LEN;
 
 /// A format's judge, or none for a decoder that goes by the magic number.
 type Kind = Option<Discriminant<Judge>>;
@@ -95,6 +97,15 @@ pub fn decode(data: &[u8]) {
         let any = [Splits::NONE, Splits::choose(&mut choices)]
             .map(|splits| decode_used(None, checks, &stream, splits));
         assert_same(&any[0], &any[1], &"by the magic number");
+    }
+
+    if whole.fault.is_none() {
+        let mut output = vec![0xa5; whole.content.len()];
+        let len = format.decompress_into(&stream[..whole.consumed], &mut output, verify);
+        assert!(
+            len.is_none_or(|len| len == Ok(output.len()) && output == whole.content),
+            "{format:?}: `Decoder` differs"
+        );
     }
 
     let Some(judge) = format.judge() else { return };
@@ -178,11 +189,10 @@ pub fn encode(data: &[u8]) {
 
 /// One to three streams, of ours with a flush or of the judge's.
 pub fn seed(random: &mut Random) -> Option<Vec<u8>> {
-    let mut seed = random.bytes(STREAM_LEN + CHOICES_LEN);
+    let mut seed = random.bytes(HEADER_LEN);
     let format = Stream::choose(&mut Input(&seed))?;
     for _ in 0..1 + random.bits() % 5 / 2 {
-        let (recipe_len, max_log) = (8 << (random.bits() % 6), 8 + random.bits() % 6);
-        let data = Input(&random.bytes(recipe_len)).expand(max_log as u32);
+        let data = seeds::data(random);
         let judge = format.judge().filter(|_| random.bits().is_multiple_of(2));
         let ours = || encode_with_flushes(&mut format.encoder(), &data, &[data.len() / 3], Splits::NONE).0;
         seed.extend(judge.and_then(|judge| judge.encode(&data, random.bits() as u32)).unwrap_or_else(ours));

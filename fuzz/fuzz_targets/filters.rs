@@ -1,0 +1,2 @@
+#![no_main]
+zcodecs_fuzz::target!();
