@@ -33,6 +33,7 @@ mod plugin;
 mod predictor;
 mod run;
 mod serializer;
+mod whole_chunks;
 
 pub use compressor::{compressor, with_item_size};
 pub use plugin::register;

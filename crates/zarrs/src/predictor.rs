@@ -1,25 +1,19 @@
 //! TIFF's predictors as zarrs' array-to-array codecs.
 
-use std::any::Any;
-use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use zarrs::array::codec::api::{PartialDecoderCapability, PartialEncoderCapability};
 use zarrs::array::{
-    ArrayBytes, ArrayCodecTraits, ArrayPartialDecoderTraits, ArraySubset, ArrayToArrayCodecTraits,
-    CodecError, CodecMetadataOptions, CodecOptions, CodecTraits, DataType, FillValue, Indexer,
-    RecommendedConcurrency, data_type,
+    ArrayBytes, ArrayPartialDecoderTraits, ArraySubset, ArrayToArrayCodecTraits, CodecError, CodecOptions,
+    DataType, FillValue, Indexer, data_type,
 };
-use zarrs::metadata::Configuration;
-use zarrs::plugin::{ExtensionName, ZarrVersion};
 use zarrs::storage::StorageError;
 use zcodecs::codec::{BoundFilter, Transform};
 use zcodecs::{ArrayToArrayCodec, Error, ErrorKind, Result, memory};
 
 use crate::chunk::describe;
-use crate::metadata::Entry;
 use crate::run::codec_error;
+use crate::whole_chunks::takes_whole_chunks;
 
 /// A filter that needs the whole chunk, and keeps its size.
 #[derive(Debug)]
@@ -47,39 +41,7 @@ impl Predictor {
     }
 }
 
-impl ExtensionName for Predictor {
-    fn name(&self, version: ZarrVersion) -> Option<Cow<'static, str>> {
-        Entry::new(&*self.0).in_version(version).map(Entry::name)
-    }
-}
-
-impl CodecTraits for Predictor {
-    fn as_any(&self) -> &dyn Any {
-        self
-    }
-
-    fn configuration(&self, version: ZarrVersion, _: &CodecMetadataOptions) -> Option<Configuration> {
-        Entry::new(&*self.0).in_version(version).map(Entry::configuration)
-    }
-
-    fn partial_decoder_capability(&self) -> PartialDecoderCapability {
-        PartialDecoderCapability { partial_read: false, partial_decode: false }
-    }
-
-    fn partial_encoder_capability(&self) -> PartialEncoderCapability {
-        PartialEncoderCapability { partial_encode: false }
-    }
-}
-
-impl ArrayCodecTraits for Predictor {
-    fn recommended_concurrency(
-        &self,
-        _: &[NonZeroU64],
-        _: &DataType,
-    ) -> Result<RecommendedConcurrency, CodecError> {
-        Ok(RecommendedConcurrency::new_maximum(1))
-    }
-}
+takes_whole_chunks!(Predictor);
 
 impl ArrayToArrayCodecTraits for Predictor {
     fn into_dyn(self: Arc<Self>) -> Arc<dyn ArrayToArrayCodecTraits> {

@@ -1,24 +1,19 @@
 //! Our serializers, such as zfp and pcodec, as zarrs' array-to-bytes codecs.
 
-use std::any::Any;
-use std::borrow::Cow;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use zarrs::array::codec::api::{PartialDecoderCapability, PartialEncoderCapability};
 use zarrs::array::{
-    ArrayBytes, ArrayBytesRaw, ArrayCodecTraits, ArrayToBytesCodecTraits, BytesRepresentation, CodecError,
-    CodecMetadataOptions, CodecOptions, CodecTraits, DataType, FillValue, RecommendedConcurrency,
+    ArrayBytes, ArrayBytesRaw, ArrayToBytesCodecTraits, BytesRepresentation, CodecError, CodecOptions,
+    DataType, FillValue,
 };
-use zarrs::metadata::Configuration;
-use zarrs::plugin::{ExtensionName, ZarrVersion};
 use zcodecs::{
     ArrayToBytesCodec, ArrayView, ArrayViewMut, BoundChain, Codec, CodecChain, Result, Size, memory,
 };
 
 use crate::chunk::describe;
-use crate::metadata::Entry;
 use crate::run::{codec_error, limits, with_scratch};
+use crate::whole_chunks::takes_whole_chunks;
 
 /// A serializer such as zfp or pcodec, for zarrs' `ArrayBuilder::array_to_bytes_codec`.
 pub fn serializer(codec: impl ArrayToBytesCodec) -> Arc<dyn ArrayToBytesCodecTraits> {
@@ -42,39 +37,7 @@ impl Serializer {
     }
 }
 
-impl ExtensionName for Serializer {
-    fn name(&self, version: ZarrVersion) -> Option<Cow<'static, str>> {
-        Entry::new(&*self.0).in_version(version).map(Entry::name)
-    }
-}
-
-impl CodecTraits for Serializer {
-    fn as_any(&self) -> &dyn Any {
-        self
-    }
-
-    fn configuration(&self, version: ZarrVersion, _: &CodecMetadataOptions) -> Option<Configuration> {
-        Entry::new(&*self.0).in_version(version).map(Entry::configuration)
-    }
-
-    fn partial_decoder_capability(&self) -> PartialDecoderCapability {
-        PartialDecoderCapability { partial_read: false, partial_decode: false }
-    }
-
-    fn partial_encoder_capability(&self) -> PartialEncoderCapability {
-        PartialEncoderCapability { partial_encode: false }
-    }
-}
-
-impl ArrayCodecTraits for Serializer {
-    fn recommended_concurrency(
-        &self,
-        _: &[NonZeroU64],
-        _: &DataType,
-    ) -> Result<RecommendedConcurrency, CodecError> {
-        Ok(RecommendedConcurrency::new_maximum(1))
-    }
-}
+takes_whole_chunks!(Serializer);
 
 impl ArrayToBytesCodecTraits for Serializer {
     fn into_dyn(self: Arc<Self>) -> Arc<dyn ArrayToBytesCodecTraits> {

@@ -32,6 +32,19 @@ pub fn batches<'a>(
     input.chunks(BATCH * input_size).zip(output.chunks_mut(BATCH * output_size))
 }
 
+/// Calls `$function` with the size of an integer as its const parameter.
+#[macro_export]
+macro_rules! by_size {
+    ($size:expr, $function:ident($($argument:expr),*)) => {
+        match $size {
+            1 => $function::<1>($($argument),*),
+            2 => $function::<2>($($argument),*),
+            4 => $function::<4>($($argument),*),
+            _ => $function::<8>($($argument),*),
+        }
+    };
+}
+
 /// The bits of an element of up to 8 bytes.
 #[inline(always)]
 pub fn read_bits(element: &[u8]) -> u64 {

@@ -3,7 +3,7 @@
 use zcodecs_core::codec::{Fidelity, Transform};
 use zcodecs_core::{Error, ErrorKind, IntType, Result};
 use zcodecs_kernels::numbers::{Arithmetic, BATCH, Batch, Scalar, batches, convert, read_bits, write_bits};
-use zcodecs_kernels::with_arithmetic;
+use zcodecs_kernels::{by_size, with_arithmetic};
 
 use crate::range::{convert_in_range, count_non_finite};
 use crate::time::{NOT_A_TIME, Rescale, Units};
@@ -17,18 +17,6 @@ pub(crate) struct Delta {
     /// Whether the elements are dates or durations, among which NaT is special.
     pub of_times: bool,
     pub units: Option<Units>,
-}
-
-/// Calls `$function` with the size of an integer as its const parameter.
-macro_rules! by_size {
-    ($size:expr, $function:ident($($argument:expr),*)) => {
-        match $size {
-            1 => $function::<1>($($argument),*),
-            2 => $function::<2>($($argument),*),
-            4 => $function::<4>($($argument),*),
-            _ => $function::<8>($($argument),*),
-        }
-    };
 }
 
 fn subtract_ints<const SIZE: usize>(later: &[u8], earlier: &[u8], output: &mut [u8]) {

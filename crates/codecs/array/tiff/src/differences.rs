@@ -2,20 +2,9 @@
 //!
 //! Both take a `stride` in bytes, which is a positive multiple of the integers' `size`: 1, 2, 4 or 8.
 
+use zcodecs_kernels::by_size;
 use zcodecs_kernels::numbers::{read_bits, write_bits};
 use zcodecs_simd::dispatch;
-
-/// Calls `$function` with the size of an integer as its const parameter.
-macro_rules! by_size {
-    ($size:expr, $function:ident($($argument:expr),*)) => {
-        match $size {
-            1 => $function::<1>($($argument),*),
-            2 => $function::<2>($($argument),*),
-            4 => $function::<4>($($argument),*),
-            _ => $function::<8>($($argument),*),
-        }
-    };
-}
 
 /// Sets `output` to the differences in each row of `row_len` bytes.
 pub fn subtract(input: &[u8], output: &mut [u8], row_len: usize, size: usize, stride: usize) {
