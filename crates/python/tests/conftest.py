@@ -1,3 +1,5 @@
+"""Our pipeline and zarr's own, for the tests that compare them."""
+
 import pytest
 import zarr
 

@@ -1,3 +1,4 @@
+// Arrays and chains against zarr-python, both ways.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

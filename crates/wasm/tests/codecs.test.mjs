@@ -1,3 +1,4 @@
+// Single codecs against numcodecs.js, both ways.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as peer from "numcodecs";

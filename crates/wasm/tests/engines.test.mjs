@@ -1,3 +1,4 @@
+// The modules with simd128 against the one without.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";

@@ -1,3 +1,4 @@
+// Groups, with and without consolidated metadata.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { HttpStore, ZarrArray, ZarrGroup, open } from "zcodecs";

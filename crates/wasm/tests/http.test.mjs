@@ -1,3 +1,4 @@
+// HttpStore against servers that refuse, ignore or garble ranges.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

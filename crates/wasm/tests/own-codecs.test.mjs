@@ -1,3 +1,4 @@
+// A user's codecs, of each kind, inside our chains.
 import assert from "node:assert/strict";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

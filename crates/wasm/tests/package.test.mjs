@@ -1,3 +1,4 @@
+// The packed tarball, in Node and under each bundler.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";

@@ -1,3 +1,4 @@
+// Has zarr-python write the arrays that the tests read.
 import { rmSync } from "node:fs";
 import { ARRAYS, zarrPython } from "./support.mjs";
 

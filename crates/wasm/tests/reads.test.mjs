@@ -1,3 +1,4 @@
+// Steps, index lists and points, and what they fetch.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

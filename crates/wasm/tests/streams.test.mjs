@@ -1,3 +1,4 @@
+// The streams of every format against other implementations.
 import assert from "node:assert/strict";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";

@@ -1,3 +1,4 @@
+// Paths, expected values and the calls to Python that the tests share.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";

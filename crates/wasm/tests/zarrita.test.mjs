@@ -1,3 +1,4 @@
+// Our codecs under zarrita.
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";

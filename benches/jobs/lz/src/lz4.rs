@@ -1,3 +1,5 @@
+//! LZ4 blocks, beside liblz4.
+
 use std::ffi::c_int;
 
 use harness::{Direction, Job, Role, Sample};

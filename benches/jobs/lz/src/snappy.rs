@@ -1,3 +1,5 @@
+//! Raw Snappy, beside the crate `snap`.
+
 use harness::{Direction, Job, Role, Sample};
 use zcodecs_snappy::{Decoder, Encoder};
 

@@ -107,6 +107,7 @@ mod vectors {
         row: Axis,
         column: Axis,
     ) {
+        /// How far along a row to prefetch: past the next tile, so that a line has a tile's time to arrive.
         const AHEAD: usize = 2 * TILE_WIDTH;
         const INSIDE: &str = "layouts lie inside their bytes";
 

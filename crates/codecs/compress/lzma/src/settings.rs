@@ -61,19 +61,27 @@ pub struct Settings {
     pub(crate) bad_level: Option<u8>,
 }
 
-/// For each preset: the dictionary size's logarithm, the length at which a match is nice enough to end the search, and
-/// how many candidates it tries, where 0 derives that from the length. More of each gives smaller output for more time.
-const PRESETS: [(u32, u32, u32); 10] = [
-    (18, 128, 4),
-    (20, 128, 8),
-    (21, 273, 24),
-    (22, 273, 48),
-    (22, 16, 0),
-    (23, 32, 0),
-    (23, 64, 0),
-    (24, 64, 0),
-    (25, 64, 0),
-    (26, 64, 0),
+/// More of each gives smaller output for more time.
+struct Preset {
+    dictionary_log: u32,
+    /// A match of this length ends the search.
+    nice_len: u32,
+    /// How many candidates a search tries. 0 derives that from `nice_len`.
+    depth: u32,
+}
+
+/// These are xz's, since metadata names a preset by its number and means those settings.
+const PRESETS: [Preset; 10] = [
+    Preset { dictionary_log: 18, nice_len: 128, depth: 4 },
+    Preset { dictionary_log: 20, nice_len: 128, depth: 8 },
+    Preset { dictionary_log: 21, nice_len: 273, depth: 24 },
+    Preset { dictionary_log: 22, nice_len: 273, depth: 48 },
+    Preset { dictionary_log: 22, nice_len: 16, depth: 0 },
+    Preset { dictionary_log: 23, nice_len: 32, depth: 0 },
+    Preset { dictionary_log: 23, nice_len: 64, depth: 0 },
+    Preset { dictionary_log: 24, nice_len: 64, depth: 0 },
+    Preset { dictionary_log: 25, nice_len: 64, depth: 0 },
+    Preset { dictionary_log: 26, nice_len: 64, depth: 0 },
 ];
 
 impl Settings {
@@ -90,7 +98,7 @@ impl Settings {
     }
 
     fn of_level(level: u32) -> Self {
-        let (dictionary_log, nice_len, depth) = PRESETS[level as usize];
+        let Preset { dictionary_log, nice_len, depth } = PRESETS[level as usize];
         Self {
             format: Format::Xz(Check::Crc64),
             filters: Chain::default(),

@@ -1,4 +1,4 @@
-//! What the format fixes, and the encoder and the decoder share.
+//! What the format fixes, and the encoder and the decoder share. Section numbers are those of RFC 8878.
 
 /// The format's name in errors.
 pub const NAME: &str = "zstd";
@@ -7,19 +7,19 @@ pub const NAME: &str = "zstd";
 pub const FRAME_MAGIC: u32 = 0xfd2f_b528;
 /// The first four bytes of a skippable frame, whose low four bits are free.
 pub const SKIPPABLE_MAGIC: u32 = 0x184d_2a50;
-/// The first four bytes of a dictionary that has entropy tables.
+/// The first four bytes of a dictionary that has entropy tables (5).
 #[cfg(feature = "alloc")]
 pub const DICTIONARY_MAGIC: u32 = 0xec30_a437;
 /// The order in which a dictionary has the tables of the [`ALPHABETS`].
 #[cfg(feature = "alloc")]
 pub const DICTIONARY_FIELDS: [usize; 3] = [1, 2, 0];
 
-/// The most that a block holds, before or after decoding. A smaller window lowers it to the window's size.
+/// The most that a block holds, before or after decoding. A smaller window lowers it to the window's size (3.1.1.2.4).
 pub const MAX_BLOCK_LEN: usize = 128 << 10;
 pub const MAX_FRAME_HEADER_LEN: usize = 18;
 pub const BLOCK_HEADER_LEN: usize = 3;
 pub const MIN_WINDOW_LOG: u32 = 10;
-/// The repeat offsets at the start of a frame that has no dictionary.
+/// The repeat offsets at the start of a frame that has no dictionary (3.1.1.5).
 pub const FIRST_REPEAT_OFFSETS: [u32; 3] = [1, 4, 8];
 
 /// The most that a frame's block holds. The window of a tiny frame is its content size, which valid blocks exceed.
@@ -33,21 +33,21 @@ pub const fn max_block_len(window: u64) -> usize {
     }) as usize
 }
 
-/// The longest Huffman code.
+/// The longest Huffman code (4.2.1).
 pub const MAX_HUFFMAN_BITS: u32 = 11;
-/// The largest accuracy of the FSE table that packs Huffman weights.
+/// The largest accuracy of the FSE table that packs Huffman weights (4.2.1.2).
 pub const MAX_WEIGHTS_LOG: u32 = 6;
-/// The smallest accuracy that the description of an FSE table can state.
+/// The smallest accuracy that the description of an FSE table can state (4.1.1).
 pub const MIN_FSE_LOG: u32 = 5;
 
-/// The codes of one of a sequence's three fields. A code stands for its base plus a number of extra bits.
+/// The codes of one of a sequence's three fields (3.1.1.3.2.1.1). A code stands for its base plus a number of extra bits.
 #[derive(Debug)]
 pub struct Alphabet {
     pub bases: &'static [u32],
     pub extra_bits: &'static [u8],
     /// The largest accuracy of an FSE table.
     pub max_log: u32,
-    /// The predefined distribution, in which -1 means "less than one".
+    /// The predefined distribution (3.1.1.3.2.2), in which -1 means "less than one".
     pub predefined: &'static [i16],
     pub predefined_log: u32,
 }

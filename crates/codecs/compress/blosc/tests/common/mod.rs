@@ -1,3 +1,4 @@
+//! Settings, data and fixtures that the tests share.
 #![allow(dead_code, reason = "each test uses some")]
 
 use std::fs;

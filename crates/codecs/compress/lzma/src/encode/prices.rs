@@ -5,6 +5,7 @@ use super::range::expected_node;
 use crate::model::{FIRST_FAR_SLOT, History, Lengths, MAX_MATCH, MIN_MATCH, Model, Packets, Probability};
 use crate::model::{slot_of, slot_range};
 
+/// Prices are in sixteenths of a bit.
 const ONE_BIT: u32 = 16;
 /// The distances below [`FIRST_FAR_SLOT`].
 const NEAR: usize = 128;
