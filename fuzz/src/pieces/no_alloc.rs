@@ -75,7 +75,7 @@ fn decompress(format: &Stream, stream: &[u8], room: usize, memory: &mut Memory) 
     let workspace = memory.lend(match format {
         Stream::Zstd(_) => zstd::decompress_workspace_len(),
         // With this much it takes its faster loops.
-        Stream::Deflate(..) if room & 2 == 2 => 55 << 10,
+        Stream::Deflate(..) if room & 2 == 2 => 128 << 10,
         Stream::Deflate(..) => deflate::decompress_workspace_len(),
         Stream::Lz4(_) => lz4::decompress_workspace_len(),
         Stream::Snappy => snappy::decompress_workspace_len(),
