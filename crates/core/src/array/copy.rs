@@ -1,7 +1,6 @@
 //! Copying between two layouts of one shape.
 
 use tinyvec::ArrayVec;
-use zcodecs_simd::prefetch;
 
 use super::layout::{Axis, Finish, Layout};
 use super::transpose::transpose;
@@ -10,11 +9,6 @@ use crate::shape::MAX_RANK;
 /// Long runs are copied in pieces of about this size when there is a [`Finish`]. A piece and its source must
 /// fit a first-level cache together, and shorter ones mean more calls.
 const PIECE: usize = 8 << 10;
-
-/// Rows are asked for this many bytes before they are copied. Less does not cover the wait for memory, and more gains
-/// nothing and leaves more rows at the start without it.
-const AHEAD: usize = 2 << 10;
-const CACHE_LINE: usize = 64;
 
 type Axes = ArrayVec<[Axis; MAX_RANK]>;
 
@@ -51,8 +45,6 @@ pub(super) fn copy(source: &[u8], from: &Layout, target: &mut [u8], to: &Layout,
         (2, None) => copy_runs::<2>(&axes, source, target, run),
         (4, None) => copy_runs::<4>(&axes, source, target, run),
         (8, None) => copy_runs::<8>(&axes, source, target, run),
-        // The CPU follows longer runs by itself.
-        (CACHE_LINE..=PIECE, None) if cfg!(target_arch = "x86_64") => copy_rows(&axes, source, target, run),
         (_, None) => copy_runs::<0>(&axes, source, target, run),
         (_, Some(finish)) => walk(&axes, 0, 0, &mut |from, to| {
             let piece = PIECE.next_multiple_of(size);
@@ -103,27 +95,6 @@ fn copy_runs<const FIXED: usize>(axes: &[Axis], source: &[u8], target: &mut [u8]
         let run = if FIXED == 0 { run } else { FIXED };
         for i in 0..inner.len {
             target[to + i * inner.to..][..run].copy_from_slice(&source[from + i * inner.from..][..run]);
-        }
-    });
-}
-
-/// A chunk's rows lie far apart in a large array, and the CPU's prefetcher loses its way at the end of each.
-fn copy_rows(axes: &[Axis], source: &[u8], target: &mut [u8], run: usize) {
-    let (rows, outer) = axes.split_last().unwrap_or((&Axis { len: 1, from: 0, to: 0 }, &[]));
-    let rows_ahead = AHEAD.div_ceil(run);
-    walk(outer, 0, 0, &mut |from, to| {
-        for i in 0..rows.len {
-            let later = i + rows_ahead;
-            if later < rows.len {
-                let (sparse, start) = if rows.from > rows.to {
-                    (source, from + later * rows.from)
-                } else {
-                    (&*target, to + later * rows.to)
-                };
-                // A row need not start on a line, so its last byte may lie in one more.
-                (start..start + run + CACHE_LINE - 1).step_by(CACHE_LINE).for_each(|at| prefetch(sparse, at));
-            }
-            target[to + i * rows.to..][..run].copy_from_slice(&source[from + i * rows.from..][..run]);
         }
     });
 }
