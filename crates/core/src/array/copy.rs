@@ -134,6 +134,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn channels_are_interleaved_and_parted_as_the_plain_copy_does() {
+        let invert: &dyn Fn(&mut [u8]) = &|bytes| bytes.iter_mut().for_each(|byte| *byte = !*byte);
+        for (size, channels) in [1, 2, 4].into_iter().flat_map(|size| (2..=5).map(move |count| (size, count)))
+        {
+            for (width, finish) in [(1, None), (7, None), (64, Some(invert)), (203, None)] {
+                let source: Vec<u8> =
+                    (0..3 * 210 * channels * size).map(|index| (index % 251) as u8).collect();
+                let pixels = Layout::contiguous(source.len(), &[3, 210, channels], size).unwrap();
+                let planes = Layout::contiguous(source.len(), &[channels, 3, 210], size).unwrap();
+                let [pixels, planes] = [pixels, planes.permuted(&[1, 2, 0])]
+                    .map(|whole| whole.window(&[0..3, 0..width, 0..channels]).unwrap().0);
+                for (from, to) in [(&pixels, &planes), (&planes, &pixels)] {
+                    let (mut plain, mut actual) = (vec![0; source.len()], vec![0; source.len()]);
+                    copy_plainly(&source, from, &mut plain, to, finish);
+                    copy(&source, from, &mut actual, to, finish);
+                    assert_eq!(actual, plain, "{from:?} to {to:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
     fn a_microcontroller_copies_as_other_cpus_do() {
         let invert: &dyn Fn(&mut [u8]) = &|bytes| bytes.iter_mut().for_each(|byte| *byte = !*byte);
         let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];

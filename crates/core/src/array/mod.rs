@@ -8,6 +8,7 @@ mod allowance;
 mod bands;
 mod copy;
 mod gather;
+mod interleave;
 mod layout;
 mod owned;
 mod target;

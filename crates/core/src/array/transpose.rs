@@ -1,5 +1,6 @@
 //! Transposing a plane, in tiles that stay in the first-level cache.
 
+use super::interleave;
 use super::layout::{Axis, Finish};
 
 /// A tile spans this many bytes of each source line: one cache line.
@@ -19,6 +20,12 @@ pub(super) fn transpose(
     column: Axis,
     finish: Finish<'_>,
 ) {
+    if interleave::try_transpose(size, source, target, row, column) {
+        if let Some(finish) = finish {
+            (0..column.len).for_each(|line| finish(&mut target[line * column.to..][..row.len * size]));
+        }
+        return;
+    }
     let tile = match size {
         1 => tile::<1, 16>,
         2 => tile::<2, 8>,

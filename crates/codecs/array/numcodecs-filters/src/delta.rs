@@ -50,8 +50,30 @@ fn subtract(scalar: Scalar, later: &[u8], earlier: &[u8], output: &mut [u8]) {
     });
 }
 
+/// Running sums of bytes, eight at a time. Returns the last sum, and how many bytes are done.
+fn accumulate_bytes(mut sum: u64, input: &[u8], output: &mut [u8]) -> (u64, usize) {
+    // A product with this adds each 16-bit lane to all above it. Nine bytes add up to less than 2^16, so none carries.
+    const LANES: u64 = 0x0001_0001_0001_0001;
+    const LOW: u64 = 0xff * LANES;
+    let words = input.as_chunks::<8>().0.iter().zip(output.as_chunks_mut::<8>().0);
+    let done = 8 * words.len();
+    for (word, slot) in words {
+        let word = u64::from_le_bytes(*word);
+        let odd = word >> 8 & LOW;
+        let own = ((word & LOW) + odd).wrapping_mul(LANES);
+        let through_odd = own + (sum & 0xff) * LANES;
+        *slot = ((through_odd - odd) & LOW | (through_odd & LOW) << 8).to_le_bytes();
+        sum = sum.wrapping_add(own >> 48);
+    }
+    (sum, done)
+}
+
 fn accumulate_ints<const SIZE: usize>(before: &[u8], input: &[u8], output: &mut [u8]) {
-    let mut sum = read_bits(before);
+    let (mut sum, mut done) = (read_bits(before), 0);
+    if SIZE == 1 && cfg!(target_pointer_width = "64") {
+        (sum, done) = accumulate_bytes(sum, input, output);
+    }
+    let (input, output) = (&input[done..], &mut output[done..]);
     for (element, slot) in input.as_chunks::<SIZE>().0.iter().zip(output.as_chunks_mut::<SIZE>().0) {
         sum = sum.wrapping_add(read_bits(element));
         write_bits(slot, sum);
@@ -278,6 +300,26 @@ impl Transform for Delta {
             Fidelity::Exact
         } else {
             Fidelity::Lossy
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_add_up_as_they_do_one_by_one() {
+        let varied: [u8; 43] = core::array::from_fn(|index| (index * index * 37) as u8);
+        for (input, len) in
+            [varied, [0xff; 43]].into_iter().flat_map(|input| (0..=43).map(move |len| (input, len)))
+        {
+            let (mut output, mut sum) = ([0; 43], 0xfeu8);
+            accumulate_ints::<1>(&[sum], &input[..len], &mut output[..len]);
+            for (difference, &found) in input[..len].iter().zip(&output) {
+                sum = sum.wrapping_add(*difference);
+                assert_eq!(found, sum);
+            }
         }
     }
 }
