@@ -99,16 +99,18 @@ pub fn with_last(order: &[usize], axis: usize) -> Vec<usize> {
 /// A clock would make the choice differ between runs. These are fits to our own decoders on the benchmark's arrays.
 pub fn decoding_time(codecs: &Value, count: f64, bytes: f64, encoded: f64) -> f64 {
     // zstd slows down as matches get shorter, until at about a fifth of the size literals take over.
-    let zstd = 0.1 * bytes + 0.7 * bytes.min(encoded / 0.22);
+    let zstd = 0.08 * bytes + 0.7 * bytes.min(encoded / 0.22);
     let stage = |entry: &Value| match entry["name"].as_str().unwrap_or_default() {
         "zstd" => zstd,
-        // Single bytes fill no vector when they are moved, and their bit planes are neither runs nor noise.
+        // The bit planes of single bytes are neither runs nor noise.
         "blosc" if bytes == count => 1.5 * zstd,
-        "transpose" if bytes == count => 0.5 * count,
-        // Shuffled planes are mostly either runs or noise, and both are quick.
-        "blosc" => 0.65 * zstd,
-        "numcodecs.pcodec" => 3.5 * count,
-        "transpose" | "numcodecs.delta" | "numcodecs.astype" | "scale_offset" | "cast_value" => 0.3 * count,
+        // Other planes are mostly one or the other, and both are quick.
+        "blosc" => 0.04 * bytes + 0.65 * zstd,
+        "numcodecs.pcodec" => 4.2 * count,
+        // Narrow elements cost shuffles, and wide ones cache lines.
+        "transpose" => (0.3 * count).max(0.1 * bytes),
+        "numcodecs.delta" if bytes == count => 0.15 * count,
+        "numcodecs.delta" | "numcodecs.astype" | "scale_offset" | "cast_value" => 0.3 * count,
         _ => 0.0,
     };
     codecs.as_array().into_iter().flatten().map(stage).sum()

@@ -159,7 +159,8 @@ impl<'a> Search<'a> {
         let slowdown = match self.wishes.layout.prefer {
             // A tenth is less than the model's own error.
             Preference::Speed => 1.1,
-            Preference::Balance => 2.0,
+            // Half the speed is promised, and the model's error gets the rest.
+            Preference::Balance => 1.8,
             Preference::Size => f64::INFINITY,
         };
         // A rounded copy is held to zstd on the values as they were. Those are taken to be noise: the model gives
