@@ -72,15 +72,18 @@ impl<'a> Stage<'a> {
             pieces.into_iter().try_for_each(|(window, cursor)| {
                 let mut len = [0; LEN];
                 host.read_temporary(*cursor, &mut len)?;
-                let bytes = room(buffer, u64::from_le_bytes(len) as usize)?;
-                host.read_temporary(*cursor + LEN as u64, bytes)?;
-                *cursor += (LEN + bytes.len()) as u64;
+                let (start, len) = (*cursor + LEN as u64, u64::from_le_bytes(len) as usize);
+                *cursor = start + len as u64;
                 let mut piece = values.window(&window)?;
-                Ok(if bytes.is_empty() {
-                    piece.fill(self.fill_value)
-                } else {
-                    deserialize(bytes, &mut piece)
-                }?)
+                if len == 0 {
+                    return Ok(piece.fill(self.fill_value)?);
+                }
+                if let Some(bytes) = piece.as_bytes_mut().filter(|bytes| bytes.len() == len) {
+                    return host.read_temporary(start, bytes);
+                }
+                let bytes = room(buffer, len)?;
+                host.read_temporary(start, bytes)?;
+                Ok(deserialize(bytes, &mut piece)?)
             })
         })
     }
