@@ -98,7 +98,11 @@ def rechunk(binary: str, work: Path) -> None:
     print("\n| Maps to time series, 480 MiB | Seconds | Peak MiB |\n| --- | ---: | ---: |")
     ours = [binary, "recode", work / "maps", work / "ours", "--chunks", "time=all,lat=16,lon=16"]
     for name, command in ("zcodecs", ours), ("xarray with Dask", [sys.executable, "-Wignore", "-c", DASK, work / "maps", work / "dask"]):
-        _, seconds, peak = run(*command)[1]
+        costs = []
+        for _ in range(3):
+            shutil.rmtree(work / ("ours" if command is ours else "dask"), ignore_errors=True)
+            costs.append(run(*command)[1][1:])
+        seconds, peak = min(costs)
         print(f"| {name} | {seconds:.1f} | {peak:.0f} |")
     run(binary, "diff", work / "ours", work / "dask")
 
