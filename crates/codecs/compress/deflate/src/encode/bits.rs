@@ -3,7 +3,7 @@
 use core::hint::cold_path;
 
 use zcodecs_kernels::output::CAREFUL_ONLY;
-use zcodecs_simd::store;
+use zcodecs_simd::{store, window_mut};
 
 /// The output has no room.
 #[derive(Debug)]
@@ -99,37 +99,36 @@ impl<'a> Bits<'a> {
     ///
     /// No two neighbours may have more than 56 bits. Four mostly have no more either, and take one write.
     #[inline(always)]
-    pub fn put_each<T: Copy>(&mut self, mut items: &[T], encode: impl Fn(T) -> (u64, u32)) {
+    pub fn put_each<T: Copy>(&mut self, items: &[T], encode: impl Fn(T) -> (u64, u32)) {
         if CAREFUL_ONLY {
             return self.put_by_bytes(items, encode);
         }
-        if let Some(last) = self.output.len().checked_sub(16) {
-            // Copies stay in registers, where fields would be stored at every turn.
-            let Bits { output, mut position, mut buffer, mut count } =
-                Bits { output: &mut *self.output, ..*self };
-            while let [a, b, c, d, ref rest @ ..] = *items
-                && position <= last
-            {
-                let window = &mut output[position..][..16];
-                let join = |first: (u64, u32), second: (u64, u32)| {
-                    (first.0 | second.0 << first.1, first.1 + second.1)
-                };
-                (buffer, count) = join((buffer, count), join(encode(a), encode(b)));
-                let second = join(encode(c), encode(d));
-                let mut written = 0;
-                if count + second.1 >= u64::BITS {
-                    cold_path();
-                    store(window, buffer.to_le_bytes());
-                    (written, buffer, count) = (count as usize / 8 % 8, buffer >> (count & 56), count % 8);
-                }
-                (buffer, count) = join((buffer, count), second);
+        // Copies stay in registers, where fields would be stored at every turn.
+        let Bits { output, mut position, mut buffer, mut count } =
+            Bits { output: &mut *self.output, ..*self };
+        let mut groups = items.as_chunks().0.iter();
+        while let Some(window) = window_mut::<16>(output, position)
+            && let Some(&[a, b, c, d]) = groups.next()
+        {
+            let join =
+                |first: (u64, u32), second: (u64, u32)| (first.0 | second.0 << first.1, first.1 + second.1);
+            (buffer, count) = join((buffer, count), join(encode(a), encode(b)));
+            let second = join(encode(c), encode(d));
+            if count + second.1 >= u64::BITS {
+                cold_path();
+                store(window, buffer.to_le_bytes());
+                let written = count as usize / 8 % 8;
+                (buffer, count) = join((buffer >> (count & 56), count % 8), second);
                 store(&mut window[written..], buffer.to_le_bytes());
-                (position, buffer, count) =
-                    (position + written + count as usize / 8, buffer >> (count & 56), count % 8);
-                items = rest;
+                position += written;
+            } else {
+                (buffer, count) = join((buffer, count), second);
+                store(window, buffer.to_le_bytes());
             }
-            (self.position, self.buffer, self.count) = (position, buffer, count);
+            (position, buffer, count) = (position + count as usize / 8, buffer >> (count & 56), count % 8);
         }
+        (self.position, self.buffer, self.count) = (position, buffer, count);
+        let items = &items[items.len() / 4 * 4 - 4 * groups.len()..];
         items.iter().map(|&item| encode(item)).for_each(|(value, width)| self.put(value, width));
     }
 

@@ -14,6 +14,7 @@ use super::ending::Ending;
 use super::item::Item;
 use super::level::Level;
 use super::parse::{self, LOOKAHEAD, Parser};
+use super::quick::{self, Quick};
 use super::statistics::Histogram;
 
 /// With one more segment and its slack, the counts still fit 16 bits.
@@ -28,16 +29,24 @@ pub const fn item_count(level: Level, len: usize) -> usize {
     (if len < most { len } else { most }) + parse::SLACK
 }
 
+/// The memory of the search, which the items follow.
+const fn search_len(level: Level, len: usize) -> usize {
+    if level.is_fastest() { quick::memory_len(len) } else { chains::memory_len(len) + dense::MEMORY_LEN }
+}
+
 pub const fn memory_len(level: Level, len: usize) -> usize {
-    chains::memory_len(len, level.table_count())
-        + dense::MEMORY_LEN
-        + item_count(level, len) * size_of::<Item>()
+    search_len(level, len) + item_count(level, len) * size_of::<Item>()
+}
+
+#[expect(clippy::large_enum_variant, reason = "there may be no heap to put one on")]
+enum Search {
+    Quick(Quick),
+    Chains { parser: Parser, linking: Linking, costs: Costs },
 }
 
 pub struct Chained {
-    parser: Parser,
-    linking: Linking,
-    costs: Costs,
+    search: Search,
+    search_len: usize,
     position: usize,
     /// The items of the segment that is being parsed. They follow those of the block.
     segment_items: usize,
@@ -51,10 +60,18 @@ pub struct Chained {
 
 impl Chained {
     pub fn new(level: Level, window: usize, memory: &mut [u8], data: &[u8], content: Range<usize>) -> Self {
+        let search = if level.is_fastest() {
+            Search::Quick(Quick::new(level, window, memory, data, content.clone()))
+        } else {
+            Search::Chains {
+                parser: Parser::new(level, content.end),
+                linking: Linking::new(memory, content.end, window),
+                costs: Costs::guess(&data[content.start..]),
+            }
+        };
         Self {
-            parser: Parser::new(level, content.end),
-            linking: Linking::new(memory, content.end, window, level.table_count()),
-            costs: Costs::guess(if level.is_fastest() { &[] } else { &data[content.start..] }),
+            search,
+            search_len: search_len(level, content.end),
             position: content.start,
             segment_items: 0,
             segment_len: 0,
@@ -72,16 +89,22 @@ impl Chained {
         ending: Ending,
         bits: &mut Bits,
     ) -> Result<bool, Full> {
-        let (mut chains, rest) = Chains::new(&mut self.linking, memory, data, ending);
-        let (rows, items) = rest.split_at_mut(dense::MEMORY_LEN);
+        let (tables, items) = memory.split_at_mut(self.search_len);
         let items: &mut [Item] = bytemuck::cast_slice_mut(items);
         // A stream may no longer hold the start of a long block. Such a block is never better stored.
         let bytes_before = |end: usize, len: usize| end.checked_sub(len).map(|start| &data[start..end]);
         while self.position < data.len() {
             let (room, start) = (&mut items[self.block_items..], self.position);
             let mut count = self.segment_items;
-            let is_whole =
-                self.parser.segment(&mut chains, &self.costs, rows, &mut self.position, room, &mut count);
+            let is_whole = match &mut self.search {
+                Search::Quick(quick) => {
+                    quick.segment(tables, data, ending, &mut self.position, room, &mut count)
+                }
+                Search::Chains { parser, linking, costs } => {
+                    let (mut chains, rows) = Chains::new(linking, tables, data, ending);
+                    parser.segment(&mut chains, costs, rows, &mut self.position, room, &mut count)
+                }
+            };
             (self.segment_items, self.segment_len) = (count, self.segment_len + self.position - start);
             if !is_whole {
                 return Ok(false);
@@ -104,8 +127,10 @@ impl Chained {
                 (self.block_bits, self.block_len) = (joined_bits, self.block_len + len);
                 self.block_items += count;
             }
-            if self.position < data.len() || ending != Ending::Last {
-                self.costs.learn(&self.block, self.block_len);
+            if let Search::Chains { costs, .. } = &mut self.search
+                && (self.position < data.len() || ending != Ending::Last)
+            {
+                costs.learn(&self.block, self.block_len);
             }
             if ends_block {
                 return Ok(true);
@@ -122,7 +147,9 @@ impl Chained {
     pub fn slide(&mut self) -> usize {
         let len = self.position.saturating_sub(MAX_RING) / MAX_RING * MAX_RING;
         self.position -= len;
-        self.linking.slide(len);
+        if let Search::Chains { linking, .. } = &mut self.search {
+            linking.slide(len);
+        }
         len
     }
 }

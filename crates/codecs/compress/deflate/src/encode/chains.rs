@@ -39,14 +39,13 @@ const fn head_count(ring: usize) -> usize {
     if ring < MAX_HEADS { ring } else { MAX_HEADS }
 }
 
-pub const fn memory_len(len: usize, table_count: usize) -> usize {
-    table_count * (head_count(ring_len(len)) + ring_len(len)) * size_of::<u16>()
+pub const fn memory_len(len: usize) -> usize {
+    2 * (head_count(ring_len(len)) + ring_len(len)) * size_of::<u16>()
 }
 
 /// What the chains keep between calls, besides their tables.
 pub struct Linking {
     ring: usize,
-    table_count: usize,
     window: usize,
     /// How many bytes each table hashes from now on, up to 12. With 0, its links are all 1.
     hashed_lens: [u8; 2],
@@ -55,10 +54,10 @@ pub struct Linking {
 }
 
 impl Linking {
-    /// Clears one or two tables at the start of `memory`, for an input of `len` bytes.
-    pub fn new(memory: &mut [u8], len: usize, window: usize, table_count: usize) -> Self {
+    /// Clears the tables at the start of `memory`, for an input of `len` bytes.
+    pub fn new(memory: &mut [u8], len: usize, window: usize) -> Self {
         let (ring, hashed_lens) = (ring_len(len), [0; _]);
-        let mut linking = Self { ring, table_count, window, hashed_lens, linked: 0, next_sweep: SWEEP };
+        let mut linking = Self { ring, window, hashed_lens, linked: 0, next_sweep: SWEEP };
         for table in Chains::new(&mut linking, memory, &[], Ending::More).0.tables {
             table.heads.fill(UNSEEN);
         }
@@ -82,7 +81,7 @@ struct Table<'a> {
 
 pub struct Chains<'a> {
     pub data: &'a [u8],
-    /// For short strings and for long ones. Level 1 leaves the second empty.
+    /// For short strings and for long ones.
     tables: [Table<'a>; 2],
     linking: &'a mut Linking,
     pub ending: Ending,
@@ -118,7 +117,7 @@ impl<'a> Chains<'a> {
         ending: Ending,
     ) -> (Self, &'a mut [u8]) {
         let (ring, heads) = (linking.ring, head_count(linking.ring));
-        let (own, rest) = memory.split_at_mut(memory_len(ring, linking.table_count));
+        let (own, rest) = memory.split_at_mut(memory_len(ring));
         let mut rooms = bytemuck::cast_slice_mut(own).chunks_mut(heads + ring);
         let tables = core::array::from_fn(|_| {
             let (heads, links) = rooms.next().map(|room| room.split_at_mut(heads)).unwrap_or_default();
@@ -154,9 +153,7 @@ impl<'a> Chains<'a> {
                 None
             };
             let mut hashes = [[0; _]; _];
-            for (index, table) in
-                self.tables.iter_mut().take_while(|table| !table.heads.is_empty()).enumerate()
-            {
+            for (index, table) in self.tables.iter_mut().enumerate() {
                 dispatch(
                     #[inline(always)]
                     || {
@@ -188,7 +185,7 @@ impl<'a> Chains<'a> {
             if is_cut {
                 if rest.len() > BATCH {
                     // The last few positions are in the next batch. Their links only need to be in reach.
-                    for table in self.tables.iter_mut().take_while(|table| !table.heads.is_empty()) {
+                    for table in &mut self.tables {
                         let ring = table.links.len();
                         table.links[(start + BATCH) & (ring - 1)..][..BATCH_BYTES - BATCH].fill(1);
                     }
@@ -218,7 +215,7 @@ impl<'a> Chains<'a> {
         let Linking { ref mut linked, ref mut next_sweep, .. } = *self.linking;
         while *linked < end {
             let (start, done) = (*linked / BATCH * BATCH, *linked % BATCH);
-            for table in self.tables.iter_mut().take_while(|table| !table.heads.is_empty()) {
+            for table in &mut self.tables {
                 if start == *next_sweep {
                     dispatch(
                         #[inline(always)]

@@ -1,5 +1,7 @@
 //! Comparing the input with itself.
 
+use core::hint::black_box;
+
 use zcodecs_kernels::matching::match_len_up_to;
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_simd::window;
@@ -15,4 +17,16 @@ pub fn match_len(cpu: impl Vectors, data: &[u8], position: usize, distance: usiz
 #[inline(always)]
 pub fn read_u32(data: &[u8], position: usize) -> u32 {
     u32::from_le_bytes(*window(data, position).expect("no search starts in the tail"))
+}
+
+/// `N` views of `len` values, which start `step` apart.
+///
+/// A compiler that sees them overlap carries values from one turn of a loop to the next, and then does not vectorise.
+#[inline(always)]
+pub fn shifted<T, const N: usize>(row: &[T], step: usize, len: usize) -> [&[T]; N] {
+    let (mut views, step) = ([row; N], black_box(step));
+    for (index, view) in views.iter_mut().enumerate() {
+        *view = &row[index * step..][..len];
+    }
+    views
 }

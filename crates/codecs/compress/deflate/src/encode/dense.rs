@@ -13,7 +13,7 @@
     reason = "a pass indexes several rows alike, which is also what vectorises"
 )]
 
-use core::hint::{black_box, cold_path, select_unpredictable};
+use core::hint::{cold_path, select_unpredictable};
 
 use bytemuck::Pod;
 use zcodecs_kernels::vectors::{Vectors, WIDTH};
@@ -21,7 +21,7 @@ use zcodecs_kernels::with_vectors;
 use zcodecs_simd::{load, window};
 
 use super::chains::{BATCH, Links};
-use super::compare::match_len;
+use super::compare::{match_len, shifted};
 use super::costs::Costs;
 use super::item::{self, Item};
 use crate::format::{DISTANCES, MAX_DISTANCE, MIN_MATCH};
@@ -78,8 +78,6 @@ pub struct Effort {
     /// Whether a match also serves the positions before and after the one that found it. Only one candidate can do
     /// without.
     pub looks_back: bool,
-    /// Whether to find the cheapest way through the span, or to match lazily.
-    pub weighs_costs: bool,
 }
 
 /// A cost above a byte that adds up to a choice. So the least price tells which choice has it.
@@ -163,18 +161,6 @@ fn key(offset: usize, len: u32, distance: u16) -> Key {
     (offset as u32 + len) << 16 | u32::from(!distance)
 }
 
-/// `N` views of `len` values, which start `step` apart.
-///
-/// A compiler that sees them overlap carries values from one turn of a loop to the next, and then does not vectorise.
-#[inline(always)]
-fn shifted<T, const N: usize>(row: &[T], step: usize, len: usize) -> [&[T]; N] {
-    let (mut views, step) = ([row; N], black_box(step));
-    for (index, view) in views.iter_mut().enumerate() {
-        *view = &row[index * step..][..len];
-    }
-    views
-}
-
 /// Sets each slot of `target` to the best of four of `source`, from the same slot on and `step` apart.
 #[inline(always)]
 fn combine<T: Copy>(source: &Row<T>, target: &mut Row<T>, step: usize, best: impl Fn(T, T) -> T) {
@@ -187,27 +173,25 @@ fn combine<T: Copy>(source: &Row<T>, target: &mut Row<T>, step: usize, best: imp
 pub struct Dense<'a>(&'a mut Memory);
 
 impl<'a> Dense<'a> {
-    /// A parser in [`MEMORY_LEN`] bytes, whose content does not matter. Only one with `costs` can weigh them.
-    pub fn new(memory: &'a mut [u8], costs: Option<&Costs>) -> Self {
+    /// A parser in [`MEMORY_LEN`] bytes, whose content does not matter.
+    pub fn new(memory: &'a mut [u8], costs: &Costs) -> Self {
         /// More than any span costs, and far from overflow.
         const NEVER: Price = 1 << 28;
         let start = memory.as_ptr().addr().wrapping_neg() % 64;
         let memory: &mut Memory = bytemuck::from_bytes_mut(&mut memory[start..][..size_of::<Memory>()]);
-        if let Some(costs) = costs {
-            let Rows { totals, prices: [literals, lens, classes], .. } = Rows::new(memory);
-            totals.fill(0);
-            for (byte, price) in literals.iter_mut().enumerate() {
-                *price = costs.of_literal(byte as u8) << 8;
-            }
-            for (len, price) in lens[..=WIDTH].iter_mut().enumerate() {
-                *price = if len < MIN_MATCH { NEVER } else { costs.of_len(len) << 8 | len as Price };
-            }
-            lens[MEAN] = costs.of_byte() << 8;
-            for span in DISTANCES {
-                let (class, price) = (class(span.base), costs.of_distance(span.base.into()) << 8);
-                classes[usize::from(class)] = price;
-                classes[usize::from(class + NEAR_CLASSES)] = price | Price::from(IS_NEAR);
-            }
+        let Rows { totals, prices: [literals, lens, classes], .. } = Rows::new(memory);
+        totals.fill(0);
+        for (byte, price) in literals.iter_mut().enumerate() {
+            *price = costs.of_literal(byte as u8) << 8;
+        }
+        for (len, price) in lens[..=WIDTH].iter_mut().enumerate() {
+            *price = if len < MIN_MATCH { NEVER } else { costs.of_len(len) << 8 | len as Price };
+        }
+        lens[MEAN] = costs.of_byte() << 8;
+        for span in DISTANCES {
+            let (class, price) = (class(span.base), costs.of_distance(span.base.into()) << 8);
+            classes[usize::from(class)] = price;
+            classes[usize::from(class + NEAR_CLASSES)] = price | Price::from(IS_NEAR);
         }
         Self(memory)
     }
@@ -226,9 +210,7 @@ impl<'a> Dense<'a> {
         with_vectors!(|cpu| {
             let mut rows = Rows::new(self.0);
             rows.find(cpu, span, links, effort);
-            if !effort.weighs_costs {
-                rows.choose_lazily();
-            } else if effort.looks_back {
+            if effort.looks_back {
                 rows.choose_cheapest::<true>(span.len.min(SPAN));
             } else {
                 rows.choose_cheapest::<false>(span.len.min(SPAN));
@@ -271,7 +253,6 @@ impl Rows<'_> {
                 self.far_lens[offset] = equal_len(self.equal[offset]) as u16;
                 self.far_distances[offset] = self.distances[offset];
             }
-            self.far_lens[SPAN] = 0;
         }
     }
 
@@ -332,19 +313,6 @@ impl Rows<'_> {
         for offset in 0..SPAN + REACH {
             self.far_lens[offset] = ((self.keys[offset] >> 16) as u16).saturating_sub(offset as u16);
             self.far_distances[offset] = !self.keys[offset] as u16;
-        }
-    }
-
-    /// Lazy matching (RFC 1951, 4): a longer match one byte on turns this position into a literal.
-    #[inline(always)]
-    fn choose_lazily(&mut self) {
-        // From further back, 3 bytes cost about as much as their literals.
-        const FAR: u16 = 16 << 10;
-        let [lens, next] = shifted(self.far_lens, 1, SPAN);
-        for offset in 0..SPAN {
-            let least = next[offset].max(MIN_MATCH as u16 + u16::from(self.far_distances[offset] > FAR));
-            let len = lens[offset];
-            self.steps[0][offset] = if len >= least { len } else { 0 };
         }
     }
 

@@ -53,6 +53,12 @@ pub fn of_distance(distance: usize) -> Item {
     (value & ((1 << extra_bits) - 1)) << 16 | symbol
 }
 
+/// Returns their number.
+pub fn put_literals(bytes: &[u8], items: &mut [Item]) -> usize {
+    items.iter_mut().zip(bytes).for_each(|(item, &byte)| *item = byte.into());
+    bytes.len()
+}
+
 /// How a block's items are kept.
 pub trait Packed: Copy {
     fn item(self) -> Item;

@@ -6,7 +6,7 @@ pub const MIN_SEGMENT_ITEMS: usize = 2048;
 /// The effort of a level from 1 to 9.
 #[derive(Clone, Copy)]
 pub struct Level {
-    /// How many candidates the dense parser tries from the chain of long strings. With 0 there is no such chain.
+    /// How many candidates the dense parser tries from the chain of long strings. With 0 there are no chains.
     pub long_candidates: u8,
     /// How many it tries in noise, which has only the chain of short strings. Elsewhere that gives one.
     pub noise_candidates: u8,
@@ -29,7 +29,7 @@ impl Level {
             0 => return None,
             //   Candidates   Sparse below      Depth  Segment
             //   long  noise  items  % triples
-            1 => (0,   1,     32,    100,       3,     8192),
+            1 => (0,   0,     32,    0,         0,     8192),
             2 => (1,   1,     40,    9,         1,     8192),
             3 => (1,   2,     40,    9,         2,     4096),
             4 => (1,   1,     30,    8,         3,     4096),
@@ -52,12 +52,8 @@ impl Level {
         self.segment_items == MIN_SEGMENT_ITEMS
     }
 
-    /// Level 1 keeps one chain, and so half the tables.
+    /// Level 1 keeps no chains, and has parsers of its own.
     pub const fn is_fastest(self) -> bool {
         self.long_candidates == 0
-    }
-
-    pub const fn table_count(self) -> usize {
-        if self.is_fastest() { 1 } else { 2 }
     }
 }

@@ -3,9 +3,9 @@
 //! A [`Deflater`](deflater::Deflater) turns its input into items and writes them in blocks, one block a call. It can stop wherever its
 //! input runs short, so one call and a stream run the same loops.
 //!
-//! At levels 1 to 9 (`chained`), `chains` links each position to earlier ones like it, `survey` tells what kind of data
-//! this is, and `parse` hands it to the parser for that kind, `dense` or `sparse`. Firmware has `small` instead. `block`
-//! writes the items of either.
+//! At levels 1 to 9 (`chained`), `survey` tells what kind of data this is. From level 2 on, `chains` links each position to
+//! earlier ones like it, and `parse` hands the data to the parser for its kind, `dense` or `sparse`. Level 1 has `quick`
+//! instead, and firmware has `small`. `block` writes the items of all.
 
 mod bits;
 mod block;
@@ -22,7 +22,9 @@ mod ending;
 mod header;
 mod item;
 mod level;
+mod noise;
 mod parse;
+mod quick;
 mod settings;
 mod small;
 mod sparse;

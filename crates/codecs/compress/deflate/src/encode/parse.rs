@@ -9,8 +9,9 @@ use super::compare::match_len;
 use super::costs::Costs;
 use super::dense::{self, Dense, Effort, SPAN, Span};
 use super::ending::Ending;
-use super::item::{self, Item};
+use super::item::{self, Item, put_literals};
 use super::level::Level;
+use super::noise::Noise;
 use super::sparse::{AHEAD, Priced, Search, TAIL};
 use super::survey::{Kind, Survey};
 use crate::format::{MAX_DISTANCE, MAX_MATCH};
@@ -24,16 +25,8 @@ const LINKED_AHEAD: usize = 8 * BATCH;
 /// With so many bytes ahead, a turn of the parser never meets the input's end: it links a batch beyond what it asks for.
 pub const LOOKAHEAD: usize = (SPAN + LINKED_AHEAD + BATCH_BYTES).next_multiple_of(64);
 
-/// After so many bytes with next to no matches, the search only takes samples. It is more than a window, since any
-/// period up to that looks like noise until it comes round.
-const NOISE_LEN: usize = MAX_DISTANCE + 4096;
-/// How much further the count goes, so that a few matches by chance do not end the sampling.
-const NOISE_CREDIT: usize = 8 << 10;
-/// Data counts as noise while matches save less than one item in so many bytes, which bounds what sampling loses.
-const BYTES_PER_SAVED_ITEM: usize = 128;
-
 /// Linking takes its time for each byte, so the longer the matches, the more time there is for each. From this mean
-/// length on, the sparse parser's depth grows with it, and level 1 too weighs costs.
+/// length on, the sparse parser's depth grows with it.
 const LONG_MATCH: u32 = 40;
 /// Matches end at 258 bytes, and so does the gain in time.
 const MAX_DEPTH_FACTOR: u32 = 8;
@@ -44,11 +37,8 @@ const TRIAL_INTERVAL: u32 = 16;
 pub struct Parser {
     level: Level,
     survey: Survey,
-    /// How long the data has been noise.
-    noise_len: usize,
-    /// How many batches are yet to become literals unsearched.
-    skipped_batches: u32,
-    /// A count of turns, to spread the trials and the samples by.
+    noise: Noise,
+    /// A count of turns, to spread the trials by.
     spans: u32,
 }
 
@@ -57,7 +47,7 @@ impl Parser {
     pub fn new(level: Level, len: usize) -> Self {
         let is_short = len <= MAX_DISTANCE && !level.is_thorough();
         let level = if is_short { level.for_short_input() } else { level };
-        Self { level, survey: Survey::new(is_short), noise_len: 0, skipped_batches: 0, spans: 0 }
+        Self { level, survey: Survey::new(is_short), noise: Noise::default(), spans: 0 }
     }
 
     /// Goes on with a segment that has `item_count` items and ends at `end`. Says whether it is whole, or needs more input.
@@ -80,12 +70,11 @@ impl Parser {
             let end = last.min(dense::BACK + 1);
             (position, count) = (end, count + put_literals(&data[position..end], &mut items[count..]));
         }
-        let mut dense = Dense::new(rows, Some(costs).filter(|_| !self.level.is_fastest()));
+        let mut dense = Dense::new(rows, costs);
         while position < last && count < wanted {
             let (start, room) = (position, &mut items[count..]);
             chains.rehash(self.survey.kind.hashed_lens(self.level), start);
-            if self.skipped_batches > 0 && start + BATCH < data.len() {
-                self.skipped_batches -= 1;
+            if start + BATCH < data.len() && !self.level.is_thorough() && self.noise.skips_batch() {
                 position = (start + 1).next_multiple_of(BATCH);
                 chains.pass_over(position);
                 count += put_literals(&data[start..position], room);
@@ -99,7 +88,7 @@ impl Parser {
                 self.sparse_turn(chains, costs, start..end, room)
             };
             self.survey.note(self.level, position - start, &room[..added]);
-            self.note_noise(position - start, added);
+            self.noise.note(position - start, added);
             count += added;
         }
         if position >= last && !has_more {
@@ -122,10 +111,10 @@ impl Parser {
         let span =
             Span { data, start, len: SPAN.min(data.len() - dense::MARGIN - start), window: chains.window() };
         if !chains.is_linked_up_to(start + span.len) {
-            let is_steady = start >= LINKED_AHEAD && self.noise_len < MAX_DISTANCE;
+            let is_steady = start >= LINKED_AHEAD && self.noise.len < MAX_DISTANCE;
             chains.link_up_to(start + span.len + if is_steady { LINKED_AHEAD } else { 0 });
         }
-        let has_long = kind != Kind::Noisy && !level.is_fastest();
+        let has_long = kind != Kind::Noisy;
         let links = [chains.links(0), chains.links(has_long.into())];
         let distance = links[1].at(start);
         if with_vectors!(|cpu| match_len(cpu, data, start, distance)) == MAX_MATCH {
@@ -137,9 +126,8 @@ impl Parser {
             long_candidates: if has_long { level.long_candidates } else { 0 },
             short_candidates,
             looks_back: kind != Kind::Noisy || short_candidates > 1,
-            weighs_costs: !level.is_fastest(),
         };
-        if level.is_fastest() || !self.survey.wants_trials(level) {
+        if !self.survey.wants_trials(level) {
             return dense.parse(span, links, effort, items);
         }
         // A further candidate for every other span gives half its gain, and keeps the level's speed.
@@ -176,34 +164,11 @@ impl Parser {
             window: chains.window(),
         };
         let (start, mean_len) = (range.start - base, self.survey.bytes_per_match());
-        let (end, count) = if level.is_fastest() && mean_len < LONG_MATCH {
-            with_vectors!(|cpu| search.greedy(cpu, start, items))
-        } else {
-            let depth = u32::from(level.depth) * (2 * mean_len / LONG_MATCH).clamp(1, MAX_DEPTH_FACTOR);
-            let [short_len, long_len] = self.survey.kind.hashed_lens(level);
-            let (long, long_len) =
-                (chains.links((long_len > 0).into()), long_len.max(short_len).max(4).into());
-            let priced = Priced { search, long, long_len, costs, depth };
-            with_vectors!(|cpu| priced.run(cpu, start, items))
-        };
+        let depth = u32::from(level.depth) * (2 * mean_len / LONG_MATCH).clamp(1, MAX_DEPTH_FACTOR);
+        let [short_len, long_len] = self.survey.kind.hashed_lens(level);
+        let (long, long_len) = (chains.links((long_len > 0).into()), long_len.max(short_len).max(4).into());
+        let priced = Priced { search, long, long_len, costs, depth };
+        let (end, count) = with_vectors!(|cpu| priced.run(cpu, start, items));
         (base + end, count)
     }
-
-    /// Takes in a turn that made so many items of so many bytes, and decides whether to skip what follows.
-    fn note_noise(&mut self, bytes: usize, items: usize) {
-        // Samples see only the matches between them, which are about a quarter.
-        let weight = BYTES_PER_SAVED_ITEM * if self.noise_len > NOISE_LEN { 4 } else { 1 };
-        self.noise_len =
-            (self.noise_len + bytes).min(NOISE_LEN + NOISE_CREDIT).saturating_sub(weight * (bytes - items));
-        if self.noise_len > NOISE_LEN && !self.level.is_thorough() {
-            // From 1 to 8, in no order, so that no period falls between the samples for long.
-            self.spans = self.spans.wrapping_add(1);
-            self.skipped_batches = 1 + (self.spans.wrapping_mul(0x9e37_79b1) >> 29);
-        }
-    }
-}
-
-fn put_literals(bytes: &[u8], items: &mut [Item]) -> usize {
-    items.iter_mut().zip(bytes).for_each(|(item, &byte)| *item = byte.into());
-    bytes.len()
 }

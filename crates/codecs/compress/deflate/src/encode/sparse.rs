@@ -1,6 +1,6 @@
-//! The parsers for data with long matches, which search only where the previous match has ended.
+//! The parser for data with long matches, which searches only where the previous match has ended.
 //!
-//! Each writes items until it has passed `stop`, and returns its position and their number.
+//! It writes items until it has passed `stop`, and returns its position and their number.
 
 use core::hint::select_unpredictable;
 
@@ -24,50 +24,6 @@ pub struct Search<'a> {
     pub short: Links<'a>,
     pub stop: usize,
     pub window: usize,
-}
-
-impl Search<'_> {
-    /// Takes the longer of two matches: the nearest, and one more.
-    #[inline(always)]
-    pub fn greedy(self, cpu: impl Vectors, mut position: usize, items: &mut [Item]) -> (usize, usize) {
-        /// A match that overlaps itself from this near is taken for a run.
-        const RUN_PERIOD: usize = 64;
-        let (Self { data, short, stop, window }, mut count) = (self, 0);
-        while position < stop {
-            let distance = loop {
-                let (word, distance) = (read_u32(data, position), short.at(position));
-                if read_u32(data, position - distance) == word {
-                    break distance;
-                }
-                items[count] = word & 0xff;
-                (position, count) = (position + 1, count + 1);
-                if position >= stop {
-                    return (position, count);
-                }
-            };
-            let len = match_len(cpu, data, position, distance);
-            // Within a run, the chain leads only to the same run. That of the string across its end leads to an earlier
-            // run that ended alike, as in the previous row of labels.
-            let other = if distance <= RUN_PERIOD && len > distance {
-                short.at(position + len - 3)
-            } else {
-                distance + short.at(position - distance)
-            };
-            let other = other.min(position.min(window));
-            let other_len = match_len(cpu, data, position, other);
-            let (len, distance) =
-                (len.max(other_len), select_unpredictable(other_len > len, other, distance));
-            // At the start of a run of bytes, the chain leads to the last few of an earlier one. A literal does better.
-            if len < 6 && short.at(position + 1) == 1 && match_len(cpu, data, position + 1, 1) > len + 1 {
-                items[count] = data[position].into();
-                (position, count) = (position + 1, count + 1);
-                continue;
-            }
-            (items[count], items[count + 1]) = (item::of_length(len), item::of_distance(distance));
-            (position, count) = (position + len, count + 2);
-        }
-        (position, count)
-    }
 }
 
 /// A search that weighs costs.

@@ -24,17 +24,17 @@ impl Histogram {
             items.iter().for_each(|&item| histogram.0[item::symbol(item.item())] += 1);
             return histogram;
         }
-        // Two sets of counters, so that a frequent symbol waits less for its own.
-        let mut counts = [[0u16; SLOTS]; 2];
-        let (groups, rest) = items.as_chunks::<4>();
+        // Four sets of counters, so that a frequent symbol waits less for its own. Whole words count faster than halves.
+        let mut counts = [[0u32; SLOTS]; 4];
+        let (groups, rest) = items.as_chunks::<8>();
         for group in groups {
             group
                 .iter()
                 .enumerate()
-                .for_each(|(index, &item)| counts[index / 2][item::symbol(item.item())] += 1);
+                .for_each(|(index, &item)| counts[index % 4][item::symbol(item.item())] += 1);
         }
         rest.iter().for_each(|&item| counts[0][item::symbol(item.item())] += 1);
-        Self(core::array::from_fn(|symbol| counts[0][symbol] + counts[1][symbol]))
+        Self(core::array::from_fn(|symbol| counts.iter().map(|counts| counts[symbol]).sum::<u32>() as u16))
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -5,14 +5,14 @@
 
 use zcodecs_simd::dispatch;
 
-use super::item::Item;
+use super::item::{self, Item};
 use super::level::Level;
-use crate::format::{END_OF_BLOCK, FIRST_LENGTH, MAX_DISTANCE};
+use crate::format::{END_OF_BLOCK, FIRST_LENGTH, MAIN_SYMBOLS, MAX_DISTANCE};
 
 /// The kinds of data, from the most repetitive to the least.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// Few matches and long ones, as in labels and masks. This goes to the sparse parser.
+    /// Few matches and long ones, as in labels and masks. This goes to the sparse parser, or at level 1 to the greedy one.
     Sparse,
     /// More matches, but a trial has shown that the sparse parser misses little, as in tables of wide numbers.
     Tabular,
@@ -30,7 +30,7 @@ impl Kind {
         matches!(self, Self::Mixed | Self::Noisy)
     }
 
-    /// How many bytes the two chains hash. With 0, a chain is not kept.
+    /// How many bytes the two chains hash. With 0, a chain is not kept. Level 1's table hashes the first.
     pub fn hashed_lens(self, level: Level) -> [u8; 2] {
         match self {
             Self::Noisy => [3, 0],
@@ -60,6 +60,8 @@ pub struct Survey {
     literals: u32,
     /// Matches of 3 bytes.
     triples: u32,
+    /// Matches from at most 16 bytes back, which are the first 8 distance symbols.
+    near: u32,
     /// All bytes so far, up to two windows.
     seen: usize,
     /// How many more bytes the kind stays as it is.
@@ -81,6 +83,7 @@ impl Survey {
             items: 0,
             literals: 0,
             triples: 0,
+            near: 0,
             seen: 0,
             settled: FIRST_SAMPLE,
         }
@@ -91,17 +94,21 @@ impl Survey {
         dispatch(
             #[inline(always)]
             || {
-                let (mut literals, mut triples) = (0, 0);
+                let (mut literals, mut triples, mut near) = (0, 0, 0);
                 for &item in items {
                     literals += u32::from(item < END_OF_BLOCK as Item);
                     triples += u32::from(item == FIRST_LENGTH as Item);
+                    near += u32::from(item::symbol(item) / 8 == MAIN_SYMBOLS / 8);
                 }
                 (self.literals, self.triples) = (self.literals + literals, self.triples + triples);
+                self.near += near;
             },
         );
         (self.bytes, self.items) = (self.bytes + bytes as u32, self.items + items.len() as u32);
         if self.bytes > MEMORY {
-            for count in [&mut self.bytes, &mut self.items, &mut self.literals, &mut self.triples] {
+            for count in
+                [&mut self.bytes, &mut self.items, &mut self.literals, &mut self.triples, &mut self.near]
+            {
                 *count = *count * 3 / 4;
             }
         }
@@ -109,7 +116,7 @@ impl Survey {
             ((self.seen + bytes).min(2 * MAX_DISTANCE), self.settled.saturating_sub(bytes));
         self.life = self.life.saturating_sub(bytes);
         if self.settled == 0 {
-            let kind = if level.is_fastest() { self.judge_for_one_chain(level) } else { self.judge(level) };
+            let kind = if level.is_fastest() { self.judge_for_one_table(level) } else { self.judge(level) };
             if kind.hashed_lens(level) != self.kind.hashed_lens(level) {
                 // A change links the window anew. This pause keeps that to twice the work of linking what is new.
                 self.settled = self.seen / 4;
@@ -160,12 +167,17 @@ impl Survey {
         }
     }
 
-    /// With one chain, 3-byte strings push out longer ones, so only noise gets them.
-    fn judge_for_one_chain(&self, level: Level) -> Kind {
+    /// With one table, 3-byte strings push out longer ones, so only noise gets them.
+    fn judge_for_one_table(&self, level: Level) -> Kind {
+        /// The greedy parser is the faster below so many items for 100 bytes, where a literal counts as a quarter.
+        const GREEDY_WORK: u32 = 12;
         let (items, literals) = (self.items_per_100_bytes(), self.percent_literals());
+        let (work, most_items) = (items * (100 - 3 * literals / 4) / 100, u32::from(level.sparse_items));
+        // Where a quarter of the matches are near, they are often runs that hide a longer match with the previous row.
+        let has_runs = 8 * self.near > self.items.saturating_sub(self.literals);
         match self.kind {
-            Kind::Sparse | Kind::Tabular if 4 * items < 5 * u32::from(level.sparse_items) => Kind::Sparse,
-            _ if items < level.sparse_items.into() => Kind::Sparse,
+            Kind::Sparse if 4 * work < 5 * GREEDY_WORK && 4 * items < 5 * most_items => Kind::Sparse,
+            _ if (work < GREEDY_WORK || has_runs) && items < most_items => Kind::Sparse,
             Kind::Noisy if literals >= 70 || literals >= 20 && self.percent_triples() >= 45 => Kind::Noisy,
             _ if literals >= 75 || items >= 70 => Kind::Noisy,
             _ => Kind::Mixed,
