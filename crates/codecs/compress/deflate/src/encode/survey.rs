@@ -170,7 +170,7 @@ impl Survey {
     /// With one table, 3-byte strings push out longer ones, so only noise gets them.
     fn judge_for_one_table(&self, level: Level) -> Kind {
         /// The greedy parser is the faster below so many items for 100 bytes, where a literal counts as a quarter.
-        const GREEDY_WORK: u32 = 12;
+        const GREEDY_WORK: u32 = 11;
         let (items, literals) = (self.items_per_100_bytes(), self.percent_literals());
         let (work, most_items) = (items * (100 - 3 * literals / 4) / 100, u32::from(level.sparse_items));
         // Where a quarter of the matches are near, they are often runs that hide a longer match with the previous row.
@@ -190,7 +190,7 @@ impl Survey {
     }
 
     /// Of the items.
-    fn percent_literals(&self) -> u32 {
+    pub fn percent_literals(&self) -> u32 {
         100 * self.literals / (self.items + 1)
     }
 

@@ -141,7 +141,8 @@ impl Quick {
         {
             let distance = self.heads(table).distance(read_u32(data, start), start);
             if start > BACK && with_vectors!(|cpu| match_len(cpu, data, start, distance)) < LONG_MATCH {
-                let looks_back = self.survey.kind != Kind::Noisy;
+                // Among mostly literals, few matches of 3 bytes hide a longer one.
+                let looks_back = self.survey.kind != Kind::Noisy || self.survey.percent_literals() < 50;
                 let items = items.first_chunk_mut().expect("the parser has its slack");
                 return with_vectors!(|cpu| lazy::parse(
                     cpu,
