@@ -13,6 +13,16 @@ const SAMPLES: u32 = PIECE_LEN.div_ceil(STRIDE) as u32;
 /// More classes would tell more kinds apart, and leave too few samples in each.
 const CLASSES: usize = 64;
 
+/// Bytes that differ in only their high or only their low bits fall into different classes.
+const CLASS_OF: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < classes.len() {
+        classes[byte] = ((byte + byte / CLASSES * 11) % CLASSES) as u8;
+        byte += 1;
+    }
+    classes
+};
+
 type Profile = [u32; CLASSES];
 
 /// How much of `data` should be one block.
@@ -35,9 +45,9 @@ pub fn uniform_len(data: &[u8]) -> usize {
 
 fn profile(piece: &[u8; PIECE_LEN]) -> Profile {
     let mut profile = [0; CLASSES];
-    for &byte in piece.iter().step_by(STRIDE) {
-        // Bytes that differ in only their high or only their low bits fall into different classes.
-        profile[usize::from(byte.wrapping_add((byte >> 6) * 11)) % CLASSES] += 1;
+    for sample in 0..SAMPLES as usize {
+        let byte = piece[sample * STRIDE];
+        profile[usize::from(CLASS_OF[usize::from(byte)]) % CLASSES] += 1;
     }
     profile
 }

@@ -7,8 +7,13 @@ use crate::format::{MAX_HUFFMAN_BITS, MAX_WEIGHTS_LOG};
 
 /// The length of each byte's code, or 0.
 pub type Lengths = [u8; 256];
-/// Each byte's code, and then their [`Lengths`]. In one array, so that one register reaches both.
-pub type Code = [usize; 256 + 256 / size_of::<usize>()];
+/// An entry for each byte, with its code in the top bits and its length in the lowest, and then their [`Lengths`].
+pub type Code = [u64; 256 + size_of::<Lengths>() / 8];
+
+const LENGTH_MASK: u64 = 15;
+const END_MARKER: u64 = 1 << 63 | 1;
+/// Five codes take 55 bits at most, which stay clear of the length, and fit a word with the 7 that are left over.
+const GROUP: usize = 5;
 
 #[inline(always)]
 pub fn lengths_of(code: &Code) -> &Lengths {
@@ -20,7 +25,7 @@ pub const DESCRIPTION_ROOM: usize = 1 + 127 + 8;
 
 /// Makes the format's code for `lengths`: the longest codes come first, and equal ones by byte.
 pub fn assign(code: &mut Code, lengths: &Lengths) {
-    let mut next = [0; 16];
+    let mut next = [0u64; 16];
     let len = used_len(lengths);
     // A byte's rank among those of its length is found first, so that one pass serves for counting too.
     for (bits, &length) in code.iter_mut().zip(&lengths[..len]) {
@@ -33,7 +38,7 @@ pub fn assign(code: &mut Code, lengths: &Lengths) {
         first = (first + core::mem::replace(next, first)) / 2;
     }
     for (bits, &length) in code.iter_mut().zip(&lengths[..len]) {
-        *bits += next[usize::from(length % 16)];
+        *bits = (*bits + next[usize::from(length % 16)]).rotate_right(length.into()) | u64::from(length);
     }
     bytemuck::cast_slice_mut(&mut code[256..]).copy_from_slice(lengths);
 }
@@ -106,29 +111,46 @@ pub fn write_stream(code: &Code, literals: &[u8], output: &mut [u8]) -> Option<u
     zcodecs_simd::dispatch(
         #[inline(always)]
         || {
-            let mut writer = BitWriter::new(output);
-            // Five codes fit between flushes.
-            let (first, groups) = literals.as_rchunks::<10>();
+            let mut stream = Stream { output, position: 0, bits: 0, count: 0 };
+            let entry = |&literal: &u8| code[usize::from(literal)];
+            let (first, groups) = literals.as_rchunks::<{ 2 * GROUP }>();
             for group in groups.iter().rev() {
-                put_group(&mut writer, code, &group[5..]);
-                put_group(&mut writer, code, &group[..5]);
+                stream.put(group[GROUP..].iter().map(entry));
+                stream.put(group[..GROUP].iter().map(entry));
             }
-            first.rchunks(5).for_each(|group| put_group(&mut writer, code, group));
-            writer.finish_with_marker()
+            first
+                .iter()
+                .rev()
+                .map(entry)
+                .chain([END_MARKER])
+                .for_each(|entry| stream.put([entry].into_iter()));
+            let Stream { output, position, count, .. } = stream;
+            (position + 8 <= output.len()).then_some(position + usize::from(count > 0))
         },
     )
 }
 
-/// Joins the codes apart from the writer, so that one group need not wait for another.
-#[inline(always)]
-fn put_group(writer: &mut BitWriter, codes: &Code, literals: &[u8]) {
-    let lengths = lengths_of(codes);
-    let (mut bits, mut count) = (0u64, 0);
-    for &literal in literals {
-        let length = u32::from(lengths[usize::from(literal)]);
-        bits = bits << length | codes[usize::from(literal)] as u64;
-        count += length;
+/// A [`BitWriter`] whose bits enter at the top of the word. One entry then serves as both a code and a shift.
+struct Stream<'a> {
+    output: &'a mut [u8],
+    position: usize,
+    bits: u64,
+    count: u32,
+}
+
+impl Stream<'_> {
+    /// Writes one to [`GROUP`] entries, the last first. They are joined apart, so that one group need not wait for another.
+    #[inline(always)]
+    fn put(&mut self, entries: impl DoubleEndedIterator<Item = u64>) {
+        let (bits, count) = entries.rfold((0u64, 0u32), |(bits, count), entry| {
+            (bits.wrapping_shr(entry as u32) | entry, count + entry as u32)
+        });
+        self.bits = self.bits.wrapping_shr(count) | bits & !LENGTH_MASK;
+        self.count += count;
+        if let Some(target) = zcodecs_simd::window_mut(self.output, self.position) {
+            *target = self.bits.wrapping_shr(self.count.wrapping_neg()).to_le_bytes();
+        }
+        self.position += self.count as usize / 8;
+        self.count %= 8;
     }
-    writer.put(bits, count);
-    writer.flush();
 }
