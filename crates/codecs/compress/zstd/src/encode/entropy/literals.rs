@@ -15,6 +15,9 @@ pub enum LiteralCoding {
     /// Huffman wherever it saves anything, from a full count.
     #[cfg_attr(not(feature = "strong"), allow(dead_code))]
     Exact,
+    /// The same, from the count that the writer has been [given](super::BlockWriter::give_literal_counts).
+    #[cfg(feature = "strong")]
+    Counted,
 }
 
 const RAW: u32 = 0;
@@ -44,7 +47,7 @@ impl LiteralWriter<'_> {
         coding: LiteralCoding,
         output: &mut [u8],
     ) -> Option<usize> {
-        let fewest = if *self.code_is_known || coding == LiteralCoding::Exact { 8 } else { 48 };
+        let fewest = if *self.code_is_known || coding != LiteralCoding::Quick { 8 } else { 48 };
         if super::is_run(literals) {
             write_plain(RUN, literals.len(), &literals[..1], output)
         } else if coding != LiteralCoding::Raw && literals.len() >= fewest {
@@ -178,6 +181,11 @@ fn write_four_streams(code: &Code, literals: &[u8], output: &mut [u8]) -> Option
 /// Leaves a weight for each byte in `counters[0]`, above 0 for all that occur, and returns their sum. Gives up
 /// on what looks like noise.
 fn count(counters: &mut Counters, literals: &[u8], coding: LiteralCoding) -> Option<u32> {
+    #[cfg(feature = "strong")]
+    if coding == LiteralCoding::Counted {
+        debug_assert_eq!(counters[0].iter().sum::<u32>(), literals.len() as u32);
+        return Some(literals.len() as u32);
+    }
     *counters = [[0; 256]; 4];
     let (stretches, rest) = literals.as_chunks::<STRETCH>();
     let mut counted = 0;

@@ -101,6 +101,12 @@ impl<'a> BlockWriter<'a> {
         *self.sequences.distributions = [Distribution::NONE; 3];
     }
 
+    /// How often each byte occurs in the next block's literals, for [`LiteralCoding::Counted`].
+    #[cfg(feature = "strong")]
+    pub fn give_literal_counts(&mut self, counts: &[u32; 256]) {
+        self.literals.counters[0] = *counts;
+    }
+
     /// Writes `data` as one block, raw if need be, and returns its length. `output` has [`block_room`].
     ///
     /// `data` starts with the literals of the first sequence in `range`, and what follows the last match is

@@ -87,38 +87,31 @@ impl Splitter {
         last: bool,
         output: &mut [u8],
     ) -> usize {
-        let (mut start, mut first, mut written) = (0, 0, 0);
-        if data.len() >= 2 * self.cell_len {
-            self.split(data, sequences);
-            let mut anchor = 0;
-            for part in &self.parts[..self.parts.len() - 1] {
-                let (bytes, range) = (&data[start..part.end], first..part.sequences);
-                written += writer.write(
-                    bytes,
-                    sequences,
-                    range,
-                    LiteralCoding::Exact,
-                    false,
-                    &mut output[written..],
-                );
-                (start, first, anchor) = (part.end, part.sequences, part.anchor.max(anchor));
-                if first < sequences.len() {
-                    // The next sequence loses the literals that have been written.
-                    sequences.with_literal_room(first..first + 1).0[0][0] -= (start - anchor) as u32;
-                    anchor = start;
-                }
+        if data.len() < 2 * self.cell_len {
+            return writer.write(data, sequences, 0..sequences.len(), LiteralCoding::Exact, last, output);
+        }
+        self.split(data, sequences);
+        let (mut start, mut first, mut anchor, mut written) = (0, 0, 0, 0);
+        for part in &self.parts {
+            let (bytes, range) = (&data[start..part.end], first..part.sequences);
+            let is_last = last && part.end == data.len();
+            writer.give_literal_counts(&self.counts[part.cell].literals);
+            written += writer.write(
+                bytes,
+                sequences,
+                range,
+                LiteralCoding::Counted,
+                is_last,
+                &mut output[written..],
+            );
+            (start, first, anchor) = (part.end, part.sequences, part.anchor.max(anchor));
+            if first < sequences.len() {
+                // The next sequence loses the literals that have been written.
+                sequences.with_literal_room(first..first + 1).0[0][0] -= (start - anchor) as u32;
+                anchor = start;
             }
         }
-        let rest = first..sequences.len();
         written
-            + writer.write(
-                &data[start..],
-                sequences,
-                rest,
-                LiteralCoding::Exact,
-                last,
-                &mut output[written..],
-            )
     }
 
     /// Out of line, so that its counts are off the stack while blocks are written.
