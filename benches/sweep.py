@@ -27,12 +27,6 @@ import zcodecs.numcodecs
 Settings = dict[str, Any]
 # Headers and tables decide the size of a chunk that compresses to almost nothing.
 SLACK_BYTES = 64
-# Cliffs that are still there, each with the size over C's that it must not pass.
-KNOWN = {
-    ("grid_bounds", "blosc zstd 3 2"): 1.04,
-    ("grid_bounds", "blosc zstd 5 2"): 1.05,
-    ("counts uint64", "zstd 1"): 1.18,
-}
 
 
 @dataclass
@@ -96,7 +90,7 @@ def cliffs(arguments: argparse.Namespace, rules: Rules, named: tuple[str, list[n
     def cliff(label: str, settings: Settings) -> str | None:
         size, seconds = cost(zcodecs.numcodecs.get_codec(settings), chunks, rounds)
         c_size, c_seconds = cost(numcodecs.get_codec(settings), chunks, rounds)
-        is_large = size > KNOWN.get((name.split(" #")[0], label), rules.size) * c_size + SLACK_BYTES * len(chunks)
+        is_large = size > rules.size * c_size + SLACK_BYTES * len(chunks)
         # Time that buys a tenth of the size is no cliff.
         is_slow = not arguments.no_times and seconds > rules.time * c_seconds + rules.slack_seconds and size > 0.9 * c_size
         return f"{name:30}{label:20}size {size / c_size:6.3f}   time {seconds / c_seconds:6.2f}" if is_large or is_slow else None

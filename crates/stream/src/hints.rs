@@ -12,11 +12,12 @@ pub struct Hints {
     /// The strides of the three innermost axes. Here and below, 0 means unknown.
     strides: [u32; 3],
     shuffled_len: u32,
+    has_bit_planes: bool,
 }
 
 impl Hints {
     /// Nothing is known.
-    pub const NONE: Self = Self { strides: [0; 3], shuffled_len: 0 };
+    pub const NONE: Self = Self { strides: [0; 3], shuffled_len: 0, has_bit_planes: false };
 
     /// For an array in C order. An empty `shape` gives only the size of the items.
     pub fn for_array(item_size: usize, shape: &[usize]) -> Self {
@@ -29,7 +30,7 @@ impl Hints {
             stride = stride.saturating_mul(len);
             *slot = narrow(stride);
         }
-        Self { strides, shuffled_len: 0 }
+        Self { strides, ..Self::NONE }
     }
 
     /// For `len` of these bytes once they are shuffled into `planes` planes: one for each byte of an element, or for
@@ -44,7 +45,8 @@ impl Hints {
             if stride.is_multiple_of(planes) { (stride / planes) as u32 } else { 0 }
         };
         let [item, row, plane] = self.strides.map(within);
-        Self { strides: [item.max(1), row, plane], shuffled_len: narrow(len / planes) }
+        let has_bit_planes = planes.is_multiple_of(8) && self.item_size() == Some(planes / 8);
+        Self { strides: [item.max(1), row, plane], shuffled_len: narrow(len / planes), has_bit_planes }
     }
 
     /// The distance to the same byte of the previous item.
@@ -65,6 +67,11 @@ impl Hints {
     /// After a shuffle, the length of each byte plane or bit plane. The statistics change at its multiples.
     pub fn shuffled_len(self) -> Option<usize> {
         known(self.shuffled_len)
+    }
+
+    /// Whether the shuffle made a plane for each bit of an item.
+    pub fn has_bit_planes(self) -> bool {
+        self.has_bit_planes
     }
 }
 

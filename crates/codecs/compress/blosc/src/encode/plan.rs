@@ -89,8 +89,12 @@ impl Plan {
             return if self.compressor == Compressor::Lz4 { usual } else { self.c_blosc_block_len() };
         }
         // A bit plane is only an eighth of a stream, and one that is shorter than c-blosc's finds less. But a stream
-        // of 64 KiB must not grow, or LZ4 would stop looking for the shortest matches.
-        let count = if self.shuffle == Shuffle::Bits && stream_len > 64 << 10 {
+        // of 64 KiB must not grow, or LZ4 would stop looking for the shortest matches. zstd's are long enough anyway,
+        // and longer ones would put the planes' matches with each other further apart.
+        let count = if self.shuffle == Shuffle::Bits
+            && stream_len > 64 << 10
+            && self.compressor != Compressor::Zstd
+        {
             self.len / usual
         } else {
             self.len.div_ceil(usual)

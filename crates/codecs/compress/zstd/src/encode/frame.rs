@@ -117,7 +117,12 @@ impl FrameEncoder {
             #[cfg(feature = "strong")]
             self.search
                 .strong
-                .reset(super::strong::Plan { level: settings.level(), max_distance, span })
+                .reset(super::strong::Plan {
+                    level: settings.level(),
+                    max_distance,
+                    span,
+                    has_bit_planes: settings.hints().has_bit_planes(),
+                })
                 .map_err(out_of_memory)?;
         } else {
             self.layout.parameters =

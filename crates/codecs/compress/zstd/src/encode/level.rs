@@ -115,30 +115,38 @@ pub const fn parameters(level: i32, span: usize) -> Parameters {
             ..FAST
         },
         2 => Parameters {
-            table_lens: [[8 * K, 32 * K, 128 * K][size], 0],
-            hashed_len: [5, 5, 6][size],
+            table_lens: [[16 * K, 32 * K, 128 * K][size], 0],
+            hashed_len: [4, 5, 6][size],
+            acceleration: [8, 20, 20][size],
             ..FAST
         },
         3 => Parameters {
             kind: Kind::DoubleFast,
-            table_lens: [[8 * K, 8 * K], [32 * K, 32 * K], [64 * K, 128 * K]][size],
-            // As in libzstd, whose sizes on blosc's shuffled blocks depend on it.
-            hashed_len: if span_log == 18 { 4 } else { 5 },
+            table_lens: [[16 * K, 16 * K], [32 * K, 32 * K], [64 * K, 128 * K]][size],
+            // As in libzstd, whose sizes on small chunks and on blosc's shuffled blocks depend on it.
+            hashed_len: if matches!(span_log, 0..=14 | 18) { 4 } else { 5 },
+            acceleration: [10, 20, 20][size],
             ..FAST
         },
         // At these sizes libzstd's level 4 searches harder too, and a level should mean the same in both.
-        _ if matches!(span_log, 0..=14 | 18) => {
-            Parameters { kind: Kind::Chain, table_lens: [128 * K, 256 * K], acceleration: 4, ..FAST }
-        }
+        _ if matches!(span_log, 0..=14 | 18) => Parameters {
+            kind: Kind::Chain,
+            table_lens: [128 * K, 256 * K],
+            hashed_len: [4, 5, 5][size],
+            acceleration: 4,
+            ..FAST
+        },
         _ => Parameters {
             kind: Kind::DoubleFast,
-            table_lens: [[8 * K, 8 * K], [64 * K, 64 * K], [256 * K, 128 * K]][size],
+            table_lens: if size < 2 { [64 * K, 64 * K] } else { [256 * K, 128 * K] },
+            hashed_len: [4, 4, 5][size],
             acceleration: 12,
             ..FAST
         },
     };
-    // Only chains record most positions.
-    let most = 1 << if let Kind::Chain = parameters.kind { span_log } else { span_log - 1 };
+    // Only chains, and searches for the shortest matches, record most positions. Below 16 KiB, memory counts for more.
+    let is_dense = matches!(parameters.kind, Kind::Chain) || (span_log == 14 && parameters.hashed_len == 4);
+    let most = 1 << if is_dense { span_log } else { span_log - 1 };
     parameters.table_lens = [min(parameters.table_lens[0], most), min(parameters.table_lens[1], most)];
     parameters
 }

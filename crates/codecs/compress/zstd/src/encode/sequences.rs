@@ -63,7 +63,7 @@ impl<'a> Sequences<'a> {
         }
     }
 
-    #[cfg(feature = "strong")]
+    #[cfg(feature = "alloc")]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }

@@ -63,6 +63,16 @@ fn counters_take_under_two_bits_for_each_record() {
 }
 
 #[test]
+fn small_counts_take_under_three_bits_each() {
+    let mut random = Random(1);
+    let data = array(8, |_| (0..3).map(|_| u64::from(random.below(4) == 0)).sum());
+    for level in [1, 2, 3] {
+        let len = checked_len(&data, level);
+        assert!(8 * len < 3 * LEN / 8, "level {level}: {len} bytes");
+    }
+}
+
+#[test]
 fn padded_names_take_no_more_than_with_libzstd() {
     let (names, mut random) = (["T cell", "B cell", "NK", "monocyte", ""], Random(1));
     let data: Vec<u8> =

@@ -105,3 +105,18 @@ fn each_plane_of_a_shuffle_gets_blocks_of_its_own() {
         assert!(checked_len(&data, settings) < 2 * len + 40, "level {level}");
     }
 }
+
+#[test]
+fn planes_of_noise_that_repeat_are_found() {
+    // The bits of hundredths repeat after 20 places.
+    for len in [2048, 5001, 8192] {
+        let data = zcodecs_test_support::noise(1, 20 * len).repeat(2);
+        let hints = Hints::for_array(5, &[8 * len]).shuffled(40, data.len());
+        for level in [5, 9] {
+            assert!(
+                checked_len(&data, Settings::new(level).with_hints(hints)) < 21 * len,
+                "{len} at level {level}"
+            );
+        }
+    }
+}

@@ -7,10 +7,11 @@ use zcodecs_kernels::matching::read_u64;
 use zcodecs_kernels::vectors::Vectors;
 use zcodecs_kernels::with_vectors;
 
+use super::MatchFinder;
 use super::chain::Chain;
 use super::extend::{backward, bytes_at, extent, forward, goes_on, repeats_at};
-use super::strategy::{DoubleFast, Fast, Strategy, Table};
-use super::{MatchFinder, table};
+use super::strategy::{DoubleFast, Fast, Strategy};
+use super::table::{self, Table};
 use crate::encode::level::{Kind, Parameters, STEP_UNIT};
 use crate::encode::sequences::{Sequences, Slot};
 use crate::encode::settings::HAS_HINTS;
@@ -25,6 +26,13 @@ const LOST_STEP: u32 = 32 * STEP_UNIT;
 const SHORT_MATCH: u32 = 32;
 /// How much further a rival must reach. Its offset costs two bytes, and displaces a repeat offset.
 const LEAST_CHALLENGE: u32 = 24;
+/// Below this distance, a rival's offset costs no more than the two literals that it saves.
+const NEAR_RIVAL: u32 = 1 << 16;
+/// Most matches end so that the next search is at these offsets from the last. Their entries are fetched while the match's
+/// source is, so that the two cache misses overlap. More offsets would catch more, and crowd the cache.
+const LIKELY_SEARCHES: Range<usize> = 6..10;
+/// Items of 8 bytes below this are counts or codes, whose one literal takes about two bits.
+const SMALL_COUNT: u64 = 16;
 
 /// A greedy search with the level's [`Strategy`]. Its matches have at least 4 bytes.
 pub struct FastFinder<'a> {
@@ -111,17 +119,17 @@ impl MatchFinder for FastFinder<'_> {
         let search = Search { window, start: start as u32, max_distance, parameters };
         sequences.fill(|slots| match parameters.kind {
             Kind::Fast if HAS_HINTS && self.pairs => {
-                with_vectors!(|cpu| search.run::<2>(cpu, self.fast(), repeats, slots))
+                with_vectors!(|cpu| search.run::<2, _>(cpu, self.fast(), repeats, slots))
             }
             Kind::DoubleFast if HAS_HINTS && self.pairs => {
-                with_vectors!(|cpu| search.run::<2>(cpu, self.double_fast(), repeats, slots))
+                with_vectors!(|cpu| search.run::<2, _>(cpu, self.double_fast(), repeats, slots))
             }
-            Kind::Fast => with_vectors!(|cpu| search.run::<1>(cpu, self.fast(), repeats, slots)),
+            Kind::Fast => with_vectors!(|cpu| search.run::<1, _>(cpu, self.fast(), repeats, slots)),
             Kind::DoubleFast => {
-                with_vectors!(|cpu| search.run::<1>(cpu, self.double_fast(), repeats, slots))
+                with_vectors!(|cpu| search.run::<1, _>(cpu, self.double_fast(), repeats, slots))
             }
             Kind::Chain => {
-                with_vectors!(|cpu| search.run::<1>(cpu, self.chain(cpu, window, start), repeats, slots))
+                with_vectors!(|cpu| search.run::<1, _>(cpu, self.chain(cpu, window, start), repeats, slots))
             }
         })
     }
@@ -139,10 +147,10 @@ impl Search<'_> {
     /// Returns how many slots it filled, and where the last match ends. With a `STRIDE` of 2, only odd positions are
     /// searched and recorded.
     #[inline(always)]
-    fn run<const STRIDE: u32>(
+    fn run<const STRIDE: u32, S: Strategy>(
         self,
         cpu: impl Vectors,
-        mut strategy: impl Strategy,
+        mut strategy: S,
         repeats: &mut [u32; 3],
         slots: &mut [Slot],
     ) -> (usize, usize) {
@@ -156,16 +164,26 @@ impl Search<'_> {
         while let Some(words) = bytes_at::<10>(window, position) {
             // Two bytes on, because a number often differs from an earlier one in just its first two.
             if repeats_at(window, position + 2, read_u64(words, 2), latest) {
-                let rival = strategy.remember(read_u64(words, 0), position);
+                let rival = strategy.rival(read_u64(words, 0), position);
                 let (before, after) = extent(cpu, window, position + 2, latest, position + 2 - anchor);
                 let Some(slot) = slots.next() else { break };
                 *slot = [position + 2 - anchor - before, before + after, latest];
                 let mut end = position + 2 + after;
                 // The latest distance stands in for a missing rival, since it is known to fail at `end`.
-                let rival = select(rival.wrapping_sub(1) < max_distance, rival, latest);
-                if goes_on(window, end, rival)
-                    && let Some((before, after)) = challenge(window, anchor, position..end, latest, rival)
+                let has_rival = rival.wrapping_sub(1) < max_distance;
+                let rival = select(has_rival, rival, latest);
+                let better = if S::HAS_LONG_TABLE
+                    && before == 0
+                    && has_rival & (rival < NEAR_RIVAL) & (after < SHORT_MATCH)
                 {
+                    Some(extent(cpu, window, position, rival, position - anchor))
+                        .filter(|&(_, after)| after >= 8)
+                } else if goes_on(window, end, rival) {
+                    challenge(window, anchor, position..end, latest, rival)
+                } else {
+                    None
+                };
+                if let Some((before, after)) = better {
                     *slot = [position - anchor - before, before + after, rival];
                     (latest, previous, end) = (rival, latest, position + after);
                 }
@@ -178,8 +196,16 @@ impl Search<'_> {
                     latest = select(step < LOST_STEP, latest, ITEM_LEN);
                     continue;
                 }
-                // Inside the match, and one pixel on in an image of three colours.
-                let inside = position + 2 + STRIDE;
+                if strategy.is_large()
+                    && let Some(bytes) = bytes_at::<{ LIKELY_SEARCHES.end + 7 }>(window, position)
+                {
+                    for offset in LIKELY_SEARCHES.step_by(STRIDE as usize) {
+                        strategy.prefetch(read_u64(bytes, offset));
+                    }
+                }
+                // Inside the match: one pixel on in an image of three colours, or one number where the distance
+                // suggests that they have 2 bytes.
+                let inside = position + if STRIDE == 2 { 4 } else { 2 + u32::from(distance % 4 != 2) };
                 position += ahead;
                 let (before, after) = extent(cpu, window, position, distance, position - anchor);
                 if after < 4 {
@@ -209,12 +235,16 @@ impl Search<'_> {
                 if !resumes {
                     break;
                 }
+                let (word, len) = (read_u64(words, 2), forward(cpu, window, position, previous));
+                // To stay at the latest distance after such a literal costs less than to take turns.
+                if word < SMALL_COUNT && len < SHORT_MATCH && repeats_at(window, position + 2, 0, latest) {
+                    break;
+                }
                 let Some(slot) = slots.next() else { break };
-                let len = forward(cpu, window, position, previous);
                 *slot = [0, len, previous];
                 // The next search for a lone value should find it here, at a short distance.
                 if (len < SHORT_MATCH) & (previous > SHORT_MATCH) {
-                    strategy.remember(read_u64(words, 2), position);
+                    strategy.remember(word, position);
                 }
                 (latest, previous) = (previous, latest);
                 position += len;

@@ -8,14 +8,12 @@ use alloc::vec::Vec;
 use zcodecs_kernels::matching::{common_prefix, common_suffix};
 
 use super::MatchFinder;
-use super::table;
+use super::table::{self, Table};
 use crate::encode::history::View;
 use crate::encode::sequences::{Sequence, Sequences};
 use crate::encode::sizes::Sizes;
 use crate::format::MAX_BLOCK_LEN;
 use crate::{Result, memory};
-
-type Table<'a> = table::Table<'a, { 30 - SPACING_LOG }>;
 
 /// Closer marks would find shorter repeats, and take a larger table and more cache misses.
 const SPACING_LOG: u32 = 7;
@@ -164,7 +162,7 @@ fn record_marks(entries: &mut [u32], window: &[u8], start: usize, mut visit: imp
             && let Some(skipped) = next_mark(&window[position..], &mut hash)
         {
             position += skipped;
-            // A small table ignores a word's top bits, and only those depend on all 64 bytes.
+            // Only the top bits depend on all 64 bytes, and they would reach just a part of the index.
             let word = hash ^ hash >> 24;
             table.prefetch(word);
             batch[len] = (position, word);

@@ -22,6 +22,9 @@ pub struct Guidance {
     /// Distances that the frame allows and at which much repeats, or 0.
     #[cfg_attr(not(feature = "strong"), allow(dead_code))]
     pub neighbours: [u32; 3],
+    /// The length of a shuffle's planes, or 0.
+    #[cfg_attr(not(feature = "strong"), allow(dead_code))]
+    pub shuffled_len: usize,
 }
 
 /// Finds matches in a window: one slice, shorter than 2 GiB, that grows at its end and slides at its start.

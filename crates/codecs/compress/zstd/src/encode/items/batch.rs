@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use core::hint::select_unpredictable as select;
 
 use zcodecs_kernels::matching::read_u64;
+use zcodecs_simd::prefetch;
 use zcodecs_stream::{Result, memory};
 
 use super::cursor::BEFORE;
-use crate::encode::find::strategy::Table;
-use crate::encode::find::table::slide;
+use crate::encode::find::table::{Table, slide};
 
 /// The most items in a batch. Those that a long match then covers were looked up in vain.
 pub const BATCH: usize = 128;
@@ -125,6 +125,14 @@ impl Batch {
         );
     }
 
+    /// Hints that the places which `distances` lead to will be compared soon.
+    #[inline(always)]
+    pub fn prefetch<const SIZE: usize>(&self, window: &[u8], distances: &[u32; BATCH]) {
+        for (item, &distance) in distances.iter().enumerate() {
+            prefetch(window, (self.first as usize + item * SIZE).wrapping_sub(distance as usize));
+        }
+    }
+
     /// For a deep search: sets `fours`, puts 0 where there is no candidate, and links the pairs.
     #[inline(never)]
     pub fn link<const SIZE: usize>(&mut self, tables: &mut Tables, window: &[u8]) {
@@ -145,6 +153,6 @@ impl Batch {
 #[inline(always)]
 pub fn key(bytes: &[u8], len: usize) -> u64 {
     let key = (0..len / 8).rev().fold(0, |key: u64, word| key.rotate_left(29) ^ read_u64(bytes, 8 * word));
-    // A table ignores a word's top bits, which hold a number's sign.
+    // A word's top bits, which are all that some floats have, would reach just a part of a table's index.
     key ^ key >> 32
 }

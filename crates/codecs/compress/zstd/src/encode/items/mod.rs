@@ -33,6 +33,10 @@ const LEAST_NUMBERS_SPAN: usize = 96 << 10;
 const TRIAL_LEN: usize = 32 << 10;
 /// A trial that gives fewer bits is made again in the next block.
 const LEAST_TRIAL_BITS: u32 = 4000;
+/// Where the level's finder searches less than once in so many items, numbers would take far longer than libzstd does.
+const QUICK_ITEMS: usize = 3;
+/// The bits that each further sequence must save, to be worth its time here and in the decoder.
+const SEQUENCE_TOLL: u32 = 2;
 
 /// Blocks are parsed in stretches, between which prices are learnt and the outcome is judged. Short ones learn sooner,
 /// and long ones spend less time on it, so they double.
@@ -43,7 +47,8 @@ const WARM_UP_ITEMS: u32 = 2048;
 /// After this many more literals than [`Layout::tolerated_literals`], the level's finder takes over, since it is quick
 /// over noise.
 const MOST_EXCESS_LITERALS: u32 = 512;
-/// How much it then gets. Each new trial costs about as much time as 16 KiB of noise.
+/// How much it then gets, or up to four times as much later in a frame. Each new trial costs about as much time as
+/// 16 KiB of noise.
 const PAUSE_LEN: usize = 256 << 10;
 
 /// How the parser of numbers compares with the level's finder in this frame.
@@ -113,7 +118,8 @@ impl ItemFinder {
         sequences: &mut Sequences,
     ) {
         let layout = Layout::survey(window, start as u32, self.hints, self.tables.max_distance);
-        level.guide(layout.map_or_else(Guidance::default, Layout::guidance));
+        let shuffled_len = self.hints.shuffled_len().unwrap_or(0);
+        level.guide(Guidance { shuffled_len, ..layout.map_or_else(Guidance::default, Layout::guidance) });
         let layout = layout.filter(|layout| match layout.kind {
             Kind::Pairs => false,
             Kind::Runs => RUNS_LEVELS.contains(&self.level),
@@ -137,7 +143,8 @@ impl ItemFinder {
         sequences.add_literals(first, literals as u32);
     }
 
-    /// Parses `window[start..]` both ways, and keeps the `level`'s sequences. Returns where the last of them ends.
+    /// Parses `window[start..]` both ways, unless the `level`'s is quick, and keeps the `level`'s sequences. Returns where the
+    /// last of them ends.
     ///
     /// Which way is better turns on what no survey sees, such as whether pieces of numbers recur in other numbers.
     fn try_numbers(
@@ -149,21 +156,33 @@ impl ItemFinder {
         repeats: &mut [u32; 3],
         sequences: &mut Sequences,
     ) -> usize {
-        // The first half only fills the tables.
-        let bits =
-            |sequences: &Sequences| estimate::bits(&window[start..], (window.len() - start) / 2, sequences);
-        let is_whole = self.parse(layout, window, start, &mut { *repeats }, sequences).1;
-        let own_bits = is_whole.then(|| bits(sequences));
-        sequences.clear();
+        let mut own_repeats = *repeats;
         let anchor = level.find(window, start, repeats, sequences);
-        // As the tables fill, items of 8 bytes gain about a tenth on the fast levels' search. Others may fall back.
-        let percent = if layout.item_size == 8 && self.tables.depth == 0 { 109 } else { 98 };
-        self.numbers = match own_bits.map(|own_bits| (own_bits, bits(sequences))) {
-            Some((own, level @ LEAST_TRIAL_BITS..)) if 100 * own < percent * level => Verdict::Better,
-            Some((_, LEAST_TRIAL_BITS..)) => Verdict::Worse,
-            Some((own, level)) if own <= level => Verdict::Promising,
-            _ => Verdict::Untried,
-        };
+        let (count, len) = (sequences.len(), window.len() - start);
+        let matched: usize = (0..count).map(|index| sequences.get(index).match_len as usize).sum();
+        self.numbers = Verdict::Untried;
+        // The parser of numbers looks up every item, and the level's finder one for each sequence and a few in literals.
+        if self.tables.depth == 0
+            && QUICK_ITEMS * (count + (len - matched) / 8) < len / layout.item_size as usize
+        {
+            return anchor;
+        }
+        if self.parse(layout, window, start, &mut own_repeats, sequences).1 {
+            // The first half only fills the tables.
+            let [level, own] = [0..count, count..sequences.len()]
+                .map(|range| estimate::bits(&window[start..], len / 2, sequences, range));
+            // Half of the further sequences are in the half that counts.
+            let toll = SEQUENCE_TOLL * sequences.len().saturating_sub(2 * count) as u32 / 2;
+            // As the tables fill, items of 8 bytes gain about a tenth on the fast levels' search. Others may fall back.
+            let percent = if layout.item_size == 8 && self.tables.depth == 0 { 109 } else { 98 };
+            self.numbers = match level {
+                LEAST_TRIAL_BITS.. if 100 * (own + toll) < percent * level => Verdict::Better,
+                LEAST_TRIAL_BITS.. => Verdict::Worse,
+                _ if own + toll <= level => Verdict::Promising,
+                _ => Verdict::Untried,
+            };
+        }
+        sequences.truncate(count);
         anchor
     }
 
@@ -209,7 +228,7 @@ impl ItemFinder {
             if self.seen < WARM_UP_ITEMS && layout.kind != Kind::Runs {
                 excess = 0;
             } else if excess > MOST_EXCESS_LITERALS {
-                self.paused_until = start + PAUSE_LEN;
+                self.paused_until = start + (2 * start).clamp(PAUSE_LEN, 4 * PAUSE_LEN);
                 break;
             }
             stretch = (2 * stretch).min(LONGEST_STRETCH);

@@ -56,10 +56,12 @@ fn parse_batch<const SIZE: usize>(
     batch.look_up::<SIZE>(tables, window, key_len);
     if tables.depth == 0 {
         batch.choose(tables.max_distance, layout.neighbours[0]);
+        batch.prefetch::<SIZE>(window, &batch.singles);
         let parser = Parser { neighbours: layout.neighbours, tables, scores, batch, window };
         with_vectors!(|cpu| parser.run::<SIZE, false>(cpu, cursor, slots))
     } else {
         batch.link::<SIZE>(tables, window);
+        batch.prefetch::<SIZE>(window, &batch.pairs);
         let parser = Parser { neighbours: layout.neighbours, tables, scores, batch, window };
         with_vectors!(|cpu| parser.run::<SIZE, true>(cpu, cursor, slots))
     }
@@ -89,8 +91,8 @@ impl Parser<'_> {
             let here = *bytes_at(window, position - BEFORE as u32).expect("a batch ends before the window");
             let item = (position - batch.first) as usize / SIZE % BATCH;
             let mut probe = Probe { window, scores, here, position, literals: position - anchor, best: 0 };
-            probe.consider(cpu, repeats[0], scores.repeats[0]);
             probe.consider(cpu, repeats[1], scores.repeats[1]);
+            probe.consider(cpu, repeats[0], scores.repeats[0]);
             probe.consider(cpu, batch.singles[item], scores.distance(batch.singles[item]));
             if DEEP {
                 probe.consider(cpu, repeats[2], scores.repeats[2]);
@@ -190,7 +192,8 @@ impl Probe<'_> {
         };
         let before = shared_before(read_u64(&self.here, 0), read_u64(there, 0), self.literals);
         let after = cpu.common_prefix(self.here.last_chunk().unwrap(), there.last_chunk().unwrap());
-        let score = self.scores.matches[after][before as usize] - price;
-        self.best = self.best.max(i64::from(score) << 32 | i64::from(distance));
+        // The next position waits for `after`, so all that does not depend on it is ready before.
+        let rest = i64::from(distance) - (i64::from(price) << 32);
+        self.best = self.best.max(self.scores.matches[before as usize][after] + rest);
     }
 }

@@ -54,8 +54,9 @@ impl Default for Prices {
 
 /// The prices as the parser's loop reads them.
 pub struct Scores {
-    /// For a match of some bytes after an item's end and some before it, at `[after][before]`.
-    pub matches: [[i32; BEFORE + 1]; AFTER + 1],
+    /// For a match of some bytes after an item's end and some before it, at `[before][after]`. They are in the top
+    /// half of a word, which leaves the other to a distance.
+    pub matches: [[i64; AFTER + 1]; BEFORE + 1],
     /// What to subtract for the distance. New ones go by their leading zeros, and 0 is never worth it.
     pub repeats: [i32; 3],
     pub neighbour: i32,
@@ -84,14 +85,17 @@ impl Prices {
         let saved: [i32; BEFORE + 1] = from_fn(|before| {
             before as i32 * 8 * BIT - if before as u32 >= item_size { 8 * BIT - self.literal } else { 0 }
         });
-        let matches = from_fn(|after| {
+        let ahead: [i32; AFTER + 1] = from_fn(|after| {
             // The first bytes of the next item may be covered anyway, so they count for less than literals.
             let (items, rest) = (after as u32 >> item_size.ilog2(), after as u32 & (item_size - 1));
-            let ahead = items as i32 * item + (rest as i32 * self.literal * 3 / 8).min(item) - BIT;
-            from_fn(|before| {
+            items as i32 * item + (rest as i32 * self.literal * 3 / 8).min(item) - BIT
+        });
+        let matches = from_fn(|before| {
+            from_fn(|after| {
                 let is_match = before > 0 && before + after >= 3;
-                let score = if is_match { saved[before] + ahead - lens[before + after] } else { -NEVER };
-                score << LENGTH_BITS | (after << BEFORE_BITS | before) as i32
+                let score =
+                    if is_match { saved[before] + ahead[after] - lens[before + after] } else { -NEVER };
+                i64::from(score << LENGTH_BITS | (after << BEFORE_BITS | before) as i32) << 32
             })
         });
         let distance = |bits: usize| offsets[bits.max(3)] + bits as i32 * BIT;

@@ -109,6 +109,7 @@ impl Layout {
         Guidance {
             pairs: self.kind == Kind::Pairs,
             neighbours: if self.kind == Kind::Runs { self.neighbours } else { [0; 3] },
+            ..Guidance::default()
         }
     }
 

@@ -14,6 +14,7 @@ use super::lanes::Lanes;
 use super::level::{Lazy, Plan};
 use super::measure;
 use super::rows::{RowTable, Rows};
+use crate::encode::find::Guidance;
 use crate::encode::level::window_log;
 use crate::encode::sequences::{Sequence, Sequences};
 
@@ -36,19 +37,21 @@ const SKIP_PENALTIES: [i32; 5] = [0, 9, 18, 27, 52];
 const REPEAT_BONUS: i32 = 32;
 /// A run of 8 equal bytes earns the bonus too: two such runs cost less as runs than as one far match.
 const LEAST_RUN_GAIN: i32 = 7 * BYTE_GAIN - LITERAL_PENALTY;
+/// The longest period of a run, and the length from which it is worth a search. Shorter ones abound in small numbers.
+const RUN_PERIOD: u32 = 16;
+const LEAST_PROBED_RUN: usize = 12;
 
 #[derive(Debug, Default)]
 pub struct LazyFinder {
     parameters: Lazy,
     reach: u32,
     table: RowTable,
-    /// Distances to try besides the repeat offsets, or 0.
-    pub neighbours: [u32; 3],
+    pub guidance: Guidance,
 }
 
 impl LazyFinder {
     pub fn reset(&mut self, parameters: Lazy, plan: Plan) -> Result<()> {
-        (self.parameters, self.neighbours) = (parameters, [0; 3]);
+        (self.parameters, self.guidance) = (parameters, Guidance::default());
         // A longer reach would let too many other words pass for the one that is sought.
         self.reach = plan.max_distance.min(4 << window_log(plan.level)) as u32;
         self.table.reset(parameters.table_log, parameters.row_width, parameters.hashed_len)
@@ -94,13 +97,14 @@ impl LazyFinder {
         window: &'a [u8],
         start: usize,
     ) -> Parser<'a, C, WIDTH> {
-        let Self { parameters, reach, neighbours, .. } = *self;
+        let Self { parameters, reach, guidance: Guidance { neighbours, shuffled_len, .. }, .. } = *self;
         Parser {
             cpu,
             window,
             parameters,
             reach,
             neighbours,
+            shuffled_len,
             rows: self.table.rows(),
             edges_inserted: start,
             inserted: start.saturating_sub(WORD),
@@ -133,6 +137,7 @@ struct Parser<'a, C, const WIDTH: usize> {
     parameters: Lazy,
     reach: u32,
     neighbours: [u32; 3],
+    shuffled_len: usize,
     rows: Rows<'a, WIDTH>,
     /// The positions before this one are in the rows, or have been passed over.
     inserted: usize,
@@ -165,8 +170,12 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             }
             if best.distance == 0 {
                 // The longer nothing is found, the less is searched.
-                let step = (position - anchor) >> skip_log;
+                let mut step = (position - anchor) >> skip_log;
                 if step > LONGEST_INSERTED_STEP {
+                    // A plane of noise may repeat an earlier one, as in decimal fractions. So all are searched at one place.
+                    if let Some(within) = position.checked_rem(self.shuffled_len) {
+                        step = step.min(self.shuffled_len - 1 - within);
+                    }
                     self.insert_up_to(position + 1);
                     self.inserted += step;
                 }
@@ -180,7 +189,9 @@ impl<C: Lanes, const WIDTH: usize> Parser<'_, C, WIDTH> {
             }
             let least = select(best.distance == 1, LEAST_RUN_GAIN, REPEAT_BONUS);
             best.gain += select(repeats.contains(&best.distance) & (best.gain >= least), REPEAT_BONUS, 0);
-            for _ in 0..probes {
+            // Even greedy parsing looks past a run, which would otherwise hide that whole rows of labels repeat.
+            let is_run = (best.distance <= RUN_PERIOD) & (best.end - best.start >= LEAST_PROBED_RUN);
+            for _ in 0..probes.max(u32::from(is_run)) {
                 let reached = best.end;
                 if reached - best.start >= TARGET_LEN || reached >= end {
                     break;

@@ -59,11 +59,12 @@ pub struct Plan {
     pub max_distance: usize,
     /// What tables should be sized for: the dictionary and the input, or the window if that is less.
     pub span: usize,
+    pub has_bit_planes: bool,
 }
 
-/// How to find matches among `span` bytes, and the length of the cells that blocks are split into. Shorter cells follow
+/// How to find matches in a frame, and the length of the cells that blocks are split into. Shorter cells follow
 /// changes more closely, and take longer to weigh.
-pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
+pub fn strategy(Plan { level, span, has_bit_planes, .. }: Plan) -> (Strategy, usize) {
     let span_log = span.max(256).next_power_of_two().ilog2();
     // What the levels below differ from.
     let rows = Lazy {
@@ -72,7 +73,7 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         // Less data has fewer long matches, so shorter ones count. Wide rows have room for them in blosc's blocks too.
         hashed_len: if span_log <= 17 || (span_log <= 19 && matches!(level, 7..=12)) { 4 } else { 5 },
         probes: 4,
-        skip_log: if level < 9 { 7 } else { 8 + u32::from(level > 11) },
+        skip_log: if level < 9 || (level == 9 && span_log > 19) { 7 } else { 8 + u32::from(level > 11) },
         margin: if level == 5 { 8 } else { 16 },
         long_contexts: level >= 13,
     };
@@ -83,15 +84,15 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         hashed_len: 4,
         ..Optimal::default()
     };
-    // No table needs more entries than there are positions. At level 5 half as many do, and stay in the cache.
-    let largest_log = span_log - u32::from(level == 5 && span_log > 16);
+    // No table needs more entries than there are positions. At the lower levels half as many do, and miss the cache less.
+    let largest_log = span_log - u32::from((level == 5 && span_log > 16) || (level <= 9 && span_log > 19));
     let fitted = |rows: Lazy| Lazy { table_log: rows.table_log.min(largest_log), ..rows };
     let lazy = |rows| Strategy::Lazy(fitted(rows));
     let optimal = |trees: Optimal| {
         let periodic_tail = (trees.target_len / 8).clamp(8, 32);
         let trees = Optimal { periodic_tail, sparse: trees.first_pass_len == 0, ..trees };
-        // From level 18, and in little data, the search is deep enough for runs too.
-        if level <= 17 && span_log > 14 {
+        // From level 18, and sooner in less data, the search is deep enough for runs too.
+        if matches!((level, span_log), (..=14, 15..) | (15, 18..) | (..=17, 19..)) {
             Strategy::Either(fitted(rows), trees)
         } else {
             Strategy::Optimal(trees)
@@ -120,6 +121,16 @@ pub fn strategy(level: i32, span: usize) -> (Strategy, usize) {
         (10, _) | (8.., ..=14) => lazy(Lazy { table_log: 21, row_width: 32, probes: 2, ..rows }),
         (8.., _) | (7, ..=18) => lazy(Lazy { table_log: 20, row_width: 16, probes: 2, ..rows }),
         (7, _) | (6, ..=18) => lazy(Lazy { table_log: 19, row_width: 16, probes: 1, ..rows }),
+        // Bit planes are noise, or have short matches with the planes just before them.
+        (5, 18..) if has_bit_planes => lazy(Lazy {
+            table_log: 16,
+            row_width: 8,
+            hashed_len: 4,
+            probes: 0,
+            skip_log: 5,
+            margin: 4,
+            ..rows
+        }),
         (6, _) | (_, ..=17) => lazy(Lazy { table_log: 18, row_width: 8, probes: 1, ..rows }),
         _ => lazy(Lazy { table_log: 18, row_width: 8, probes: 0, ..rows }),
     };

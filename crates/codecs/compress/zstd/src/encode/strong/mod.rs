@@ -53,7 +53,7 @@ impl StrongFinder {
 
     /// Starts a frame.
     pub fn reset(&mut self, plan: Plan) -> Result<()> {
-        let (strategy, cell_len) = level::strategy(plan.level, plan.span);
+        let (strategy, cell_len) = level::strategy(plan);
         self.splitter.reset(cell_len, plan.span)?;
         let (lazy, optimal) = match strategy {
             Strategy::Lazy(lazy) => (Some(lazy), None),
@@ -77,7 +77,7 @@ impl MatchFinder for StrongFinder {
     }
 
     fn guide(&mut self, guidance: Guidance) {
-        self.lazy.neighbours = guidance.neighbours;
+        self.lazy.guidance = guidance;
     }
 
     fn slide(&mut self, by: usize) {
@@ -101,7 +101,7 @@ impl MatchFinder for StrongFinder {
         }
         // Wide labels make long matches even where their runs are too short for the sample. The first neighbour
         // is one item back, or 0 without labels. Narrower items come out smaller with optimal parsing.
-        let has_wide_labels = self.lazy.neighbours[0] >= 4;
+        let has_wide_labels = self.lazy.guidance.neighbours[0] >= 4;
         if self.uses_lazy && (has_wide_labels || runs::abound(&window[start..])) {
             let (first, earlier_repeats) = (sequences.len(), *repeats);
             let end = self.lazy.find(window, start, repeats, sequences);
@@ -156,7 +156,7 @@ mod tests {
             let mut memory = alloc::vec![0u32; Sequences::memory_len(4000, 3) / 4];
             let mut sequences = Sequences::new(bytemuck::cast_slice_mut(&mut memory));
             let (mut finder, mut repeats) = (StrongFinder::default(), [1, 4, 8]);
-            finder.reset(Plan { level, max_distance: 8191, span: 8192 }).unwrap();
+            finder.reset(Plan { level, max_distance: 8191, span: 8192, has_bit_planes: false }).unwrap();
             for seed in 0..12 {
                 let window = mixed(seed, 2000).repeat(2);
                 sequences.clear();
