@@ -28,17 +28,21 @@ type Profile = [u32; CLASSES];
 /// How much of `data` should be one block.
 pub fn uniform_len(data: &[u8]) -> usize {
     let pieces = data.as_chunks::<PIECE_LEN>().0;
-    let Some((first, others)) = pieces.split_first() else { return data.len() };
-    let mut so_far = profile(first);
-    for (before, piece) in (1..).zip(others) {
-        let next = profile(piece);
-        // How many samples would have to change class. Chance alone gives about three in ten at most.
-        let moved =
-            so_far.iter().zip(next).map(|(&sum, count)| sum.abs_diff(count * before)).sum::<u32>() / 2;
-        if moved * 10 > SAMPLES * before * 4 {
-            return before as usize * PIECE_LEN;
+    let Some(first) = pieces.first() else { return data.len() };
+    let (mut so_far, mut counted) = (profile(first), 1);
+    // Every other piece is looked at only to place a change, which halves the time and overlooks lone pieces.
+    for index in (2..=pieces.len()).step_by(2).map(|index| index.min(pieces.len() - 1)) {
+        let differs = |next: &Profile| {
+            // How many samples would have to change class. Chance alone gives about three in ten at most.
+            let moved = so_far.iter().zip(next).map(|(&sum, count)| sum.abs_diff(count * counted));
+            moved.sum::<u32>() / 2 * 10 > SAMPLES * counted * 4
+        };
+        let next = profile(&pieces[index]);
+        if differs(&next) {
+            return (index - usize::from(differs(&profile(&pieces[index - 1])))) * PIECE_LEN;
         }
         so_far.iter_mut().zip(next).for_each(|(sum, count)| *sum += count);
+        counted += 1;
     }
     data.len()
 }
