@@ -14,6 +14,7 @@ use crate::format::MAX_BLOCK_LEN;
 
 /// How much of a frame's start gives the first prices of literals. More would blur the kind of data that comes first.
 const SAMPLE_LEN: usize = 4096;
+const SHORT_FRAME_LEN: usize = 16 << 10;
 
 #[derive(Debug, Default)]
 pub struct OptimalFinder {
@@ -63,7 +64,8 @@ impl OptimalFinder {
     ) -> usize {
         self.search(window, start);
         if !core::mem::replace(&mut self.has_learnt, true) {
-            self.prices[0].guess(&window[start..window.len().min(start + SAMPLE_LEN)]);
+            let sample = &window[start..window.len().min(start + SAMPLE_LEN)];
+            self.prices[0].guess(sample, self.block_len <= SHORT_FRAME_LEN);
             let end = window.len().min(start + self.parameters.first_pass_len);
             self.parse(window, start, end, &mut { *repeats }, None);
         }

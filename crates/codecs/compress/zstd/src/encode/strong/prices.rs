@@ -20,8 +20,8 @@ const LITERAL_MEMORY: u32 = 2048;
 const SEQUENCE_MEMORY: u32 = 512;
 /// The most bits that a rare code is charged, lest it stay rare for that reason alone.
 const DEAREST_CODE: u32 = 12;
-/// No byte is guessed to be more than one literal in so many. The commonest bytes mostly end up in matches, and
-/// if they start out cheap, short matches never get the chance to become so.
+/// In a short frame, no byte is guessed to be more than one literal in so many. If the commonest start out cheap, the
+/// short matches that could cover them never become so. A long frame can come out larger for it.
 const COMMONEST_LITERAL: u32 = 64;
 /// Settles ties in favour of fewer sequences, which decode faster.
 const SEQUENCE_PENALTY: u32 = 2 * GRAIN;
@@ -79,11 +79,13 @@ impl Default for Prices {
 
 impl Prices {
     /// Starts from a guess: literals like `sample`, short runs of them, and often a repeat offset.
-    pub fn guess(&mut self, sample: &[u8]) {
+    pub fn guess(&mut self, sample: &[u8], is_short: bool) {
         self.literals.counts.fill(0);
         sample.iter().for_each(|&byte| self.literals.counts[usize::from(byte)] += WEIGHT / 4);
-        let most = sample.len() as u32 * (WEIGHT / 4) / COMMONEST_LITERAL;
-        self.literals.counts.iter_mut().for_each(|count| *count = most.min(*count));
+        if is_short {
+            let most = sample.len() as u32 * (WEIGHT / 4) / COMMONEST_LITERAL;
+            self.literals.counts.iter_mut().for_each(|count| *count = most.min(*count));
+        }
         self.literal_lens.counts = core::array::from_fn(|code| 16 * WEIGHT / (code as u32 + 1));
         self.match_lens.counts = core::array::from_fn(|code| 16 * WEIGHT / (code as u32 + 4));
         self.offsets.counts = core::array::from_fn(|code| 16 * WEIGHT / (code as u32 + 1).min(4));
