@@ -58,6 +58,33 @@ fn no_kind_is_a_tenth_larger_than_theirs() {
     }
 }
 
+/// Its parsers take spans of 512 bytes, read 32 beyond them, and change after the first 1024.
+#[test]
+fn level_1_may_end_anywhere_around_a_span() {
+    let (mut encoder, mut output) = (Encoder::new(), vec![0; 4096]);
+    for kind in KINDS {
+        let data = array(kind, 2, 2200);
+        for len in (0..40).chain(500..560).chain(1020..1070).chain(1530..1590).chain(2040..2100) {
+            let written = encoder.compress(&data[..len], &mut output, Format::Raw, 1).unwrap();
+            assert!(decompress_to_vec(&output[..written]).unwrap() == data[..len], "{len} bytes of {kind}");
+        }
+    }
+}
+
+#[test]
+fn level_1_finds_the_previous_row_behind_short_runs() {
+    let mut random = Random(3);
+    for item_size in [2, 4, 8] {
+        // Rows of 16 labels, each 4 items wide, that come 8 times.
+        let row =
+            |_| (0..16).flat_map(|_| noise(random.bits(), item_size).repeat(4)).collect::<Vec<_>>().repeat(8);
+        let data: Vec<u8> = (0..200).flat_map(row).collect();
+        let (ours, theirs) = (compress(&data, Format::Raw, 1).unwrap(), compress_to_vec(&data, 6));
+        assert!(decompress_to_vec(&ours).unwrap() == data);
+        assert!(2 * ours.len() < 3 * theirs.len(), "{item_size}: {} for {}", ours.len(), theirs.len());
+    }
+}
+
 #[test]
 fn a_period_is_found_after_long_noise() {
     for period in [1000, 2048, 12_345, 32_000] {

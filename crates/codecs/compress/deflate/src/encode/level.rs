@@ -42,12 +42,17 @@ impl Level {
         Some(Self { long_candidates, noise_candidates, sparse_items, sparse_triples, depth, segment_items })
     }
 
-    /// Within one window, chains are short and the sparse parser is quick, so it gets all but the noisiest data.
+    /// Within one window, chains are short and the sparse parser is quick, so it gets all but the noisiest data. The thorough
+    /// levels keep the dense parser, where more than two candidates gain 0.1% for a fifth more time.
     pub fn for_short_input(self) -> Self {
-        Self { sparse_items: 60, sparse_triples: 15, ..self }
+        if self.is_thorough() {
+            Self { long_candidates: 2, noise_candidates: 2, ..self }
+        } else {
+            Self { sparse_items: 60, sparse_triples: 15, ..self }
+        }
     }
 
-    /// From level 7 on, noise and short inputs are searched like all else.
+    /// From level 7 on, noise is searched like all else.
     pub const fn is_thorough(self) -> bool {
         self.segment_items == MIN_SEGMENT_ITEMS
     }

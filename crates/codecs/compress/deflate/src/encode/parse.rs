@@ -45,9 +45,14 @@ pub struct Parser {
 impl Parser {
     /// A parser for an input of `len` bytes.
     pub fn new(level: Level, len: usize) -> Self {
-        let is_short = len <= MAX_DISTANCE && !level.is_thorough();
+        let is_short = len <= MAX_DISTANCE;
         let level = if is_short { level.for_short_input() } else { level };
-        Self { level, survey: Survey::new(is_short), noise: Noise::default(), spans: 0 }
+        Self {
+            level,
+            survey: Survey::new(is_short && !level.is_thorough()),
+            noise: Noise::default(),
+            spans: 0,
+        }
     }
 
     /// Goes on with a segment that has `item_count` items and ends at `end`. Says whether it is whole, or needs more input.

@@ -61,13 +61,13 @@ pub fn parse(
         }
         (items[count], items[count + 1]) = (item::of_length(len), item::of_distance(distance));
         (position, count) = (position + len, count + 2);
-        // With the last two positions entered, a run goes on from as near as can be.
-        if let Some(last) = window::<8>(data, position - 4) {
-            for offset in 2..4 {
-                heads.enter(read_u32(last, offset), position - 4 + offset);
+        // With the last few positions entered, a run goes on from as near as can be. So does one of 8-byte numbers.
+        if let Some(last) = window::<12>(data, position.wrapping_sub(8)) {
+            for offset in [0, 5, 6, 7] {
+                heads.enter(read_u32(last, offset), position - 8 + offset);
             }
             // A long period goes on, even if the head of its next string has been taken by another.
-            let word = read_u32(last, 4);
+            let word = read_u32(last, 8);
             if len == MAX_MATCH && read_u32(data, position - heads.distance(word, position)) != word {
                 heads.enter(word, position - distance);
             }
