@@ -121,7 +121,7 @@ impl FrameEncoder {
                     level: settings.level(),
                     max_distance,
                     span,
-                    has_bit_planes: settings.hints().has_bit_planes(),
+                    hints: settings.hints(),
                 })
                 .map_err(out_of_memory)?;
         } else {

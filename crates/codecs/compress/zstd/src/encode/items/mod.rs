@@ -34,7 +34,8 @@ const TRIAL_LEN: usize = 32 << 10;
 /// A trial that gives fewer bits is made again in the next block.
 const LEAST_TRIAL_BITS: u32 = 4000;
 /// Where the level's finder searches less than once in so many items, numbers would take far longer than libzstd does.
-const QUICK_ITEMS: usize = 3;
+/// The second is for deep searches, which libzstd spends longer on too.
+const QUICK_ITEMS: [usize; 2] = [3, 5];
 /// The bits that each further sequence must save, to be worth its time here and in the decoder.
 const SEQUENCE_TOLL: u32 = 2;
 
@@ -162,8 +163,8 @@ impl ItemFinder {
         let matched: usize = (0..count).map(|index| sequences.get(index).match_len as usize).sum();
         self.numbers = Verdict::Untried;
         // The parser of numbers looks up every item, and the level's finder one for each sequence and a few in literals.
-        if self.tables.depth == 0
-            && QUICK_ITEMS * (count + (len - matched) / 8) < len / layout.item_size as usize
+        if QUICK_ITEMS[usize::from(self.tables.depth > 0)] * (count + (len - matched) / 8)
+            < len / layout.item_size as usize
         {
             return anchor;
         }

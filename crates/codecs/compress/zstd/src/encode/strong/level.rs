@@ -1,5 +1,7 @@
 //! The settings behind levels 5 to 22.
 
+use zcodecs_stream::Hints;
+
 use crate::encode::level::window_log;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,19 +61,22 @@ pub struct Plan {
     pub max_distance: usize,
     /// What tables should be sized for: the dictionary and the input, or the window if that is less.
     pub span: usize,
-    pub has_bit_planes: bool,
+    pub hints: Hints,
 }
 
 /// How to find matches in a frame, and the length of the cells that blocks are split into. Shorter cells follow
 /// changes more closely, and take longer to weigh.
-pub fn strategy(Plan { level, span, has_bit_planes, .. }: Plan) -> (Strategy, usize) {
+pub fn strategy(Plan { level, span, hints, .. }: Plan) -> (Strategy, usize) {
     let span_log = span.max(256).next_power_of_two().ilog2();
+    // Blosc's blocks are twice as long as c-blosc's, whose short matches they must find too: in a shuffle's planes,
+    // and in the halves of 8-byte items.
+    let short_log = if hints.shuffled_len().is_some() || hints.item_size() == Some(8) { 19 } else { 18 };
     // What the levels below differ from.
     let rows = Lazy {
         table_log: 20,
         row_width: 64,
-        // Less data has fewer long matches, so shorter ones count. Wide rows have room for them in blosc's blocks too.
-        hashed_len: if span_log <= 17 || (span_log <= 19 && matches!(level, 7..=12)) { 4 } else { 5 },
+        // Less data has fewer long matches, so shorter ones count. Wide rows have room for them in a little more.
+        hashed_len: if span_log <= 17 || (span_log <= short_log && matches!(level, 7..=12)) { 4 } else { 5 },
         probes: 4,
         skip_log: if level < 9 || (level == 9 && span_log > 19) { 7 } else { 8 + u32::from(level > 11) },
         margin: if level == 5 { 8 } else { 16 },
@@ -122,7 +127,7 @@ pub fn strategy(Plan { level, span, has_bit_planes, .. }: Plan) -> (Strategy, us
         (8.., _) | (7, ..=18) => lazy(Lazy { table_log: 20, row_width: 16, probes: 2, ..rows }),
         (7, _) | (6, ..=18) => lazy(Lazy { table_log: 19, row_width: 16, probes: 1, ..rows }),
         // Bit planes are noise, or have short matches with the planes just before them.
-        (5, 18..) if has_bit_planes => lazy(Lazy {
+        (5, 18..) if hints.has_bit_planes() => lazy(Lazy {
             table_log: 16,
             row_width: 8,
             hashed_len: 4,

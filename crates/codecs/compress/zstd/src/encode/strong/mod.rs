@@ -156,7 +156,7 @@ mod tests {
             let mut memory = alloc::vec![0u32; Sequences::memory_len(4000, 3) / 4];
             let mut sequences = Sequences::new(bytemuck::cast_slice_mut(&mut memory));
             let (mut finder, mut repeats) = (StrongFinder::default(), [1, 4, 8]);
-            finder.reset(Plan { level, max_distance: 8191, span: 8192, has_bit_planes: false }).unwrap();
+            finder.reset(Plan { level, max_distance: 8191, span: 8192, hints: Default::default() }).unwrap();
             for seed in 0..12 {
                 let window = mixed(seed, 2000).repeat(2);
                 sequences.clear();
