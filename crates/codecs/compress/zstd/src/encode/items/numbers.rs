@@ -91,7 +91,10 @@ impl Parser<'_> {
             let here = *bytes_at(window, position - BEFORE as u32).expect("a batch ends before the window");
             let item = (position - batch.first) as usize / SIZE % BATCH;
             let mut probe = Probe { window, scores, here, position, literals: position - anchor, best: 0 };
-            probe.consider(cpu, repeats[1], scores.repeats[1]);
+            // Among items of 4 bytes, the hashed candidate finds most of what this one would.
+            if DEEP || SIZE == 8 {
+                probe.consider(cpu, repeats[1], scores.repeats[1]);
+            }
             probe.consider(cpu, repeats[0], scores.repeats[0]);
             probe.consider(cpu, batch.singles[item], scores.distance(batch.singles[item]));
             if DEEP {
