@@ -29,7 +29,7 @@ const LONG_TAIL: u32 = 32;
 /// A sparse search steps one position further for every so many without a match, up to a limit. That trades the
 /// first matches after noise for time in it.
 const SKIP_LEN: usize = 256;
-const LONGEST_STEP: usize = 16;
+const LONGEST_STEP: usize = 48;
 /// A link to nothing. Times start above it.
 const NONE: u32 = 0;
 
