@@ -28,19 +28,23 @@ pub fn data(random: &mut Random) -> Vec<u8> {
     Input(&random.bytes(recipe_len)).expand(max_log as u32)
 }
 
-/// Literals of 2 to 6 bits, and in most cases as many short matches from far back.
+/// Literals of 2 to 6 bits, with a rare other byte for its long codeword, and in most cases short matches from far back.
 ///
-/// The widest loops start only on long blocks: inflate's table of steps on 4 KiB of such matches, and zstd's eight lanes
-/// on 8,192 literals. This gives both, and in those formats fits the 16 KiB at which `run` cuts an input.
+/// The widest loops start only on long blocks: inflate's table of steps on a few KiB of such matches, or on 12 KiB with
+/// few of them, and zstd's eight lanes on 8,192 literals. This gives all three, and in those formats fits the 16 KiB at
+/// which `run` cuts an input.
 fn long_data(random: &mut Random) -> Vec<u8> {
-    let (mask, longest) = ((4 << (random.bits() % 5)) - 1, [0, 6, 14, 30][random.bits() as usize % 4]);
-    let mut data = Vec::new();
+    // The literals' mask, the longest match, and how many of 10 symbols are matches.
+    const KINDS: [(u8, usize, u64); 7] =
+        [(3, 0, 0), (15, 0, 0), (63, 0, 0), (63, 6, 1), (63, 6, 5), (15, 14, 5), (63, 30, 5)];
+    let ((mask, longest, matches), mut data) = (KINDS[random.bits() as usize % KINDS.len()], Vec::new());
     while data.len() < 18_000 + 1000 * longest {
-        if data.len() > 1000 && longest > 0 && random.bits().is_multiple_of(2) {
+        if data.len() > 1000 && random.bits() % 10 < matches {
             let start = data.len() - 64 - random.bits() as usize % 900;
             data.extend_from_within(start..start + 4 + random.bits() as usize % (longest - 3));
         } else {
-            data.push(random.bits() as u8 & mask);
+            let is_rare = random.bits().is_multiple_of(1000);
+            data.push(random.bits() as u8 & if is_rare { u8::MAX } else { mask });
         }
     }
     data
