@@ -23,7 +23,7 @@ import numcodecs
 import numpy as np
 import xarray
 import zarr
-from zarr.codecs import ZstdCodec
+from zarr.codecs import BloscCodec, ZstdCodec
 
 BOUND = 0.001
 LOSSLESS = {"auto": [], "auto, zarr-python": ["--readers", "zarr-python"]}
@@ -92,19 +92,28 @@ def measure(binary: str, values: np.ndarray, chunks: list[int], work: Path) -> d
     return rows
 
 
+def best_cost(command: list[Any], result: Path) -> tuple[float, float]:
+    """The seconds and the peak MiB of the quickest of three runs."""
+    costs = []
+    for _ in range(3):
+        shutil.rmtree(result, ignore_errors=True)
+        _, seconds, peak = run(*command)[1]
+        costs.append((seconds, peak))
+    return min(costs)
+
+
 def rechunk(binary: str, work: Path) -> None:
-    maps = np.random.default_rng(0).normal(size=(480, 512, 512)).astype("f4").cumsum(2).round(1)
-    xarray.Dataset({"v": (("time", "lat", "lon"), maps)}).to_zarr(work / "maps", encoding={"v": {"chunks": (1, 512, 512)}})
-    print("\n| Maps to time series, 480 MiB | Seconds | Peak MiB |\n| --- | ---: | ---: |")
-    ours = [binary, "recode", work / "maps", work / "ours", "--chunks", "time=all,lat=16,lon=16"]
-    for name, command in ("zcodecs", ours), ("xarray with Dask", [sys.executable, "-Wignore", "-c", DASK, work / "maps", work / "dask"]):
-        costs = []
-        for _ in range(3):
-            shutil.rmtree(work / ("ours" if command is ours else "dask"), ignore_errors=True)
-            costs.append(run(*command)[1][1:])
-        seconds, peak = min(costs)
-        print(f"| {name} | {seconds:.1f} | {peak:.0f} |")
-    run(binary, "diff", work / "ours", work / "dask")
+    values = np.random.default_rng(0).normal(size=(480, 512, 512)).astype("f4").cumsum(2).round(1)
+    maps, ours, dask = work / "maps", work / "ours", work / "dask"
+    print("\n| Maps to time series, 480 MiB | Our seconds | xarray with Dask | Share | Our peak MiB | xarray with Dask |")
+    print("| --- |" + " ---: |" * 5)
+    for name, compressor in ("zstd 3", ZstdCodec(level=3)), ("blosc lz4 5 shuffle", BloscCodec(cname="lz4", shuffle="shuffle")):
+        encoding = {"v": {"chunks": (1, 512, 512), "compressors": [compressor]}}
+        xarray.Dataset({"v": (("time", "lat", "lon"), values)}).to_zarr(maps, mode="w", encoding=encoding)
+        seconds, peak = best_cost([binary, "recode", maps, ours, "--chunks", "time=all,lat=16,lon=16"], ours)
+        their_seconds, their_peak = best_cost([sys.executable, "-Wignore", "-c", DASK, maps, dask], dask)
+        run(binary, "diff", ours, dask)
+        print(f"| {name} | {seconds:.1f} | {their_seconds:.1f} | {seconds / their_seconds:.2f} | {peak:.0f} | {their_peak:.0f} |")
 
 
 def main() -> None:
