@@ -18,11 +18,15 @@ fn pco_decompress<T: Number + Pod>(input: &[u8], output: &mut [u8]) -> usize {
         * size_of::<T>()
 }
 
-/// Our name for the array's type, and pco's encoder and decoder for it.
+/// Our name for the array's type, and pco's encoder and decoder for it. Each type adds seconds to the build.
 fn typed(sample: &Sample) -> (NumberType, Code, Code) {
     match &*sample.data_type {
         "uint8" => (NumberType::U8, pco_compress::<u8>, pco_decompress::<u8>),
         "uint16" => (NumberType::U16, pco_compress::<u16>, pco_decompress::<u16>),
+        "uint32" => (NumberType::U32, pco_compress::<u32>, pco_decompress::<u32>),
+        "uint64" => (NumberType::U64, pco_compress::<u64>, pco_decompress::<u64>),
+        "int16" => (NumberType::I16, pco_compress::<i16>, pco_decompress::<i16>),
+        "int32" => (NumberType::I32, pco_compress::<i32>, pco_decompress::<i32>),
         "int64" => (NumberType::I64, pco_compress::<i64>, pco_decompress::<i64>),
         "float32" => (NumberType::F32, pco_compress::<f32>, pco_decompress::<f32>),
         "float64" => (NumberType::F64, pco_compress::<f64>, pco_decompress::<f64>),

@@ -23,9 +23,11 @@ fn suits_reversible(sample: &Sample) -> bool {
     number_type(sample).is_some()
 }
 
-/// The lossy modes cannot hold NaN.
+const ACCURACY: Mode = Mode::FixedAccuracy(0.01);
+
+/// The lossy modes cannot hold NaN, and we refuse a chunk whose huge values would break the tolerance.
 fn suits_lossy(sample: &Sample) -> bool {
-    let fits = |chunk: &Vec<u8>| zcodecs_zfp::compress(chunk, settings(sample, Mode::FixedRate(1.0))).is_ok();
+    let fits = |chunk: &Vec<u8>| zcodecs_zfp::compress(chunk, settings(sample, ACCURACY)).is_ok();
     suits_reversible(sample) && sample.chunks.iter().all(fits)
 }
 
@@ -56,10 +58,7 @@ fn pair(name: &str, mode: Mode) -> [Job; 2] {
 }
 
 pub fn jobs() -> Vec<Job> {
-    let modes = [
-        ("reversible", Mode::Reversible),
-        ("accuracy 0.01", Mode::FixedAccuracy(0.01)),
-        ("rate 8", Mode::FixedRate(8.0)),
-    ];
+    let modes =
+        [("reversible", Mode::Reversible), ("accuracy 0.01", ACCURACY), ("rate 8", Mode::FixedRate(8.0))];
     modes.into_iter().flat_map(|(name, mode)| pair(name, mode)).collect()
 }
