@@ -6,7 +6,7 @@ use core::fmt::Debug;
 
 use zcodecs_core::codec::{Fidelity, Transform};
 use zcodecs_core::{ChunkSpec, DataType, Error, ErrorKind, FloatType, Number, Result};
-use zcodecs_kernels::numbers::{Arithmetic, Batch, Scalar, convert};
+use zcodecs_kernels::numbers::{Arithmetic, Batch, Scalar, batches, convert};
 use zcodecs_kernels::with_arithmetic;
 
 /// A filter that changes each element on its own, as NumPy does.
@@ -83,12 +83,15 @@ fn describe(data_type: &DataType, element: &[u8]) -> String {
         .map_or("a value".to_string(), |number| format!("the value {number}"))
 }
 
-/// Converts at most a batch, and says whether every value was in range. Rounding is no loss here.
+/// Converts, and says whether every value was in range. Rounding is no loss here.
 pub(crate) fn convert_in_range(from: Scalar, input: &[u8], to: Scalar, output: &mut [u8]) -> bool {
     convert(from, input, to, output);
     match (from, to) {
         _ if to.holds_all(from) => true,
-        (_, Scalar::Float(_)) => count_non_finite(to, output) == count_non_finite(from, input),
+        (_, Scalar::Float(_)) => {
+            let count = count_non_finite(to, output);
+            count == 0 || count == count_non_finite(from, input)
+        }
         (Scalar::Float(float), Scalar::Int(int)) => {
             is_within(float, input, *int.range().start(), *int.range().end())
         }
@@ -96,15 +99,21 @@ pub(crate) fn convert_in_range(from: Scalar, input: &[u8], to: Scalar, output: &
         // A change of sign alone wraps back again.
         (_, Scalar::Int(_)) if to.size() >= from.size() => true,
         _ => {
-            let back = &mut Batch::default().0[..input.len()];
-            convert(to, output, from, back);
-            back == input
+            let mut batch = Batch::default();
+            batches(input, from.size(), output, to.size()).all(|(input, output)| {
+                let back = &mut batch.0[..input.len()];
+                convert(to, output, from, back);
+                back == input
+            })
         }
     }
 }
 
 pub(crate) fn count_non_finite(scalar: Scalar, elements: &[u8]) -> usize {
     let Scalar::Float(float) = scalar else { return 0 };
+    if is_plainly_below(float, elements, f64::INFINITY, true) {
+        return 0;
+    }
     with_arithmetic!(float, |a| {
         let values = || elements.chunks_exact(a.size()).map(|element| a.load(element));
         // A flag is several times quicker than a count.
@@ -115,10 +124,71 @@ pub(crate) fn count_non_finite(scalar: Scalar, elements: &[u8]) -> usize {
 
 /// Whether the whole part of each float is from `least` to `most`.
 fn is_within(float: FloatType, elements: &[u8], least: i128, most: i128) -> bool {
+    if is_plainly_below(float, elements, (most + 1) as f64, least < 0) {
+        return true;
+    }
     with_arithmetic!(float, |a| {
         // `least` and `above` are 0 or powers of two, so they are exact, while `below` may round up to `least`.
         let [below, least, above] = [least - 1, least, most + 1].map(|end| a.constant(end as f64));
         let values = elements.chunks_exact(a.size()).map(|element| a.load(element));
         values.fold(true, |all, x| all & ((x > below) | (x == least)) & (x < above))
     })
+}
+
+/// Whether every float is from 0 to below `end`, or with `either_sign` every magnitude. `end` is exact in that type.
+/// It may say no in error, and is several times quicker than comparing floats.
+///
+/// Magnitudes are ordered as their bits are, with NaNs last. So adding the distance from `end` to the sign bit sets that bit
+/// in just those that are too large. A word holds two `float32`s, of which one carries into the other only if it is negative.
+fn is_plainly_below(float: FloatType, elements: &[u8], end: f64, either_sign: bool) -> bool {
+    const BOTH: u64 = 1 << 32 | 1;
+    let (signs, ends) = match float {
+        _ if cfg!(target_os = "none") => return false,
+        FloatType::Float32 => (BOTH << 31, BOTH * u64::from((end as f32).to_bits())),
+        FloatType::Float64 => (1 << 63, end.to_bits()),
+        _ => return false,
+    };
+    let kept = if either_sign { !signs } else { u64::MAX };
+    let flags = |word: u64| word & kept | (word & kept).wrapping_add(signs - ends);
+    let (words, rest) = elements.as_chunks();
+    let found = zcodecs_simd::dispatch(
+        #[inline(always)]
+        || words.iter().fold(0, |found, word| found | flags(u64::from_le_bytes(*word))),
+    );
+    (found | rest.first_chunk().map_or(0, |last| flags(u32::from_le_bytes(*last).into()))) & signs == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn one_value_anywhere_decides_whether_all_are_below() {
+        let cases = [
+            (255.9, 256.0, false, true),
+            (256.0, 256.0, false, false),
+            (-1.0, 256.0, false, false),
+            (-127.9, 128.0, true, true),
+            (-129.0, 128.0, true, false),
+            (f64::NAN, 128.0, true, false),
+            (-3e38, f64::INFINITY, true, true),
+            (f64::NEG_INFINITY, f64::INFINITY, true, false),
+        ];
+        for (value, end, either_sign, expected) in cases {
+            for place in 0..37 {
+                let values = (0..37).map(|index| if index == place { value } else { 0.1 });
+                let singles: Vec<_> = values.clone().flat_map(|x| (x as f32).to_le_bytes()).collect();
+                let doubles: Vec<_> = values.flat_map(f64::to_le_bytes).collect();
+                for (float, elements) in [(FloatType::Float32, singles), (FloatType::Float64, doubles)] {
+                    assert_eq!(
+                        is_plainly_below(float, &elements, end, either_sign),
+                        expected,
+                        "{value} at {place}"
+                    );
+                }
+            }
+        }
+    }
 }

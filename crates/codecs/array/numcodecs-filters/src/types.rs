@@ -4,9 +4,12 @@ use alloc::format;
 
 use zcodecs_core::codec::Fidelity;
 use zcodecs_core::{DataType, Error, ErrorKind, FloatType, IntType, Result};
-use zcodecs_kernels::numbers::{Scalar, batches, convert};
+use zcodecs_kernels::numbers::{Scalar, convert};
 
 use crate::range::{Conversion, convert_in_range};
+
+/// The elements that are converted and then checked. Both sides of them stay in the first cache, and fewer mean more calls.
+const PIECE: usize = 1024;
 
 /// As a [`Conversion`], it is `astype`.
 #[derive(Clone, Copy, Debug)]
@@ -69,8 +72,8 @@ impl Types {
 impl Conversion for Types {
     fn encode(&self, decoded: &[u8], encoded: &mut [u8]) -> bool {
         let Self { decoded: from, encoded: to, .. } = *self;
-        batches(decoded, from.size(), encoded, to.size())
-            .fold(true, |all, (input, output)| all & convert_in_range(from, input, to, output))
+        let pieces = decoded.chunks(PIECE * from.size()).zip(encoded.chunks_mut(PIECE * to.size()));
+        pieces.fold(true, |all, (input, output)| all & convert_in_range(from, input, to, output))
     }
 
     fn decode(&self, encoded: &[u8], decoded: &mut [u8]) {
