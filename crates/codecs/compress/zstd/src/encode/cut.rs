@@ -47,6 +47,8 @@ pub fn uniform_len(data: &[u8]) -> usize {
     data.len()
 }
 
+/// It has three callers, and a call is nothing beside its samples.
+#[inline(never)]
 fn profile(piece: &[u8; PIECE_LEN]) -> Profile {
     let mut profile = [0; CLASSES];
     for sample in 0..SAMPLES as usize {

@@ -51,7 +51,14 @@ pub fn extent(cpu: impl Vectors, window: &[u8], position: u32, distance: u32, li
         }
     }
     cold_path();
-    if source >= position {
+    extent_anywhere(cpu, window, position, distance, limit)
+}
+
+/// [`extent`] with no quick case. A microcontroller has one copy of it.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+fn extent_anywhere(cpu: impl Vectors, window: &[u8], position: u32, distance: u32, limit: u32) -> (u32, u32) {
+    if position.wrapping_sub(distance) >= position {
         return (0, 0);
     }
     (backward(window, position, distance, limit), forward(cpu, window, position, distance))
