@@ -1,8 +1,8 @@
 //! The Zarr codec `imagecodecs_lzw`.
 
-#[cfg(feature = "json")]
 use alloc::vec::Vec;
 
+#[cfg(feature = "json")]
 use zcodecs_core::json::{Config, FromConfig};
 use zcodecs_core::{BytesToBytesCodec, NamedCodec, Result, Scratch};
 use zcodecs_stream::memory::decode_growing;
