@@ -16,6 +16,7 @@ pub(super) fn try_transpose(size: usize, source: &[u8], target: &mut [u8], row: 
     if !cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
         return false;
     }
+    // Most images have up to four channels. Four of 4 bytes, or two of 8, already fill a square's vector.
     let channels = row.len.min(column.len);
     let copy = match (size, channels) {
         (1, 2) => copy::<u8, 1, 2>,

@@ -139,6 +139,7 @@ fn short_match<const IS_PLAIN: bool>(
         let (low, high): (u128, u128) = (load(source), load(&source[(match_len - 1) & 16..]));
         let target = &mut window_mut::<SHORT_REACH>(output, position)?[literal_len..];
         store(target, low);
+        // The plain loop's short matches fit the first half.
         if !IS_PLAIN {
             store(&mut target[16..], high);
         }

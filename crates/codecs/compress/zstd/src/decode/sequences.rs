@@ -118,6 +118,7 @@ impl<'a, R: Repeats> Reader<'a, R> {
         let offset = self.value(cpu, offsets);
         self.advance(cpu, states);
         if IS_PLAIN {
+            // The values 1 to 3 name repeat offsets, and any other is a new offset plus 3 (3.1.1.5).
             if offset > 3 {
                 self.repeats.push(offset - 3);
                 let (literal_len, match_len) =

@@ -147,6 +147,7 @@ pub fn build(entries: &mut Entries, field: usize, distribution: &Distribution) -
     fse::build_table(distribution, alphabet.bases, alphabet.extra_bits, table(entries, field));
     let Range { start, end } = if HAS_PLAIN_LOOP { VARIED_CODES[field].clone() } else { 0..0 };
     let counts = distribution.counts().iter().take(end).skip(start);
+    // A count of -1 stands for less than one state (4.1.1), and so for no share.
     let varied_share =
         counts.map(|&count| count.max(0) as u16).sum::<u16>() * (ALL_SHARES >> distribution.log);
     Summary { log: distribution.log, codes: distribution.counts().len(), varied_share, is_predefined: false }
