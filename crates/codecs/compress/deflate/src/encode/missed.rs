@@ -1,5 +1,6 @@
 //! Noticing matches of 3 bytes among the literals of the sparse parser, which seeks none.
 
+use super::compare::hash_factor;
 use super::costs::{BIT, Costs};
 use super::item::Item;
 use crate::format::END_OF_BLOCK;
@@ -23,7 +24,7 @@ pub fn has_triples(items: &[Item], costs: &Costs) -> bool {
     let mut repeats = 0;
     for &[a, b, c] in items.array_windows() {
         let word = a | b << 8 | c << 16;
-        let [.., tag, index] = word.wrapping_mul(0x9e37_79b1).to_le_bytes();
+        let [.., tag, index] = word.wrapping_mul(hash_factor(4)).to_le_bytes();
         let is_repeat = core::mem::replace(&mut tags[usize::from(index)], tag) == tag;
         if is_repeat & ((a | b | c) < END_OF_BLOCK as Item) {
             repeats += usize::from(costs.as_literals(word, 3) > MATCH_COST);

@@ -1,5 +1,6 @@
 //! Noticing that the data has next to no matches, so that the search can take only samples.
 
+use super::compare::hash_factor;
 use crate::format::MAX_DISTANCE;
 
 /// After so many bytes with next to no matches, the search only takes samples. It is more than a window, since any
@@ -29,7 +30,7 @@ impl Noise {
         if self.len > NOISE_LEN {
             // From 1 to 8, in no order, so that no period falls between the samples for long.
             self.samples = self.samples.wrapping_add(1);
-            self.skipped_batches = 1 + (self.samples.wrapping_mul(0x9e37_79b1) >> 29);
+            self.skipped_batches = 1 + (self.samples.wrapping_mul(hash_factor(4)) >> 29);
         }
     }
 

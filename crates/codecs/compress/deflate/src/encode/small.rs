@@ -4,7 +4,7 @@ use zcodecs_kernels::vectors::Portable;
 
 use super::bits::{Bits, Full};
 use super::block;
-use super::compare::match_len;
+use super::compare::{hash_factor, match_len};
 use super::ending::Ending;
 use super::item::short_match;
 use super::level::MIN_SEGMENT_ITEMS;
@@ -45,7 +45,7 @@ pub struct Small {
 #[inline(always)]
 fn replace(heads: &mut [u16], word: [u8; 4], now: u16) -> usize {
     let hash =
-        u32::from_le_bytes(word).wrapping_mul(0x9e37_79b1) >> (u32::BITS - heads.len().trailing_zeros());
+        u32::from_le_bytes(word).wrapping_mul(hash_factor(4)) >> (u32::BITS - heads.len().trailing_zeros());
     now.wrapping_sub(core::mem::replace(&mut heads[hash as usize], now)).into()
 }
 

@@ -153,9 +153,8 @@ pub fn strategy(Plan { level, span, hints, .. }: Plan) -> (Strategy, usize) {
         (13, ..=18) => optimal(Optimal { depth: 16, target_len: 64, ..trees }),
         (12, ..=14) => optimal(Optimal { depth: 8, target_len: 48, ..trees }),
         (15, _) => optimal(Optimal { hashed_len: 5, depth: 16, target_len: 96, ..trees }),
-        (14, _) => optimal(Optimal { hashed_len: 5, depth: 16, target_len: 48, ..trees }),
-        // No row is wide enough for pairs of 8-byte numbers from a small set.
-        (13, _) if hints.item_size() == Some(8) => {
+        // Level 13 too for 8-byte numbers: no row is wide enough for pairs of them from a small set.
+        (13.., _) if level == 14 || hints.item_size() == Some(8) => {
             optimal(Optimal { hashed_len: 5, depth: 16, target_len: 48, ..trees })
         }
         (13, _) => lazy(Lazy { table_log: 22, row_width: 64, probes: 4, ..rows }),
