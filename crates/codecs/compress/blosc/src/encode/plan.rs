@@ -6,6 +6,7 @@ use crate::format::{
 };
 use crate::{Compressor, Hints, Result, Settings, Shuffle};
 
+/// As in c-blosc, a smaller `blocksize` counts as this, and shorter input is stored.
 const MIN_BLOCK_LEN: usize = 128;
 /// The largest that both c-blosc and c-blosc2 read.
 const MAX_BLOCK_LEN: usize = 536_866_816;

@@ -44,6 +44,7 @@ impl From<i32> for Mode {
     }
 }
 
+/// Where liblz4 clamps it too, so that numcodecs' setting has the same range in both.
 const MAX_ACCELERATION: i32 = 65537;
 /// 512 entries of four bytes.
 const SMALL_TABLE_LOG: u32 = 9;

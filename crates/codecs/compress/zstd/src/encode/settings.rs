@@ -5,6 +5,7 @@ use zcodecs_stream::Hints;
 use super::level::LAST_FAST_LEVEL;
 use crate::format::MIN_WINDOW_LOG;
 
+/// The format allows more, but a match finder takes less than 2 GiB, and the window needs room to slide in.
 const MAX_WINDOW_LOG: u32 = 30;
 /// Higher levels have more than one table.
 const LAST_BUDGET_LEVEL: i32 = 2;
