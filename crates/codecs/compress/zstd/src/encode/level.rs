@@ -114,7 +114,7 @@ pub const fn parameters(level: i32, span: usize) -> Parameters {
             acceleration: 48,
             ..FAST
         },
-        // Up to 256 KiB, the table of short matches here and at level 3 is doubled: else 8-byte numbers lose up to 5%.
+        // From 128 to 256 KiB, the table of short matches here and at level 3 is doubled: else 8-byte numbers lose up to 5%.
         1 => Parameters {
             table_lens: [if span_log == 18 { 32 * K } else { 16 * K }, 0],
             hashed_len: [5, 6, 7][size],
